@@ -1,0 +1,42 @@
+import { z } from "zod";
+import { agentConnectorSchema } from "./connections";
+import { LIMITS } from "./limits";
+import { filledTextSchema, nameSchema, textSchema } from "./values";
+
+/** In rising order. */
+export const COMPLEXITIES = ["low", "medium", "high"] as const;
+export const complexitySchema = z.enum(COMPLEXITIES);
+export type Complexity = z.infer<typeof complexitySchema>;
+
+export const capabilityNameSchema = filledTextSchema(100);
+
+export const capabilitySchema = z.strictObject({
+  name: capabilityNameSchema,
+  description: textSchema(2000).default(""),
+  domains: z.array(filledTextSchema(100)).max(50).default([]),
+  complexity: complexitySchema.default("medium"),
+  testCoverage: z.number().min(0).max(1).optional(),
+});
+export type Capability = z.infer<typeof capabilitySchema>;
+
+export const priceSchema = z.strictObject({
+  inputPerMillion: z.number().min(0).default(0),
+  outputPerMillion: z.number().min(0).default(0),
+});
+export type Price = z.infer<typeof priceSchema>;
+
+export const agentSchema = z.strictObject({
+  kind: z.literal("Agent"),
+  name: nameSchema,
+  description: textSchema(2000).default(""),
+  connector: agentConnectorSchema,
+  instructions: textSchema(LIMITS.instructionsChars).default(""),
+  capabilities: z.array(capabilitySchema).max(100).default([]),
+  tools: z.array(nameSchema).max(128).default([]),
+  maxConcurrent: z.number().int().min(1).max(10_000).default(8),
+  generalist: z.boolean().default(false),
+  price: priceSchema.optional(),
+  /** Replays a script instead of asking a model, and is labelled so wherever it shows. */
+  scripted: z.boolean().default(false),
+});
+export type Agent = z.infer<typeof agentSchema>;

@@ -1,0 +1,64 @@
+import { z } from "zod";
+import { actorSchema } from "./access";
+import { LIMITS } from "./limits";
+import { judgementSchema } from "./policy";
+import { effectSchema } from "./tool";
+import { jsonObjectSchema, textSchema, timeSchema } from "./values";
+
+export const decisionTypeSchema = z.enum(["approve", "reject", "retry"]);
+export type DecisionType = z.infer<typeof decisionTypeSchema>;
+
+export const escalationKindSchema = z.enum(["approval", "unknown_outcome"]);
+export type EscalationKind = z.infer<typeof escalationKindSchema>;
+
+export const ALLOWED_DECISIONS: Record<EscalationKind, DecisionType[]> = {
+  approval: ["approve", "reject"],
+  unknown_outcome: ["approve", "retry", "reject"],
+};
+
+export const escalationStatusSchema = z.enum(["open", "approved", "rejected", "retried", "expired", "void"]);
+export type EscalationStatus = z.infer<typeof escalationStatusSchema>;
+
+export const decisionSchema = z.strictObject({
+  decision: decisionTypeSchema,
+  /** With `approve` on an `approval`: what to run instead of what was proposed. */
+  args: jsonObjectSchema.optional(),
+  /** With `approve` on an `unknown_outcome`: the result to give the agent. */
+  output: textSchema(LIMITS.taskChars).optional(),
+  comment: textSchema(LIMITS.commentChars).optional(),
+});
+export type Decision = z.infer<typeof decisionSchema>;
+
+export const escalationSchema = z.object({
+  id: z.string(),
+  runId: z.string(),
+  delegationId: z.string().nullable(),
+  kind: escalationKindSchema,
+  status: escalationStatusSchema,
+  reason: z.string(),
+  agent: z.string().nullable(),
+  scripted: z.boolean(),
+  /** The agents that the work passed through, ending with `agent`. */
+  chain: z.array(z.string()),
+  task: z.string(),
+  /** Agents that have tried the task; for an `unknown_outcome`, times the call was sent. */
+  attempts: z.number(),
+  lastOutput: z.string().nullable(),
+  call: z
+    .object({
+      /** Also the call's idempotency key. */
+      id: z.string(),
+      tool: z.string(),
+      args: jsonObjectSchema,
+      effect: effectSchema,
+      inputSchema: jsonObjectSchema,
+      judgement: judgementSchema.nullable(),
+    })
+    .nullable(),
+  allowed: z.array(decisionTypeSchema),
+  createdAt: timeSchema,
+  expiresAt: timeSchema.nullable(),
+  closedAt: timeSchema.nullable(),
+  decision: decisionSchema.extend({ by: actorSchema }).nullable(),
+});
+export type Escalation = z.infer<typeof escalationSchema>;

@@ -1,0 +1,76 @@
+import { z } from "zod";
+import type { Actor } from "./access";
+import type { Refusal } from "./calls";
+import type { Decision, EscalationKind } from "./escalations";
+import type { Failure, Outcome, Usage } from "./outcomes";
+import type { Judgement } from "./policy";
+import type { Pattern } from "./run-request";
+import { type JsonObject, timeSchema } from "./values";
+
+export type Channel = "text" | "reasoning";
+
+/** A piece of a reply. `offset` counts UTF-16 units from the start of that turn's channel. */
+export type TextPiece = { turn: number; channel: Channel; offset: number; text: string };
+
+type Nothing = Record<string, never>;
+
+/** The `data` of every event, by type. docs/events.md describes each. */
+export type EventData = {
+  "run.created": { pattern: Pattern; task: string; by: Actor; revision: number };
+  "run.started": Nothing;
+  "run.parked": Nothing;
+  "run.continued": Nothing;
+  "run.signalled": { signal: string; by: Actor; message: string | null };
+  "run.succeeded": { output: string };
+  "run.failed": { failure: Failure };
+  "run.cancelled": Nothing;
+
+  "delegation.dispatched": {
+    stepId: string;
+    parentId: string | null;
+    agent: string;
+    agentVersion: number;
+    scripted: boolean;
+    capability: string | null;
+    task: string;
+  };
+  "delegation.started": Nothing;
+  "delegation.recovered": { cause: string };
+  "delegation.ended": { outcome: Outcome; failure: Failure | null };
+
+  "turn.started": { turn: number };
+  "turn.streamed": TextPiece;
+  "turn.retried": { turn: number; cause: string; delayMs: number };
+  "turn.completed": { turn: number; finishReason: string | null; usage: Usage };
+  "turn.interrupted": { turn: number; cause: string; usage: Usage };
+
+  /** `args` is null when the model's text for them, kept in `rawArgs`, could not be read. */
+  "call.proposed": { callId: string; turn: number; tool: string; args: JsonObject | null; rawArgs?: string };
+  "call.judged": { callId: string } & Judgement;
+  "call.deferred": { callId: string; behindCallId: string };
+  "call.started": { callId: string; tool: string; args: JsonObject; attempt: number };
+  "call.succeeded": { callId: string; result: string };
+  "call.failed": { callId: string; error: string };
+  "call.refused": { callId: string; refusal: Refusal; message: string };
+  /** It was sent, and nobody knows whether it happened. */
+  "call.lost": { callId: string; cause: string };
+
+  "escalation.opened": { escalationId: string; kind: EscalationKind; reason: string; callId: string | null };
+  "escalation.decided": { escalationId: string; kind: EscalationKind; callId: string | null; by: Actor } & Decision;
+  "escalation.expired": { escalationId: string };
+  "escalation.voided": { escalationId: string; cause: string };
+};
+export type EventType = keyof EventData;
+
+export type RunEvent = {
+  [Type in EventType]: { seq: number; type: Type; at: string; delegationId: string | null; data: EventData[Type] };
+}[EventType];
+
+/** Open on purpose: later releases add types, and clients ignore those that they do not know. */
+export const runEventSchema = z.object({
+  seq: z.number(),
+  type: z.string(),
+  at: timeSchema,
+  delegationId: z.string().nullable(),
+  data: z.record(z.string(), z.unknown()),
+}) as unknown as z.ZodType<RunEvent, RunEvent>;

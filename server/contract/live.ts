@@ -1,0 +1,24 @@
+import type { ErrorCode } from "./errors";
+import type { RunEvent, TextPiece } from "./events";
+
+/** What a list on screen may have to read again. */
+export type Topic = "runs" | "inbox" | "registry";
+
+export type LiveText = TextPiece & { runId: string; delegationId: string };
+
+export type WatchReply = { ok: true } | { ok: false; code: ErrorCode; message: string };
+
+/** The socket.io protocol, at `/socket.io` over WebSocket, signed in by cookie or by `auth: { token }`. */
+export type ClientMessages = {
+  /** Asks for every event of a run after `after`, then for new ones as they happen. */
+  watch: (request: { runId: string; after: number }, reply: (answer: WatchReply) => void) => void;
+  unwatch: (request: { runId: string }) => void;
+};
+
+export type ServerMessages = {
+  /** In order and without gaps. The next batch follows only once the client has called `received`. */
+  events: (batch: { runId: string; events: RunEvent[] }, received: () => void) => void;
+  /** A preview that may be dropped: the same text follows in `turn.streamed` events. */
+  text: (piece: LiveText) => void;
+  changed: (topics: Topic[]) => void;
+};

@@ -1,0 +1,28 @@
+import { z } from "zod";
+
+export const REASONS = [
+  "blocked",
+  "rejected",
+  "agent_error",
+  "tool_error",
+  "no_agent",
+  "loop",
+  "internal_error",
+] as const;
+export const reasonSchema = z.enum(REASONS);
+export type Reason = z.infer<typeof reasonSchema>;
+
+export const failureSchema = z.object({ reason: reasonSchema, message: z.string() });
+export type Failure = z.infer<typeof failureSchema>;
+
+export const usageSchema = z.object({
+  inputTokens: z.number(),
+  outputTokens: z.number(),
+  usd: z.number(),
+  /** Some of the count is our estimate, because the provider gave none. */
+  estimated: z.boolean(),
+});
+export type Usage = z.infer<typeof usageSchema>;
+
+export const outcomeSchema = z.enum(["succeeded", "failed", "redirected", "cancelled"]);
+export type Outcome = z.infer<typeof outcomeSchema>;

@@ -1,0 +1,16 @@
+import { z } from "zod";
+import { actorSchema } from "./access";
+import { agentSchema } from "./agent";
+import { policySchema } from "./policy";
+import { toolSchema } from "./tool";
+import { timeSchema } from "./values";
+
+export const resourceSchema = z.discriminatedUnion("kind", [agentSchema, toolSchema, policySchema]);
+export type Resource = z.infer<typeof resourceSchema>;
+export type ResourceKind = Resource["kind"];
+export type ResourceOf<Kind extends ResourceKind> = Extract<Resource, { kind: Kind }>;
+
+export const resourceKindSchema = z.enum(resourceSchema.options.map((option) => option.shape.kind.value));
+
+export const versionInfoSchema = z.object({ version: z.number(), updatedAt: timeSchema, updatedBy: actorSchema });
+export type Versioned<Spec> = Spec & z.infer<typeof versionInfoSchema>;

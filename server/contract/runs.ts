@@ -1,0 +1,69 @@
+import { z } from "zod";
+import { actorSchema } from "./access";
+import { LIMITS } from "./limits";
+import { failureSchema, outcomeSchema, usageSchema } from "./outcomes";
+import { jsonObjectSchema, textSchema, timeSchema } from "./values";
+
+export const RUN_STATUSES = ["queued", "running", "waiting", "paused", "succeeded", "failed", "cancelled"] as const;
+export const runStatusSchema = z.enum(RUN_STATUSES);
+export type RunStatus = z.infer<typeof runStatusSchema>;
+
+export function hasEnded(status: RunStatus): boolean {
+  return status === "succeeded" || status === "failed" || status === "cancelled";
+}
+
+export const delegationStateSchema = z.enum(["queued", "working", "waiting", "ended"]);
+export type DelegationState = z.infer<typeof delegationStateSchema>;
+
+export const delegationSchema = z.object({
+  id: z.string(),
+  parentId: z.string().nullable(),
+  stepId: z.string(),
+  agent: z.string(),
+  agentVersion: z.number(),
+  scripted: z.boolean(),
+  capability: z.string().nullable(),
+  state: delegationStateSchema,
+  startedAt: timeSchema.nullable(),
+  completedAt: timeSchema.nullable(),
+  outcome: outcomeSchema.nullable(),
+  failure: failureSchema.nullable(),
+  usage: usageSchema,
+});
+export type Delegation = z.infer<typeof delegationSchema>;
+
+/** A run as lists show it. */
+export const runSummarySchema = z.object({
+  id: z.string(),
+  pattern: z.string(),
+  status: runStatusSchema,
+  task: z.string(),
+  priority: z.number(),
+  labels: z.record(z.string(), z.string()),
+  /** The agents that have worked on it so far. */
+  agents: z.array(z.object({ name: z.string(), scripted: z.boolean() })),
+  output: z.string().nullable(),
+  failure: failureSchema.nullable(),
+  usage: usageSchema,
+  createdBy: actorSchema,
+  createdAt: timeSchema,
+  completedAt: timeSchema.nullable(),
+});
+export type RunSummary = z.infer<typeof runSummarySchema>;
+
+export const runSchema = runSummarySchema.extend({
+  /** The request as it was accepted, with its defaults. */
+  request: jsonObjectSchema,
+  result: jsonObjectSchema.nullable(),
+  delegations: z.array(delegationSchema),
+  /** The newest event that this reading reflects. */
+  lastSeq: z.number(),
+});
+export type Run = z.infer<typeof runSchema>;
+
+export const signalSchema = z.strictObject({
+  type: z.enum(["cancel"]),
+  /** For `cancel`, the reason. */
+  message: textSchema(LIMITS.commentChars).optional(),
+});
+export type Signal = z.infer<typeof signalSchema>;

@@ -1,0 +1,82 @@
+import { z } from "zod";
+import { LIMITS } from "./limits";
+
+export type Json = string | number | boolean | null | Json[] | JsonObject;
+export type JsonObject = { [key: string]: Json };
+
+/** Postgres holds neither NUL nor half a surrogate pair. */
+export function isStorable(text: string): boolean {
+  return !text.includes("\0") && text.isWellFormed();
+}
+
+export function storable(text: string): string {
+  return text.replaceAll("\0", "\uFFFD").toWellFormed();
+}
+
+/** At most `max` characters, ending in an ellipsis where something was cut. */
+export function excerpt(text: string, max: number): string {
+  return text.length <= max ? text : `${text.slice(0, max - 1).toWellFormed()}…`;
+}
+
+const UNSTORABLE = "contains a NUL character or broken Unicode";
+
+/** Why a parsed value cannot be stored and read back unchanged, or null when it can. */
+export function jsonFault(value: unknown, depth = 0): string | null {
+  if (typeof value === "string") return isStorable(value) ? null : UNSTORABLE;
+  if (typeof value === "number") return Number.isFinite(value) ? null : "contains a number that is out of range";
+  if (value === null || typeof value === "boolean") return null;
+  if (typeof value !== "object") return "contains a value that is not JSON";
+  if (depth >= LIMITS.nestingDepth) return `is nested more than ${LIMITS.nestingDepth} levels deep`;
+  for (const [key, item] of Object.entries(value)) {
+    if (key === "__proto__") return 'contains the key "__proto__"';
+    const fault = isStorable(key) ? jsonFault(item, depth + 1) : UNSTORABLE;
+    if (fault) return fault;
+  }
+  return null;
+}
+
+export function isJsonObject(value: unknown): value is JsonObject {
+  return typeof value === "object" && value !== null && !Array.isArray(value);
+}
+
+/** The same text for equal values, whatever the order of their keys. */
+export function canonicalJson(value: unknown): string {
+  return JSON.stringify(value, (_key, item: unknown) =>
+    isJsonObject(item) ? Object.fromEntries(Object.entries(item).sort(([a], [b]) => (a < b ? -1 : 1))) : item,
+  );
+}
+
+export function textSchema(max: number): z.ZodString {
+  return z.string().max(max, `must be at most ${max} characters`).refine(isStorable, UNSTORABLE);
+}
+
+export function filledTextSchema(max: number): z.ZodString {
+  return textSchema(max).refine((text) => text.trim() !== "", "must not be empty");
+}
+
+export const jsonObjectSchema = z.record(z.string(), z.unknown()).superRefine((value, context) => {
+  const fault = jsonFault(value);
+  if (fault) context.addIssue({ code: "custom", message: fault });
+}) as unknown as z.ZodType<JsonObject, JsonObject>;
+
+/** Also valid as a function name for every model provider. */
+export const nameSchema = z
+  .string()
+  .regex(/^[A-Za-z0-9][\w-]{0,63}$/, "must be 1 to 64 letters, digits, hyphens or underscores");
+
+export const idSchema = z.uuid("must be an id");
+export const timeSchema = z.iso.datetime();
+
+export const pageRequestSchema = z.strictObject({
+  limit: z.number().int().min(1).max(LIMITS.pageSize).default(50),
+  cursor: textSchema(200).nullish(),
+});
+export type PageRequest = z.infer<typeof pageRequestSchema>;
+
+export type Page<Item> = { items: Item[]; nextCursor: string | null };
+
+export function pageSchema<Item extends z.ZodType>(
+  item: Item,
+): z.ZodObject<{ items: z.ZodArray<Item>; nextCursor: z.ZodNullable<z.ZodString> }> {
+  return z.object({ items: z.array(item), nextCursor: z.string().nullable() });
+}
