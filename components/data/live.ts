@@ -1,0 +1,66 @@
+import { useEffect, useState } from "react";
+import { io, type Socket } from "socket.io-client";
+import type { ClientMessages, ServerMessages, Topic } from "@/server/contract/live";
+import { queryClient, trpc } from "./trpc";
+
+export const socket: Socket<ServerMessages, ClientMessages> = io({
+  transports: ["websocket"],
+  autoConnect: false,
+  reconnectionDelay: 500,
+  reconnectionDelayMax: 3000,
+});
+
+const STALE_AFTER: Record<Topic, (readonly unknown[])[]> = {
+  runs: [trpc.runs.list.pathKey()],
+  inbox: [trpc.escalations.pathKey()],
+  registry: [trpc.resources.pathKey(), trpc.samples.pathKey()],
+};
+
+const NOTICE_AFTER_MS = 1500;
+const RETRY_MS = 3000;
+
+/** Keeps the socket open and the cache fresh. Returns true once the connection has been down for a moment. */
+export function useLiveConnection(): boolean {
+  const [lost, setLost] = useState(false);
+
+  useEffect(() => {
+    let notice: ReturnType<typeof setTimeout> | undefined;
+    let retry: ReturnType<typeof setTimeout> | undefined;
+
+    function onChanged(topics: Topic[]): void {
+      for (const queryKey of topics.flatMap((topic) => STALE_AFTER[topic] ?? [])) void refresh(queryKey);
+    }
+    function onUp(): void {
+      clearTimeout(notice);
+      notice = undefined;
+      setLost(false);
+      void refresh([]);
+    }
+    function onDown(): void {
+      notice ??= setTimeout(() => setLost(true), NOTICE_AFTER_MS);
+      if (socket.active) return;
+      // The server turned us away, which socket.io never retries. The login may have ended.
+      void refresh(trpc.session.pathKey());
+      retry = setTimeout(() => socket.connect(), RETRY_MS);
+    }
+
+    socket.on("changed", onChanged).on("connect", onUp).on("disconnect", onDown).on("connect_error", onDown).connect();
+    return () => {
+      socket.off("changed", onChanged).off("connect", onUp).off("disconnect", onDown).off("connect_error", onDown);
+      socket.disconnect();
+      clearTimeout(notice);
+      clearTimeout(retry);
+    };
+  }, []);
+
+  return lost;
+}
+
+/**
+ * A read under way may predate the change, so it is followed by another.
+ * Cancelling it instead would starve the screen while changes keep coming.
+ */
+export async function refresh(queryKey: readonly unknown[]): Promise<void> {
+  if (queryClient.isFetching({ queryKey })) await queryClient.invalidateQueries({ queryKey }, { cancelRefetch: false });
+  await queryClient.invalidateQueries({ queryKey }, { cancelRefetch: false });
+}

@@ -1,0 +1,30 @@
+import { MutationCache, QueryCache, QueryClient } from "@tanstack/react-query";
+import { createTRPCClient, httpLink } from "@trpc/client";
+import type { inferRouterInputs, inferRouterOutputs } from "@trpc/server";
+import { createTRPCOptionsProxy } from "@trpc/tanstack-react-query";
+import type { AppRouter } from "@/server/api/router";
+import { statusOf } from "./errors";
+
+export type Inputs = inferRouterInputs<AppRouter>;
+export type Outputs = inferRouterOutputs<AppRouter>;
+
+/** Reading the session again sends someone whose login has ended to the sign-in page. */
+function onError(error: unknown): void {
+  if (statusOf(error) === 401) void queryClient.invalidateQueries(trpc.session.state.queryFilter());
+}
+
+/** One for the whole page: nothing is fetched while rendering on the server, so no user's data is shared. */
+export const queryClient: QueryClient = new QueryClient({
+  queryCache: new QueryCache({ onError }),
+  mutationCache: new MutationCache({ onError }),
+  defaultOptions: {
+    queries: { networkMode: "always", retry: (failures, error) => failures < 2 && (statusOf(error) ?? 500) >= 500 },
+    // A decision made while offline must fail now, not be sent by surprise later.
+    mutations: { networkMode: "always" },
+  },
+});
+
+export const api = createTRPCClient<AppRouter>({ links: [httpLink({ url: "/api/trpc" })] });
+
+/** Options for react-query, as in `useQuery(trpc.runs.get.queryOptions({ id }))`. */
+export const trpc = createTRPCOptionsProxy<AppRouter>({ client: api, queryClient });

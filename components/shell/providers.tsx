@@ -1,0 +1,28 @@
+"use client";
+
+import { QueryClientProvider } from "@tanstack/react-query";
+import { ThemeProvider } from "next-themes";
+import { Tooltip } from "radix-ui";
+import { type ReactNode, Suspense } from "react";
+import { Toaster } from "sonner";
+import { queryClient } from "../data/trpc";
+
+const TOAST_STYLE = {
+  background: "var(--color-raised)",
+  color: "var(--color-ink)",
+  borderColor: "var(--color-line-strong)",
+  fontFamily: "var(--font-sans)",
+};
+
+export function Providers({ children }: { children: ReactNode }): ReactNode {
+  return (
+    <ThemeProvider enableColorScheme={false}>
+      <QueryClientProvider client={queryClient}>
+        <Tooltip.Provider delayDuration={300}>
+          <Suspense>{children}</Suspense>
+          <Toaster position="top-center" toastOptions={{ style: TOAST_STYLE }} />
+        </Tooltip.Provider>
+      </QueryClientProvider>
+    </ThemeProvider>
+  );
+}

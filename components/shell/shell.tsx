@@ -1,0 +1,65 @@
+"use client";
+
+import { useQuery } from "@tanstack/react-query";
+import { WifiOff } from "lucide-react";
+import Link from "next/link";
+import { type ReactNode, Suspense, useEffect } from "react";
+import { useLiveConnection } from "../data/live";
+import { UserContext } from "../data/session";
+import { trpc } from "../data/trpc";
+import { ErrorState } from "../ui/states";
+import { Logo } from "./logo";
+import { Navigation } from "./navigation";
+import { UserMenu } from "./user-menu";
+
+function ConnectionNotice(): ReactNode {
+  const lost = useLiveConnection();
+  return (
+    <div role="status" className="shrink-0">
+      {lost && (
+        <p className="flex items-center justify-center gap-2 border-t bg-warn-soft px-4 py-1.5 font-medium text-warn">
+          <WifiOff />
+          Connection lost. This page may be out of date until it reconnects.
+        </p>
+      )}
+    </div>
+  );
+}
+
+export function Shell({ children }: { children: ReactNode }): ReactNode {
+  const session = useQuery(trpc.session.state.queryOptions());
+  const signedOut = session.data?.user === null;
+
+  useEffect(() => {
+    if (!signedOut) return;
+    const { pathname, search } = window.location;
+    window.location.replace(`/sign-in?${new URLSearchParams({ next: pathname + search })}`);
+  }, [signedOut]);
+
+  if (!session.data?.user) return session.error && <ErrorState error={session.error} onRetry={session.refetch} />;
+
+  return (
+    <UserContext value={session.data.user}>
+      <div className="flex h-dvh flex-col md:grid md:grid-cols-[13rem_minmax(0,1fr)] md:grid-rows-[auto_minmax(0,1fr)]">
+        <a href="#main" className="sr-only z-50 rounded-md bg-raised focus:not-sr-only focus:fixed focus:m-2 focus:p-2">
+          Skip to content
+        </a>
+        <header className="flex h-12 shrink-0 items-center justify-between px-4 max-md:border-b md:h-16 md:px-5">
+          <Link href="/runs" className="rounded">
+            <Logo />
+          </Link>
+          <div className="md:fixed md:bottom-3 md:left-3 md:z-10 md:w-46">
+            <UserMenu />
+          </div>
+        </header>
+        <Navigation />
+        <div className="flex min-h-0 flex-1 flex-col overflow-hidden bg-surface md:col-start-2 md:row-span-2 md:row-start-1 md:my-2 md:mr-2 md:rounded-lg md:border md:shadow-xs">
+          <main id="main" tabIndex={-1} className="relative flex min-h-0 flex-1 flex-col overflow-y-auto outline-none">
+            <Suspense>{children}</Suspense>
+          </main>
+          <ConnectionNotice />
+        </div>
+      </div>
+    </UserContext>
+  );
+}

@@ -1,0 +1,48 @@
+const NUMBER = new Intl.NumberFormat("en", { maximumFractionDigits: 20 });
+const DOLLARS = new Intl.NumberFormat("en", { style: "currency", currency: "USD" });
+const CENTS = new Intl.NumberFormat("en", { style: "currency", currency: "USD", maximumSignificantDigits: 2 });
+const EXACT_TIME = new Intl.DateTimeFormat("en", { dateStyle: "medium", timeStyle: "long", hourCycle: "h23" });
+
+const MINUTE = 60_000;
+const HOUR = 60 * MINUTE;
+const DAY = 24 * HOUR;
+
+export function formatNumber(value: number): string {
+  return NUMBER.format(value);
+}
+
+/** A run often costs a fraction of a cent, which must not read as free. */
+export function formatUsd(value: number): string {
+  return (value > 0 && value < 0.01 ? CENTS : DOLLARS).format(value);
+}
+
+export function plural(count: number, noun: string, nouns = `${noun}s`): string {
+  return `${formatNumber(count)} ${count === 1 ? noun : nouns}`;
+}
+
+export function formatDuration(ms: number): string {
+  if (ms < 1000) return `${Math.max(0, Math.round(ms))}ms`;
+  if (ms < 10_000) return `${(ms / 1000).toFixed(1)}s`;
+  if (ms < MINUTE) return `${Math.floor(ms / 1000)}s`;
+  if (ms < HOUR) return `${Math.floor(ms / MINUTE)}m ${Math.floor((ms % MINUTE) / 1000)}s`;
+  if (ms < DAY) return `${Math.floor(ms / HOUR)}h ${Math.floor((ms % HOUR) / MINUTE)}m`;
+  return `${Math.floor(ms / DAY)}d ${Math.floor((ms % DAY) / HOUR)}h`;
+}
+
+export function formatRelative(at: string, now: number): string {
+  const ahead = Date.parse(at) - now;
+  const gap = Math.abs(ahead);
+  if (gap < 10_000) return ahead > 2000 ? "in seconds" : "just now";
+  const [size, unit] = gap < MINUTE ? [1000, "s"] : gap < HOUR ? [MINUTE, "m"] : gap < DAY ? [HOUR, "h"] : [DAY, "d"];
+  const amount = `${Math.floor(gap / size)}${unit}`;
+  return ahead > 0 ? `in ${amount}` : `${amount} ago`;
+}
+
+export function formatExactTime(at: string): string {
+  return EXACT_TIME.format(new Date(at));
+}
+
+/** The end of an id, because time-ordered ids share their beginning. */
+export function shortId(id: string): string {
+  return id.slice(-8);
+}

@@ -1,0 +1,106 @@
+import {
+  Ban,
+  CircleCheck,
+  CircleDashed,
+  CircleHelp,
+  CirclePause,
+  CircleSlash,
+  CircleX,
+  CornerUpRight,
+  Eye,
+  Hand,
+  Hourglass,
+  LoaderCircle,
+  type LucideIcon,
+  PenLine,
+  Repeat,
+  RotateCw,
+  TimerOff,
+  Undo2,
+} from "lucide-react";
+import type { CallStatus } from "@/server/contract/calls";
+import type { EscalationKind, EscalationStatus } from "@/server/contract/escalations";
+import type { Outcome } from "@/server/contract/outcomes";
+import type { Verdict } from "@/server/contract/policy";
+import type { DelegationState, RunStatus } from "@/server/contract/runs";
+import type { Effect } from "@/server/contract/tool";
+import type { Tone } from "./badge";
+
+export type Term = { word: string; icon: LucideIcon; tone: Tone; meaning?: string };
+
+export type StatusValues = {
+  run: RunStatus;
+  delegation: Exclude<DelegationState, "ended"> | Outcome;
+  call: CallStatus;
+  verdict: Verdict;
+  effect: Effect;
+  escalation: EscalationStatus;
+  kind: EscalationKind;
+};
+
+function term(word: string, icon: LucideIcon, tone: Tone, meaning?: string): Term {
+  return { word, icon, tone, meaning };
+}
+
+const queued = term("Queued", CircleDashed, "neutral");
+const running = term("Running", LoaderCircle, "info");
+const waiting = term("Waiting", Hand, "warn");
+const succeeded = term("Succeeded", CircleCheck, "good");
+const failed = term("Failed", CircleX, "bad");
+const cancelled = term("Cancelled", CircleSlash, "neutral");
+const approved = term("Approved", CircleCheck, "good");
+const rejected = term("Rejected", CircleX, "bad");
+const expired = term("Expired", TimerOff, "neutral");
+const needsApproval = term("Needs approval", Hand, "warn");
+const unknown = term("Outcome unknown", CircleHelp, "warn", "It was sent, and nobody knows whether it happened.");
+
+export const VOCABULARY: { [Of in keyof StatusValues]: Record<StatusValues[Of], Term> } = {
+  run: { queued, running, waiting, paused: term("Paused", CirclePause, "neutral"), succeeded, failed, cancelled },
+  delegation: {
+    queued,
+    working: running,
+    waiting,
+    succeeded,
+    failed,
+    cancelled,
+    redirected: term("Redirected", CornerUpRight, "neutral"),
+  },
+  call: {
+    proposed: term("Proposed", CircleDashed, "neutral"),
+    held: needsApproval,
+    deferred: term("Deferred", Hourglass, "neutral", "It waits for an earlier call."),
+    approved,
+    running,
+    unknown,
+    succeeded,
+    failed,
+    invalid: term("Invalid", CircleX, "bad"),
+    revise: term("Sent back", Undo2, "info"),
+    blocked: term("Blocked", Ban, "bad"),
+    rejected,
+    expired,
+    repeated: term("Not repeated", Repeat, "neutral"),
+    withdrawn: term("Withdrawn", CircleSlash, "neutral"),
+    cancelled,
+  },
+  verdict: {
+    approve: term("Approve", CircleCheck, "good", "The call runs."),
+    escalate: term("Escalate", Hand, "warn", "The call waits for a person."),
+    revise: term("Revise", Undo2, "info", "The agent is told why, and may try again."),
+    block: term("Block", Ban, "bad", "The call is refused, and the agent's work fails."),
+  },
+  effect: {
+    read: term("Read", Eye, "neutral", "Changes nothing."),
+    idempotent: term("Idempotent", Repeat, "neutral", "Safe to send again under the same key."),
+    write: term("Write", PenLine, "neutral", "Changes something, and is never sent again unasked."),
+  },
+  escalation: {
+    open: term("Open", Hand, "warn"),
+    approved,
+    rejected,
+    retried: term("Retried", RotateCw, "info"),
+    expired,
+    void: term("Void", CircleSlash, "neutral", "It no longer needs a decision."),
+  },
+  kind: { approval: needsApproval, unknown_outcome: unknown },
+};

@@ -1,0 +1,43 @@
+"use client";
+
+import { type ReactNode, useSyncExternalStore } from "react";
+import { formatDuration, formatExactTime, formatRelative } from "./format";
+
+const listeners = new Set<() => void>();
+let timer: ReturnType<typeof setInterval> | undefined;
+
+/** One timer serves every time on the page, and a time renders again only when its wording changes. */
+function onTick(listener: () => void): () => void {
+  listeners.add(listener);
+  timer ??= setInterval(() => {
+    for (const notify of listeners) notify();
+  }, 1000);
+  return () => {
+    listeners.delete(listener);
+    if (listeners.size > 0) return;
+    clearInterval(timer);
+    timer = undefined;
+  };
+}
+
+function useClock(describe: (now: number) => string): string {
+  return useSyncExternalStore(
+    onTick,
+    () => describe(Math.floor(Date.now() / 1000) * 1000),
+    () => "",
+  );
+}
+
+export function RelativeTime({ at }: { at: string }): ReactNode {
+  return (
+    <time dateTime={at} title={formatExactTime(at)} className="relative whitespace-nowrap tabular-nums">
+      {useClock((now) => formatRelative(at, now))}
+    </time>
+  );
+}
+
+/** Counts up until `to` is known. */
+export function Duration({ from, to }: { from: string; to: string | null }): ReactNode {
+  const text = useClock((now) => formatDuration((to ? Date.parse(to) : now) - Date.parse(from)));
+  return <span className="whitespace-nowrap tabular-nums">{text}</span>;
+}
