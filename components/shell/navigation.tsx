@@ -31,7 +31,10 @@ function InboxCount(): ReactNode {
 export function Navigation(): ReactNode {
   const pathname = usePathname();
   return (
-    <nav aria-label="Main" className="flex max-md:order-last max-md:border-t md:col-start-1 md:flex-col md:gap-0.5 md:px-3">
+    <nav
+      aria-label="Main"
+      className="flex max-md:order-last max-md:border-t md:col-start-1 md:flex-col md:gap-0.5 md:px-3"
+    >
       {PLACES.map(({ href, label, icon: Icon }) => (
         <Link
           key={href}

@@ -46,7 +46,11 @@ export function UserMenu(): ReactNode {
         <ChevronsUpDown className="size-3.5 text-faint max-md:hidden" />
       </Menu.Trigger>
       <Menu.Portal>
-        <Menu.Content sideOffset={6} collisionPadding={8} className="z-50 w-52 rounded-lg border bg-raised p-1 shadow-pop">
+        <Menu.Content
+          sideOffset={6}
+          collisionPadding={8}
+          className="z-50 w-52 rounded-lg border bg-raised p-1 shadow-pop"
+        >
           <Menu.Label className="truncate px-2 py-1.5 text-faint text-xs">{user.email}</Menu.Label>
           <Menu.RadioGroup aria-label="Theme" value={theme} onValueChange={setTheme} className="my-1 border-y py-1">
             {THEMES.map(({ value, label, icon: Icon }) => (

@@ -27,7 +27,12 @@ type ButtonProps = ComponentProps<"button"> & Look & { busy?: boolean };
 
 export function Button({ variant, size, icon: Icon, busy, className, children, ...props }: ButtonProps): ReactNode {
   return (
-    <button type="button" {...props} disabled={props.disabled || busy} className={classes({ variant, size }, className)}>
+    <button
+      type="button"
+      {...props}
+      disabled={props.disabled || busy}
+      className={classes({ variant, size }, className)}
+    >
       {busy ? <LoaderCircle className="animate-spin" /> : Icon && <Icon />}
       {children}
     </button>

@@ -31,7 +31,9 @@ function Overlay({ className, ...props }: OverlayProps & { className: string }):
         >
           <div className="py-4 pr-12 pl-5">
             <Radix.Title className="wrap-anywhere font-semibold text-base">{props.title}</Radix.Title>
-            {props.description && <Radix.Description className="mt-1 text-muted">{props.description}</Radix.Description>}
+            {props.description && (
+              <Radix.Description className="mt-1 text-muted">{props.description}</Radix.Description>
+            )}
           </div>
           {props.children && (
             <div className="flex min-h-0 flex-1 flex-col gap-4 overflow-y-auto px-5 pt-1 pb-5 *:shrink-0">
@@ -39,7 +41,10 @@ function Overlay({ className, ...props }: OverlayProps & { className: string }):
             </div>
           )}
           {props.footer && <div className="flex flex-wrap justify-end gap-2 border-t px-5 py-3">{props.footer}</div>}
-          <Radix.Close aria-label="Close" className="absolute top-3.5 right-3 rounded-md p-1.5 text-muted hover:bg-hover">
+          <Radix.Close
+            aria-label="Close"
+            className="absolute top-3.5 right-3 rounded-md p-1.5 text-muted hover:bg-hover"
+          >
             <X />
           </Radix.Close>
         </Radix.Content>

@@ -70,7 +70,11 @@ export function Textarea({ className, rows = 3, ...props }: ComponentProps<"text
 export function Select({ className, ...props }: ComponentProps<"select">): ReactNode {
   return (
     <span className={clsx("relative block min-w-0", className)}>
-      <select {...use(FieldContext)} {...props} className={clsx(CONTROL, "h-8 appearance-none truncate pr-8 max-md:h-10")} />
+      <select
+        {...use(FieldContext)}
+        {...props}
+        className={clsx(CONTROL, "h-8 appearance-none truncate pr-8 max-md:h-10")}
+      />
       <ChevronDown className="pointer-events-none absolute top-1/2 right-2 -translate-y-1/2 text-faint" />
     </span>
   );

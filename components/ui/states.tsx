@@ -60,7 +60,10 @@ type NoticeProps = { tone?: Tone; title?: ReactNode; children?: ReactNode };
 export function Notice({ tone = "neutral", title, children }: NoticeProps): ReactNode {
   const Icon = NOTICE_ICONS[tone];
   return (
-    <div role={tone === "bad" ? "alert" : undefined} className={clsx("flex gap-2.5 rounded-lg px-3 py-2.5", TONE_FILL[tone])}>
+    <div
+      role={tone === "bad" ? "alert" : undefined}
+      className={clsx("flex gap-2.5 rounded-lg px-3 py-2.5", TONE_FILL[tone])}
+    >
       <Icon className={clsx("mt-0.5", TONE_TEXT[tone])} />
       <div className="wrap-anywhere min-w-0 flex-1">
         {title && <p className={clsx("font-medium", tone !== "neutral" && TONE_TEXT[tone])}>{title}</p>}

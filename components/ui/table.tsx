@@ -24,7 +24,10 @@ export function Th({ className, ...props }: ComponentProps<"th">): ReactNode {
 
 export function Tr({ selected, className, ...props }: ComponentProps<"tr"> & { selected?: boolean }): ReactNode {
   return (
-    <tr {...props} className={clsx("relative border-b", selected ? "bg-hover" : "has-[a]:hover:bg-hover/60", className)} />
+    <tr
+      {...props}
+      className={clsx("relative border-b", selected ? "bg-hover" : "has-[a]:hover:bg-hover/60", className)}
+    />
   );
 }
 

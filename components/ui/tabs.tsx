@@ -14,7 +14,10 @@ type ChoiceProps<Value extends string> = {
 export function Tabs<Value extends string>(props: ChoiceProps<Value> & { children: ReactNode }): ReactNode {
   return (
     <Radix.Root value={props.value} onValueChange={(value) => props.onChange(value as Value)} className="min-w-0">
-      <Radix.List aria-label={props.label} className="flex gap-5 overflow-x-auto shadow-[inset_0_-1px_var(--color-line)]">
+      <Radix.List
+        aria-label={props.label}
+        className="flex gap-5 overflow-x-auto shadow-[inset_0_-1px_var(--color-line)]"
+      >
         {props.options.map((option) => (
           <Radix.Trigger
             key={option.value}
