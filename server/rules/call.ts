@@ -1,0 +1,37 @@
+import type { CallStatus } from "@/server/contract/calls";
+import type { Effect } from "@/server/contract/tool";
+import { canonicalJson, type JsonObject } from "@/server/contract/values";
+
+/** What the gate's rules need to know of a stored call. */
+export type CallRecord = {
+  id: string;
+  tool: string;
+  effect: Effect;
+  proposedArgs: JsonObject | null;
+  args: JsonObject | null;
+  status: CallStatus;
+  escalated: boolean;
+  comment: string | null;
+  attempts: number;
+  result: string | null;
+};
+
+export function sameArgs(a: JsonObject | null, b: JsonObject | null): boolean {
+  return canonicalJson(a) === canonicalJson(b);
+}
+
+export function wasEdited(call: CallRecord): boolean {
+  return call.escalated && !sameArgs(call.proposedArgs, call.args);
+}
+
+/** What the agent is told of a call that has ended. */
+export function resultForAgent(call: CallRecord): string {
+  const result = call.result ?? "";
+  if (call.status !== "succeeded" && call.status !== "failed") return `Not run: ${result}`;
+  const preface = [
+    wasEdited(call) && `A person changed the arguments before this ran. It ran with: ${JSON.stringify(call.args)}.`,
+    call.comment && `The approver's comment: ${call.comment}`,
+  ].filter(Boolean);
+  if (call.status === "failed") return [`The tool failed: ${result}`, ...preface].join("\n");
+  return preface.length > 0 ? [...preface, `Result: ${result}`].join("\n") : result;
+}

@@ -1,0 +1,40 @@
+import type { Refusal } from "@/server/contract/calls";
+import { describeProblem } from "@/server/contract/errors";
+import type { Tool } from "@/server/contract/tool";
+import { excerpt, type JsonObject } from "@/server/contract/values";
+import { argumentProblems, readArguments } from "./arguments";
+import type { CallRecord } from "./call";
+import { repeatObjection } from "./repeats";
+
+export type Objection = { refusal: Refusal; message: string };
+export type Screened = { args: JsonObject | null; objection: Objection } | { args: JsonObject; tool: Tool };
+
+/** Checks that a tool is there to be called and that the arguments fit it. */
+export function checkFit(name: string, args: JsonObject, tools: Tool[]): Screened {
+  const tool = tools.find((offered) => offered.name === name);
+  if (!tool) {
+    const available = tools.map((offered) => offered.name).join(", ") || "none";
+    const message = `you have no tool named "${excerpt(name, 100)}". Your tools: ${available}.`;
+    return { args, objection: { refusal: "invalid", message } };
+  }
+  const problems = argumentProblems(tool.inputSchema, args);
+  if (problems.length === 0) return { args, tool };
+  const message = `the arguments do not fit the tool's schema: ${problems.map(describeProblem).join("; ")}.`;
+  return { args, objection: { refusal: "invalid", message } };
+}
+
+/** Everything that is checked before policy is asked. */
+export function screenProposal(
+  proposal: { tool: string; rawArgs: string },
+  tools: Tool[],
+  history: CallRecord[],
+): Screened {
+  const read = readArguments(proposal.rawArgs);
+  if ("fault" in read) {
+    const message = `the text of the arguments ${read.fault}. Send the call again with complete, valid arguments.`;
+    return { args: null, objection: { refusal: "invalid", message } };
+  }
+  const repeat = repeatObjection(proposal.tool, read.args, history);
+  if (repeat) return { args: read.args, objection: { refusal: "repeated", message: repeat } };
+  return checkFit(proposal.tool, read.args, tools);
+}

@@ -1,0 +1,56 @@
+import { WatchbillError } from "@/server/contract/errors";
+import {
+  ALLOWED_DECISIONS,
+  type Escalation,
+  type EscalationKind,
+  type EscalationStatus,
+} from "@/server/contract/escalations";
+import { excerpt, idSchema, type Page, type PageRequest } from "@/server/contract/values";
+import { db, type Tx } from "./database";
+import { checkedCursor, toPage } from "./paging";
+import type { EscalationRow } from "./rows";
+
+export function toEscalation(row: EscalationRow): Escalation {
+  const { id, runId, delegationId, kind, status, reason, decision } = row;
+  return {
+    ...{ id, runId, delegationId, kind, status, reason, decision },
+    ...row.evidence,
+    allowed: ALLOWED_DECISIONS[kind],
+    createdAt: row.createdAt.toISOString(),
+    expiresAt: row.expiresAt?.toISOString() ?? null,
+    closedAt: row.closedAt?.toISOString() ?? null,
+  };
+}
+
+export async function loadEscalation(id: string, tx: Tx = db()): Promise<EscalationRow> {
+  const row = idSchema.safeParse(id).success ? await tx.escalation.findUnique({ where: { id } }) : null;
+  if (!row) throw new WatchbillError("NOT_FOUND", `There is no escalation ${excerpt(id, 60)}.`);
+  return row as EscalationRow;
+}
+
+export async function readEscalation(id: string): Promise<Escalation> {
+  return toEscalation(await loadEscalation(id));
+}
+
+type EscalationFilter = PageRequest & { status?: EscalationStatus | "closed"; runId?: string; kind?: EscalationKind };
+
+/** Open items come oldest first, as a queue is worked; any other list comes newest first. */
+export async function listEscalations(filter: EscalationFilter): Promise<Page<Escalation>> {
+  const { limit, status, runId, kind } = filter;
+  const cursor = checkedCursor(filter.cursor);
+  const rows = await db().escalation.findMany({
+    where: {
+      runId,
+      kind,
+      status: status === "closed" ? { not: "open" } : status,
+      id: status === "open" ? { gt: cursor } : { lt: cursor },
+    },
+    orderBy: { id: status === "open" ? "asc" : "desc" },
+    take: limit + 1,
+  });
+  return toPage((rows as EscalationRow[]).map(toEscalation), limit, ({ id }) => id);
+}
+
+export function countOpenEscalations(): Promise<number> {
+  return db().escalation.count({ where: { status: "open" } });
+}

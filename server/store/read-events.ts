@@ -1,0 +1,22 @@
+import type { RunEvent } from "@/server/contract/events";
+import { idSchema, type Page } from "@/server/contract/values";
+import { db } from "./database";
+import { toPage } from "./paging";
+import { runNotFound } from "./read-runs";
+
+type EventFilter = { runId: string; after: number; limit: number; delegationId?: string };
+
+const LARGEST_SEQ = 2 ** 31 - 1;
+
+export async function listEvents({ runId, after, limit, delegationId }: EventFilter): Promise<Page<RunEvent>> {
+  if (!idSchema.safeParse(runId).success) throw runNotFound(runId);
+  const rows = await db().event.findMany({
+    where: { runId, delegationId, seq: { gt: Math.min(after, LARGEST_SEQ) } },
+    omit: { runId: true },
+    orderBy: { seq: "asc" },
+    take: limit + 1,
+  });
+  if (rows.length === 0 && (await db().run.count({ where: { id: runId } })) === 0) throw runNotFound(runId);
+  const events = rows.map((row) => ({ ...row, at: row.at.toISOString() }) as RunEvent);
+  return toPage(events, limit, ({ seq }) => String(seq));
+}

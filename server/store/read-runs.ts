@@ -1,0 +1,95 @@
+import { WatchbillError } from "@/server/contract/errors";
+import type { Usage } from "@/server/contract/outcomes";
+import type { Delegation, Run, RunStatus, RunSummary } from "@/server/contract/runs";
+import { excerpt, idSchema, type JsonObject, type Page, type PageRequest } from "@/server/contract/values";
+import { db } from "./database";
+import type { Prisma } from "./generated/client";
+import { checkedCursor, toPage } from "./paging";
+import type { DelegationRow, RunRow } from "./rows";
+
+const LISTED_CHARS = 1000;
+
+export function runNotFound(id: string): WatchbillError {
+  return new WatchbillError("NOT_FOUND", `There is no run ${excerpt(id, 60)}.`);
+}
+
+export function usageOf({ inputTokens, outputTokens, usd, estimated }: Usage): Usage {
+  return { inputTokens, outputTokens, usd, estimated };
+}
+
+function toDelegation(row: DelegationRow): Delegation {
+  const { id, parentId, stepId, agent, agentVersion, scripted, capability, state, outcome, failure } = row;
+  return {
+    ...{ id, parentId, stepId, agent, agentVersion, scripted, capability, state, outcome, failure },
+    startedAt: row.startedAt?.toISOString() ?? null,
+    completedAt: row.completedAt?.toISOString() ?? null,
+    usage: usageOf(row),
+  };
+}
+
+function toSummary(
+  row: Omit<RunRow, "request" | "result">,
+  workers: { agent: string; scripted: boolean }[],
+): RunSummary {
+  const { id, pattern, status, task, priority, labels, output, failure, createdBy } = row;
+  const agents = new Map(workers.map(({ agent, scripted }) => [agent, { name: agent, scripted }]));
+  return {
+    ...{ id, pattern, status, task, priority, labels, output, failure, createdBy },
+    agents: [...agents.values()],
+    usage: usageOf(row),
+    createdAt: row.createdAt.toISOString(),
+    completedAt: row.completedAt?.toISOString() ?? null,
+  };
+}
+
+export async function readRun(id: string): Promise<Run> {
+  if (!idSchema.safeParse(id).success) throw runNotFound(id);
+  // The run is read first, so its delegations are at least as new as its `lastSeq`.
+  const row = (await db().run.findUnique({ where: { id } })) as RunRow | null;
+  if (!row) throw runNotFound(id);
+  const delegations = (await db().delegation.findMany({
+    where: { runId: id },
+    orderBy: { id: "asc" },
+  })) as DelegationRow[];
+  return {
+    ...toSummary(row, delegations),
+    request: row.request as JsonObject,
+    result: row.result,
+    delegations: delegations.map(toDelegation),
+    lastSeq: row.lastSeq,
+  };
+}
+
+type RunFilter = PageRequest & { status?: RunStatus; agent?: string; search?: string };
+
+function matching(search: string): Prisma.RunWhereInput {
+  if (idSchema.safeParse(search).success) return { id: search };
+  return { task: { contains: search.replace(/[\\%_]/g, "\\$&"), mode: "insensitive" } };
+}
+
+/** Newest first. Long tasks and outputs are cut: `readRun` has them whole. */
+export async function listRuns({ limit, cursor, status, agent, search }: RunFilter): Promise<Page<RunSummary>> {
+  const rows = (await db().run.findMany({
+    where: {
+      status,
+      id: { lt: checkedCursor(cursor) },
+      delegations: agent ? { some: { agent } } : undefined,
+      AND: search?.trim() ? matching(search.trim()) : undefined,
+    },
+    omit: { request: true, result: true },
+    orderBy: { id: "desc" },
+    take: limit + 1,
+  })) as Omit<RunRow, "request" | "result">[];
+  const workers = await db().delegation.groupBy({
+    by: ["runId", "agent", "scripted"],
+    where: { runId: { in: rows.map(({ id }) => id) } },
+    orderBy: { _min: { queueAt: "asc" } },
+  });
+  const summaries = rows.map((row) =>
+    toSummary(
+      { ...row, task: excerpt(row.task, LISTED_CHARS), output: row.output && excerpt(row.output, LISTED_CHARS) },
+      workers.filter(({ runId }) => runId === row.id),
+    ),
+  );
+  return toPage(summaries, limit, ({ id }) => id);
+}

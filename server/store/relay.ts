@@ -1,0 +1,107 @@
+import pg from "pg";
+import { log } from "@/server/log";
+import { type Notice, onNotice, publish } from "./notices";
+
+const CHANNEL = "watchbill";
+const FLUSH_MS = 25;
+const RECONNECT_MS = 500;
+/** Keeps a payload under NOTIFY's 8,000 bytes. */
+const NOTICES_PER_PAYLOAD = 60;
+
+function forOtherReplicas(notice: Notice): Notice | null {
+  if (notice.type === "events") return { type: "events", runId: notice.runId };
+  return notice.type === "changed" || notice.type === "interrupt" ? notice : null;
+}
+
+/**
+ * Carries notices between replicas over LISTEN and NOTIFY. Its connection bears the executor's name, so that the
+ * others can tell at once when this process has died.
+ */
+export class Relay {
+  private client: pg.Client | null = null;
+  private readonly outbox = new Set<string>();
+  private flushTimer: NodeJS.Timeout | undefined;
+  private reconnectTimer: NodeJS.Timeout | undefined;
+  private unsubscribe: (() => void) | undefined;
+
+  constructor(
+    private readonly connectionString: string,
+    private readonly executor: string,
+  ) {}
+
+  get connected(): boolean {
+    return this.client !== null;
+  }
+
+  async open(): Promise<void> {
+    this.unsubscribe = onNotice((notice, origin) => origin === "here" && this.queue(notice));
+    await this.connect();
+  }
+
+  async close(): Promise<void> {
+    this.unsubscribe?.();
+    this.unsubscribe = undefined;
+    clearTimeout(this.reconnectTimer);
+    await this.flush();
+    await this.client?.end();
+  }
+
+  private async connect(): Promise<void> {
+    const client = new pg.Client({
+      connectionString: this.connectionString,
+      keepAlive: true,
+      connectionTimeoutMillis: 5000,
+    });
+    client.on("error", (error) => log.warn({ cause: error.message }, "lost the connection for notices"));
+    client.on("notification", ({ payload }) => this.receive(payload));
+    try {
+      await client.connect();
+      await client.query("SELECT set_config('application_name', $1, false)", [this.executor]);
+      await client.query(`LISTEN ${CHANNEL}`);
+    } catch (error) {
+      void client.end();
+      throw error;
+    }
+    client.once("end", () => this.reconnect());
+    this.client = client;
+  }
+
+  private reconnect(): void {
+    this.client = null;
+    if (!this.unsubscribe) return;
+    this.reconnectTimer = setTimeout(() => {
+      this.connect().then(
+        () => publish({ type: "resync" }),
+        () => this.reconnect(),
+      );
+    }, RECONNECT_MS);
+  }
+
+  private receive(payload = ""): void {
+    if (!payload.startsWith("{")) return;
+    const { from, notices } = JSON.parse(payload) as { from: string; notices: Notice[] };
+    if (from !== this.executor) for (const notice of notices) publish(notice, "elsewhere");
+  }
+
+  private queue(notice: Notice): void {
+    const shared = forOtherReplicas(notice);
+    if (!shared) return;
+    this.outbox.add(JSON.stringify(shared));
+    this.flushTimer ??= setTimeout(() => void this.flush(), FLUSH_MS);
+  }
+
+  private async flush(): Promise<void> {
+    clearTimeout(this.flushTimer);
+    const notices = [...this.outbox];
+    this.outbox.clear();
+    try {
+      while (notices.length > 0) {
+        const payload = `{"from":"${this.executor}","notices":[${notices.splice(0, NOTICES_PER_PAYLOAD)}]}`;
+        await this.client?.query("SELECT pg_notify($1, $2)", [CHANNEL, payload]);
+      }
+    } catch (err) {
+      log.warn({ err }, "could not pass notices to other replicas");
+    }
+    this.flushTimer = this.outbox.size > 0 ? setTimeout(() => void this.flush(), FLUSH_MS) : undefined;
+  }
+}

@@ -1,0 +1,71 @@
+import type { Actor } from "@/server/contract/access";
+import type { CallStatus } from "@/server/contract/calls";
+import type { Escalation, EscalationKind, EscalationStatus } from "@/server/contract/escalations";
+import type { Failure, Outcome } from "@/server/contract/outcomes";
+import type { Judgement } from "@/server/contract/policy";
+import type { RunRequest } from "@/server/contract/run-request";
+import type { DelegationState, RunStatus } from "@/server/contract/runs";
+import type { Effect } from "@/server/contract/tool";
+import type { JsonObject } from "@/server/contract/values";
+import type { StepStatus } from "@/server/rules/patterns/plan";
+import type * as Model from "./generated/client";
+import { Prisma } from "./generated/client";
+
+/** Prisma knows a column as text or JSON; these say what it holds. */
+type Narrow<Row, Columns> = Omit<Row, keyof Columns> & Columns;
+
+export type RunRow = Narrow<
+  Model.Run,
+  {
+    status: RunStatus;
+    request: RunRequest;
+    labels: Record<string, string>;
+    result: JsonObject | null;
+    failure: Failure | null;
+    createdBy: Actor;
+  }
+>;
+
+export type StepRow = Narrow<Model.Step, { status: StepStatus; failure: Failure | null }>;
+
+export type DelegationRow = Narrow<
+  Model.Delegation,
+  { state: DelegationState; outcome: Outcome | null; failure: Failure | null }
+>;
+
+export type TurnRow = Narrow<Model.Turn, { opaque: JsonObject | null }>;
+
+export type CallRow = Narrow<
+  Model.Call,
+  {
+    effect: Effect;
+    status: CallStatus;
+    opaque: JsonObject | null;
+    proposedArgs: JsonObject | null;
+    args: JsonObject | null;
+    judgement: Judgement | null;
+  }
+>;
+
+export type Evidence = Pick<Escalation, "agent" | "scripted" | "chain" | "task" | "attempts" | "lastOutput" | "call">;
+
+export type EscalationRow = Narrow<
+  Model.Escalation,
+  { kind: EscalationKind; status: EscalationStatus; evidence: Evidence; decision: Escalation["decision"] }
+>;
+
+const JSON_COLUMNS = new Set(["result", "failure", "opaque", "proposedArgs", "args", "judgement", "decision"]);
+
+type Columns<Row> = {
+  [Key in keyof Row]: [Extract<Row[Key], object>] extends [Date] ? Row[Key] : NonNullable<Row[Key]>;
+};
+
+/** Prisma refuses a plain null for a JSON column, and wants to be told that SQL's NULL is meant. */
+export function columns<Row extends object>(row: Row, textColumns: (keyof Row)[] = []): Columns<Row> {
+  const isJson = (key: string): boolean => JSON_COLUMNS.has(key) && !textColumns.includes(key as keyof Row);
+  const entries = Object.entries(row).map(([key, value]) => [
+    key,
+    value === null && isJson(key) ? Prisma.DbNull : value,
+  ]);
+  return Object.fromEntries(entries);
+}

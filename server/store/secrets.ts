@@ -1,0 +1,69 @@
+import { createCipheriv, createDecipheriv, randomBytes, scryptSync } from "node:crypto";
+import type { Actor } from "@/server/contract/access";
+import { db } from "./database";
+
+const CIPHER = "aes-256-gcm";
+const KEY_CHECK = "key-check";
+
+export class WrongSecretError extends Error {
+  constructor() {
+    super("WATCHBILL_SECRET is not the secret that this database was set up with.");
+    this.name = "WrongSecretError";
+  }
+}
+
+let unlockedKey: Buffer | undefined;
+
+function currentKey(): Buffer {
+  if (!unlockedKey) throw new Error("The secrets are not unlocked.");
+  return unlockedKey;
+}
+
+/** The name is authenticated too, so a ciphertext cannot be moved to another secret's row. */
+function seal(key: Buffer, name: string, value: string): string {
+  const nonce = randomBytes(12);
+  const cipher = createCipheriv(CIPHER, key, nonce).setAAD(Buffer.from(name));
+  const body = Buffer.concat([cipher.update(value, "utf8"), cipher.final()]);
+  return Buffer.concat([nonce, cipher.getAuthTag(), body]).toString("base64");
+}
+
+function unseal(key: Buffer, name: string, sealed: string): string {
+  const bytes = Buffer.from(sealed, "base64");
+  const decipher = createDecipheriv(CIPHER, key, bytes.subarray(0, 12)).setAAD(Buffer.from(name));
+  decipher.setAuthTag(bytes.subarray(12, 28));
+  return Buffer.concat([decipher.update(bytes.subarray(28)), decipher.final()]).toString("utf8");
+}
+
+/** The first start binds the database to its secret; every later one must bring the same. */
+export async function unlockSecrets(secret: string): Promise<void> {
+  const key = scryptSync(secret, "watchbill secrets", 32);
+  await db().setting.createMany({ data: { key: KEY_CHECK, value: seal(key, KEY_CHECK, "") }, skipDuplicates: true });
+  const check = await db().setting.findUniqueOrThrow({ where: { key: KEY_CHECK } });
+  try {
+    unseal(key, KEY_CHECK, check.value);
+  } catch {
+    throw new WrongSecretError();
+  }
+  unlockedKey = key;
+}
+
+export async function setSecret(name: string, value: string, updatedBy: Actor): Promise<void> {
+  const fields = { ciphertext: seal(currentKey(), name, value), updatedBy };
+  await db().secret.upsert({ where: { name }, create: { name, ...fields }, update: fields });
+}
+
+export async function deleteSecret(name: string): Promise<boolean> {
+  const { count } = await db().secret.deleteMany({ where: { name } });
+  return count > 0;
+}
+
+export async function listSecrets(): Promise<{ name: string; updatedAt: string; updatedBy: Actor }[]> {
+  const rows = await db().secret.findMany({ omit: { ciphertext: true }, orderBy: { name: "asc" } });
+  return rows.map((row) => ({ ...row, updatedAt: row.updatedAt.toISOString(), updatedBy: row.updatedBy as Actor }));
+}
+
+export async function readSecrets(names: string[]): Promise<Map<string, string>> {
+  if (names.length === 0) return new Map();
+  const rows = await db().secret.findMany({ where: { name: { in: names } } });
+  return new Map(rows.map(({ name, ciphertext }) => [name, unseal(currentKey(), name, ciphertext)]));
+}
