@@ -1,0 +1,29 @@
+import type { IncomingMessage, ServerResponse } from "node:http";
+import { WatchbillError } from "@/server/contract/errors";
+import { countAttempt, forgiveAttempt } from "@/server/store/login-attempts";
+
+const WINDOW_MS = 5 * 60_000;
+
+/**
+ * Runs a check of a password. The attempt is counted first and forgiven if it succeeds, so that guesses sent all at
+ * once count too. The address is the socket's: any client can write X-Forwarded-For.
+ */
+export async function throttled<Result>(req: IncomingMessage, res: ServerResponse, email: string, attempt: () => Promise<Result>): Promise<Result> {
+  const address = req.socket.remoteAddress;
+  // Narrowest first, so that one address cannot use up an account's allowance and lock its owner out elsewhere.
+  const allowances = [
+    { key: `pair ${address} ${email}`, max: 10 },
+    { key: `account ${email}`, max: 50 },
+    { key: `address ${address}`, max: 100 },
+  ];
+  for (const { key, max } of allowances) {
+    const { count, resetsAt } = await countAttempt(key, WINDOW_MS);
+    if (count <= max) continue;
+    const seconds = Math.max(1, Math.ceil((resetsAt.getTime() - Date.now()) / 1000));
+    res.setHeader("retry-after", seconds);
+    throw new WatchbillError("TOO_MANY_REQUESTS", `Too many wrong passwords. Try again in ${Math.ceil(seconds / 60)} min.`);
+  }
+  const result = await attempt();
+  await forgiveAttempt(allowances.map(({ key }) => key));
+  return result;
+}

@@ -1,0 +1,107 @@
+import type { Socket } from "socket.io";
+import { z } from "zod";
+import { badInput, WatchbillError } from "@/server/contract/errors";
+import type { RunEvent } from "@/server/contract/events";
+import { INPUT_LIMITS } from "@/server/contract/input-limits";
+import type { ClientMessages, LiveText, ServerMessages, WatchReply } from "@/server/contract/live";
+import { idSchema } from "@/server/contract/values";
+import { parseInput } from "@/server/rules/input-faults";
+import { readRun } from "@/server/store/read-runs";
+import { logIfOurs } from "../failures";
+import { EventFeed } from "./event-feed";
+
+export type LiveSocket = Socket<ClientMessages, ServerMessages>;
+
+const watchSchema = z.strictObject({ runId: idSchema.toLowerCase(), after: z.int32().min(0).default(0) });
+
+const ACKNOWLEDGE_WITHIN_MS = 60_000;
+const PREVIEW_BACKLOG_CHARS = 256 * 1024;
+const PREVIEW_ENVELOPE_CHARS = 200;
+
+/** One connected client and the runs that it watches. */
+export class Viewer {
+  private readonly feeds = new Map<string, EventFeed>();
+  private unacknowledged = 0;
+  private previewBacklog = 0;
+
+  constructor(readonly socket: LiveSocket) {
+    socket.on("watch", (request, reply) => void this.answerWatch(request, reply));
+    socket.on("unwatch", (request) => this.unwatch(watchSchema.safeParse(request).data?.runId ?? ""));
+    socket.on("disconnect", () => {
+      for (const runId of this.feeds.keys()) this.unwatch(runId);
+    });
+    socket.conn.on("drain", () => {
+      this.previewBacklog = 0;
+    });
+  }
+
+  wake(runId: string, committed?: RunEvent[]): void {
+    this.feeds.get(runId)?.wake(committed);
+  }
+
+  wakeAll(): void {
+    for (const feed of this.feeds.values()) feed.wake();
+  }
+
+  /** Not socket.io's `volatile`: that also drops the second of two messages sent to a healthy client in one tick. */
+  preview(piece: LiveText): void {
+    if (!this.feeds.has(piece.runId) || this.previewBacklog > PREVIEW_BACKLOG_CHARS) return;
+    this.previewBacklog += piece.text.length + PREVIEW_ENVELOPE_CHARS;
+    this.socket.emit("text", piece);
+  }
+
+  /** Closes the transport, not the session, so that the client reconnects and resumes from its own cursor. */
+  private drop(): void {
+    this.socket.conn.close(true);
+  }
+
+  private async answerWatch(request: unknown, reply: unknown): Promise<void> {
+    const answer = (result: WatchReply): void => {
+      if (typeof reply === "function") reply(result);
+    };
+    try {
+      const { runId, after } = parseInput(watchSchema, request);
+      await this.watch(runId, after);
+      answer({ ok: true });
+    } catch (error) {
+      if (error instanceof WatchbillError) return answer({ ok: false, code: error.code, message: error.message });
+      logIfOurs(error, "watch");
+      this.drop();
+    }
+  }
+
+  private async watch(runId: string, after: number): Promise<void> {
+    this.unwatch(runId);
+    if (this.feeds.size >= INPUT_LIMITS.watchesPerSocket) {
+      throw new WatchbillError("TOO_MANY_REQUESTS", `One socket may watch at most ${INPUT_LIMITS.watchesPerSocket} runs.`);
+    }
+    // Registered before the first await, so that an `unwatch` right behind this message finds it.
+    const feed: EventFeed = new EventFeed(runId, after, (events) => this.deliver(feed, runId, events));
+    this.feeds.set(runId, feed);
+    try {
+      const { lastSeq } = await readRun(runId);
+      if (after > lastSeq) throw badInput({ path: "after", message: `is past the run's last event, ${lastSeq}` });
+    } catch (error) {
+      if (this.feeds.get(runId) === feed) this.unwatch(runId);
+      throw error;
+    }
+    feed.wake();
+  }
+
+  private unwatch(runId: string): void {
+    this.feeds.get(runId)?.stop();
+    this.feeds.delete(runId);
+  }
+
+  private deliver(feed: EventFeed, runId: string, events: RunEvent[]): Promise<void> {
+    // Watching again starts a new feed, so a client that never acknowledges could otherwise pile batches up.
+    if (++this.unacknowledged > 2 * INPUT_LIMITS.watchesPerSocket) this.drop();
+    return new Promise((resolve) => {
+      this.socket.timeout(ACKNOWLEDGE_WITHIN_MS).emit("events", { runId, events }, (late: Error | null) => {
+        this.unacknowledged--;
+        if (late && this.feeds.get(runId) === feed) this.drop();
+        resolve();
+      });
+    });
+  }
+}

@@ -1,0 +1,28 @@
+import { agentsRouter } from "./routers/agents";
+import { escalationsRouter } from "./routers/escalations";
+import { policiesRouter } from "./routers/policies";
+import { resourcesRouter } from "./routers/resources";
+import { runsRouter } from "./routers/runs";
+import { samplesRouter } from "./routers/samples";
+import { secretsRouter } from "./routers/secrets";
+import { sessionRouter } from "./routers/session";
+import { tokensRouter } from "./routers/tokens";
+import { toolsRouter } from "./routers/tools";
+import { usersRouter } from "./routers/users";
+import { router } from "./trpc";
+
+export const appRouter = router({
+  session: sessionRouter,
+  runs: runsRouter,
+  escalations: escalationsRouter,
+  resources: resourcesRouter,
+  agents: agentsRouter,
+  tools: toolsRouter,
+  policies: policiesRouter,
+  secrets: secretsRouter,
+  samples: samplesRouter,
+  tokens: tokensRouter,
+  users: usersRouter,
+});
+
+export type AppRouter = typeof appRouter;

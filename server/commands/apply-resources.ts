@@ -1,0 +1,40 @@
+import type { Actor } from "@/server/contract/access";
+import type { ApplyRequest, ApplyResult, Change, CheckResult, ResourceInput } from "@/server/contract/apply";
+import { badInput, WatchbillError } from "@/server/contract/errors";
+import { parseResources } from "@/server/rules/parse-resources";
+import { liveResources, type PlannedChange, planChanges, staleness } from "@/server/rules/plan-changes";
+import { inTurn } from "@/server/store/in-turn";
+import { announce } from "@/server/store/notices";
+import { appendVersions, readHeads } from "@/server/store/resource-versions";
+import { missingSecrets } from "./manage-secrets";
+
+function toChange({ kind, name, version, action }: PlannedChange): Change {
+  return { kind, name, version, action };
+}
+
+export async function applyResources(request: ApplyRequest, actor: Actor): Promise<ApplyResult> {
+  const { resources, problemsAgainst } = parseResources(request);
+  const plan = await inTurn("registry", async (tx) => {
+    const heads = await readHeads(tx);
+    const problems = problemsAgainst(liveResources(heads));
+    if (problems.length > 0) throw badInput(...problems);
+    for (const expected of request.expect) {
+      const conflict = staleness(expected, heads);
+      if (conflict) throw new WatchbillError("CONFLICT", conflict);
+    }
+    const planned = planChanges(resources, heads);
+    await appendVersions(tx, planned.filter(({ action }) => action !== "unchanged"), actor);
+    return planned;
+  });
+  if (plan.some(({ action }) => action !== "unchanged")) await announce(["registry"]);
+  return { changes: plan.map(toChange), missingSecrets: await missingSecrets(resources) };
+}
+
+/** What `applyResources` would say, with nothing stored. */
+export async function checkResources(input: ResourceInput): Promise<CheckResult> {
+  const { resources, problemsAgainst } = parseResources(input);
+  const heads = await readHeads();
+  const problems = problemsAgainst(liveResources(heads));
+  const changes = problems.length === 0 ? planChanges(resources, heads).map(toChange) : [];
+  return { problems, resources, changes, missingSecrets: await missingSecrets(resources) };
+}

@@ -1,0 +1,62 @@
+import { sampleResources } from "@/examples/sample-team";
+import type { Actor } from "@/server/contract/access";
+import type { ResourceKey } from "@/server/contract/apply";
+import { WatchbillError } from "@/server/contract/errors";
+import { type Resource, resourceSchema } from "@/server/contract/resources";
+import { findHead, type Head, liveResources, planChanges } from "@/server/rules/plan-changes";
+import { dependantsOf, resourceLabel } from "@/server/rules/resource-faults";
+import { inTurn } from "@/server/store/in-turn";
+import { announce } from "@/server/store/notices";
+import { appendVersions, readHeads } from "@/server/store/resource-versions";
+
+/** The author of sample versions. A resource is a sample until a person saves a version of it. */
+const SAMPLE_AUTHOR_ID = "sample-team";
+
+function samples(): Resource[] {
+  return sampleResources().map((resource) => resourceSchema.parse(resource));
+}
+
+function isSample(head: Head): boolean {
+  return head.resource !== null && head.updatedBy.id === SAMPLE_AUTHOR_ID;
+}
+
+function isComplete(heads: readonly Head[]): boolean {
+  return heads.some(isSample) && samples().every((sample) => findHead(heads, sample)?.resource);
+}
+
+function toKey({ kind, name }: ResourceKey): ResourceKey {
+  return { kind, name };
+}
+
+export async function areSamplesLoaded(): Promise<boolean> {
+  return isComplete(await readHeads());
+}
+
+export async function loadSamples(actor: Actor): Promise<void> {
+  await inTurn("registry", async (tx) => {
+    const heads = await readHeads(tx);
+    const theirs = liveResources(heads.filter((head) => !isSample(head))).map(resourceLabel);
+    const taken = samples().map(resourceLabel).filter((label) => theirs.includes(label));
+    // Loading around them would point scripted agents, and a policy that approves, at somebody's real tool.
+    if (taken.length > 0 && !isComplete(heads)) {
+      throw new WatchbillError("CONFLICT", `The sample team needs names that your own resources have: ${taken.join(", ")}.`);
+    }
+    const plan = planChanges(samples(), heads).filter((change) => change.action !== "unchanged" && !taken.includes(resourceLabel(change)));
+    await appendVersions(tx, plan, { id: SAMPLE_AUTHOR_ID, name: `Sample team, loaded by ${actor.name}` });
+  });
+  await announce(["registry"]);
+}
+
+/** Keeps a sample that somebody has edited, or that one of their own resources uses. */
+export async function removeSamples(actor: Actor): Promise<{ removed: ResourceKey[]; kept: ResourceKey[] }> {
+  const result = await inTurn("registry", async (tx) => {
+    const heads = await readHeads(tx);
+    const theirs = liveResources(heads.filter((head) => !isSample(head)));
+    const removed = heads.filter((head) => isSample(head) && dependantsOf(head, theirs).length === 0);
+    await appendVersions(tx, removed.map((head) => ({ ...toKey(head), version: head.version + 1, resource: null })), actor);
+    const kept = samples().filter((sample) => findHead(heads, sample)?.resource && !findHead(removed, sample));
+    return { removed: removed.map(toKey), kept: kept.map(toKey) };
+  });
+  await announce(["registry"]);
+  return result;
+}

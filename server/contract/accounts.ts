@@ -1,0 +1,70 @@
+import { z } from "zod";
+import { type Actor, actorSchema, roleSchema } from "./access";
+import { filledTextSchema, textSchema, timeSchema } from "./values";
+
+export const PASSWORD_CHARS = { min: 10, max: 128 } as const;
+export const MAX_TOKEN_DAYS = 3650;
+
+/** Who WATCHBILL_ADMIN_TOKEN acts as. */
+export const ADMIN_TOKEN_ACTOR: Actor = { id: "admin-token", name: "Admin token" };
+
+export const emailSchema = z.string().trim().toLowerCase().max(254).pipe(z.email("must be an email address"));
+export const passwordSchema = textSchema(PASSWORD_CHARS.max).min(PASSWORD_CHARS.min);
+
+export const userSchema = z.object({
+  id: z.string(),
+  name: z.string(),
+  email: z.string(),
+  role: roleSchema,
+  createdAt: timeSchema,
+});
+export type User = z.infer<typeof userSchema>;
+
+export const newUserSchema = z.strictObject({
+  name: filledTextSchema(100),
+  email: emailSchema,
+  password: passwordSchema,
+  role: roleSchema,
+});
+export type NewUser = z.infer<typeof newUserSchema>;
+
+export const setupSchema = newUserSchema.omit({ role: true }).extend({ token: textSchema(200) });
+
+export const signInSchema = z.strictObject({ email: emailSchema, password: textSchema(PASSWORD_CHARS.max) });
+
+export const changePasswordSchema = z.strictObject({
+  currentPassword: textSchema(PASSWORD_CHARS.max),
+  newPassword: passwordSchema,
+  revokeOtherSessions: z.boolean().default(true),
+});
+
+export const sessionStateSchema = z.object({
+  needsSetup: z.boolean(),
+  user: userSchema.omit({ createdAt: true }).nullable(),
+});
+export type SessionState = z.infer<typeof sessionStateSchema>;
+
+export const tokenSchema = z.object({
+  id: z.string(),
+  name: z.string(),
+  /** The first characters of the token, to recognise it by. */
+  start: z.string(),
+  role: roleSchema,
+  owner: actorSchema,
+  createdAt: timeSchema,
+  expiresAt: timeSchema.nullable(),
+  /** To the nearest minute. */
+  lastUsedAt: timeSchema.nullable(),
+});
+export type Token = z.infer<typeof tokenSchema>;
+
+export const newTokenSchema = z.strictObject({
+  name: filledTextSchema(100),
+  role: roleSchema,
+  expiresInDays: z.number().positive().max(MAX_TOKEN_DAYS).optional(),
+});
+export type NewToken = z.infer<typeof newTokenSchema>;
+
+/** `token` is shown this once: only its hash is stored. */
+export const createdTokenSchema = tokenSchema.extend({ token: z.string() });
+export type CreatedToken = z.infer<typeof createdTokenSchema>;

@@ -1,0 +1,135 @@
+import { closest, distance } from "fastest-levenshtein";
+import { z } from "zod";
+import { badInput, type Problem } from "@/server/contract/errors";
+import { INPUT_LIMITS } from "@/server/contract/input-limits";
+import { LIMITS } from "@/server/contract/limits";
+import { excerpt, isJsonObject, storable } from "@/server/contract/values";
+
+export type Path = readonly PropertyKey[];
+
+/** A problem whose path is still a list, so that it can be prefixed or looked up in a file. */
+export type Fault = { path: Path; message: string };
+
+export type Checked<Value> = { ok: true; value: Value } | { ok: false; faults: Fault[] };
+
+const KEY_CHARS = 80;
+
+export function toProblem({ path, message }: Fault): Problem {
+  return { path: path.map((key) => storable(excerpt(String(key), KEY_CHARS))).join("."), message };
+}
+
+/** A hint to append to a message, or nothing when no known word is near. */
+export function suggestion(word: string, known: readonly string[]): string {
+  if (known.length === 0 || word.length > KEY_CHARS) return "";
+  const lower = known.map((name) => name.toLowerCase());
+  const nearest = closest(word.toLowerCase(), lower);
+  const near = distance(word.toLowerCase(), nearest) <= Math.max(2, word.length / 3);
+  return near ? ` (did you mean "${known[lower.indexOf(nearest)]}"?)` : "";
+}
+
+/** Refuses what would be slow or unsafe to check further. YAML aliases can make a short text into a vast value. */
+export function bulkFault(root: unknown): Fault | null {
+  const path: PropertyKey[] = [];
+  let values = 0;
+  let chars = 0;
+
+  function walk(value: unknown): Fault | null {
+    if (typeof value === "string") chars += value.length;
+    if (++values > INPUT_LIMITS.values) return { path: [], message: `The input holds more than ${INPUT_LIMITS.values} values` };
+    if (chars > LIMITS.bodyBytes) return { path: [], message: `The input holds more than ${LIMITS.bodyBytes} characters` };
+    if (typeof value !== "object" || value === null) return null;
+    if (path.length >= INPUT_LIMITS.depth) {
+      return { path: path.slice(0, 3), message: `is nested more than ${LIMITS.nestingDepth} levels deep` };
+    }
+    for (const key of Array.isArray(value) ? value.keys() : Object.keys(value)) {
+      path.push(key);
+      // Zod would drop this key without a word.
+      if (key === "__proto__") return { path, message: "is not allowed as a key" };
+      if (typeof key === "string") chars += key.length;
+      const fault = walk(Reflect.get(value, key));
+      if (fault) return fault;
+      path.pop();
+    }
+    return null;
+  }
+  return walk(root);
+}
+
+const TYPE_WORDS: Record<string, string> = {
+  string: "text",
+  int: "a whole number",
+  boolean: "true or false",
+  array: "a list",
+  object: "an object",
+  record: "an object",
+};
+
+function oneOf(options: readonly unknown[], given: unknown): string {
+  if (given === undefined) return `is required: one of ${options.join(", ")}`;
+  const hint = typeof given === "string" && options.length > 1 ? suggestion(given, options.map(String)) : "";
+  return `must be ${options.length > 1 ? "one of " : ""}${options.join(", ")}${hint}`;
+}
+
+function bound(origin: string, words: string, limit: number | bigint): string {
+  if (origin === "string") return `must be ${words} ${limit} characters`;
+  return origin === "array" ? `must have ${words} ${limit} ${limit === 1 ? "item" : "items"}` : `must be ${words} ${limit}`;
+}
+
+/** Never quotes the value that was given: it may be a password or a key pasted in the wrong place. */
+function plainMessage(issue: z.core.$ZodRawIssue): string | undefined {
+  switch (issue.code) {
+    case "invalid_type":
+      if (issue.input === undefined) return "is required";
+      return `must be ${TYPE_WORDS[issue.expected] ?? `a ${issue.expected}`}`;
+    case "invalid_value":
+      return oneOf(issue.values, issue.input);
+    case "too_small":
+      return bound(issue.origin, issue.inclusive ? "at least" : "more than", issue.minimum);
+    case "too_big":
+      return bound(issue.origin, issue.inclusive ? "at most" : "less than", issue.maximum);
+    case "invalid_format":
+      return `must be a valid ${issue.format}`;
+    case "invalid_union": {
+      const { inst, discriminator, input } = issue;
+      if (!(inst instanceof z.ZodDiscriminatedUnion && discriminator && isJsonObject(input))) return "has none of the allowed forms";
+      const options = [...(inst._zod.propValues[discriminator] ?? [])].filter((option) => option !== undefined);
+      return oneOf(options, input[discriminator]);
+    }
+    case "unrecognized_keys":
+      // Only here is the object's schema at hand. `toFaults` turns its keys into a hint for each stray one.
+      return issue.inst instanceof z.ZodObject ? Object.keys(issue.inst.shape).join(" ") : "";
+    default:
+      return undefined;
+  }
+}
+
+function toFaults(issue: z.core.$ZodIssue, prefix: Path): Fault[] {
+  const path = [...prefix, ...issue.path];
+  if (issue.code === "unrecognized_keys") {
+    const known = issue.message.split(" ").filter(Boolean);
+    return issue.keys
+      .slice(0, INPUT_LIMITS.problems)
+      .map((key) => ({ path: [...path, key], message: `is not a known field${suggestion(key, known)}` }));
+  }
+  if (issue.code === "invalid_key") return issue.issues.flatMap((inner) => toFaults(inner, path));
+  if (issue.code === "invalid_union") {
+    const ofRightType = issue.errors.find((form) => !form.some((inner) => inner.code === "invalid_type" && inner.path.length === 0));
+    if (ofRightType) return ofRightType.flatMap((inner) => toFaults(inner, path));
+  }
+  return [{ path, message: issue.message }];
+}
+
+export function checkInput<Schema extends z.ZodType>(schema: Schema, input: unknown): Checked<z.output<Schema>> {
+  const bulk = bulkFault(input);
+  if (bulk) return { ok: false, faults: [bulk] };
+  const result = schema.safeParse(input, { error: plainMessage });
+  if (result.success) return { ok: true, value: result.data };
+  const faults = result.error.issues.slice(0, INPUT_LIMITS.problems).flatMap((issue) => toFaults(issue, []));
+  return { ok: false, faults: faults.slice(0, INPUT_LIMITS.problems) };
+}
+
+export function parseInput<Schema extends z.ZodType>(schema: Schema, input: unknown): z.output<Schema> {
+  const checked = checkInput(schema, input);
+  if (!checked.ok) throw badInput(...checked.faults.map(toProblem));
+  return checked.value;
+}

@@ -1,0 +1,87 @@
+import type { ResourceInput } from "@/server/contract/apply";
+import type { Problem } from "@/server/contract/errors";
+import { INPUT_LIMITS } from "@/server/contract/input-limits";
+import { LIMITS } from "@/server/contract/limits";
+import { type Resource, resourceSchema, versionInfoSchema } from "@/server/contract/resources";
+import { isJsonObject } from "@/server/contract/values";
+import { checkInput, type Fault, type Path, toProblem } from "./input-faults";
+import { readDocuments, type SourceDocument } from "./read-documents";
+import { ownFaults, referenceFaults, resourceLabel } from "./resource-faults";
+
+type Placed = { value: unknown; place: (fault: Fault) => Problem };
+
+export type ParsedResources = {
+  resources: Resource[];
+  /** Every problem, given what the registry holds. The slow checks are already done, so this may run under a lock. */
+  problemsAgainst: (stored: readonly Resource[]) => Problem[];
+};
+
+/** A document is one resource, a list of them, the body of an apply request, or a page that a GET returned. */
+function entriesOf({ value, lineOf }: SourceDocument): Placed[] {
+  const entry = (item: unknown, at: Path): Placed => ({
+    value: item,
+    place: (fault) => ({ ...toProblem(fault), line: lineOf([...at, ...fault.path]) }),
+  });
+  if (Array.isArray(value)) return value.map((item, index) => entry(item, [index]));
+  if (isJsonObject(value)) {
+    const [key, ...others] = Object.keys(value).filter((name) => name !== "nextCursor");
+    const list = (key === "resources" || key === "items") && others.length === 0 && value[key];
+    if (key && Array.isArray(list)) return list.map((item, index) => entry(item, [key, index]));
+  }
+  return [entry(value, [])];
+}
+
+function readEntries({ resources, source }: ResourceInput): { entries: Placed[]; problems: Problem[] } {
+  const refuse = (path: string, message: string) => ({ entries: [], problems: [{ path, message }] });
+  if (source === undefined) {
+    if (!resources?.length) return refuse("resources", "must hold at least one resource, unless source is given");
+    const entries = resources.map((value, index) => ({
+      value,
+      place: ({ path, message }: Fault) => toProblem({ path: ["resources", index, ...path], message }),
+    }));
+    return { entries, problems: [] };
+  }
+  if (resources) return refuse("source", "cannot be given together with resources");
+  const { documents, problems } = readDocuments(source);
+  const entries = documents.flatMap(entriesOf);
+  if (entries.length + problems.length === 0) return refuse("source", "holds no resources");
+  if (entries.length > LIMITS.resourcesPerApply) return refuse("source", `holds more than ${LIMITS.resourcesPerApply} resources`);
+  return { entries, problems };
+}
+
+/** So that what a GET returned can be applied as it is. */
+function withoutVersionInfo(value: unknown): unknown {
+  if (!isJsonObject(value)) return value;
+  return Object.fromEntries(Object.entries(value).filter(([key]) => !Object.hasOwn(versionInfoSchema.shape, key)));
+}
+
+export function parseResources(input: ResourceInput): ParsedResources {
+  const { entries, problems } = readEntries(input);
+  const parsed: { resource: Resource; place: Placed["place"] }[] = [];
+  // Faulty resources count too, or one fault in a tool would also be blamed on every agent that uses it.
+  const given = new Set<string>();
+
+  for (const { value, place } of entries) {
+    const checked = checkInput(resourceSchema, withoutVersionInfo(value));
+    const faults = checked.ok ? ownFaults(checked.value) : checked.faults;
+    if (checked.ok) parsed.push({ resource: checked.value, place });
+    if (isJsonObject(value) && typeof value.kind === "string" && typeof value.name === "string") {
+      const label = resourceLabel({ kind: value.kind, name: value.name });
+      if (checked.ok && given.has(label)) faults.push({ path: ["name"], message: `${label} is given twice` });
+      given.add(label);
+    }
+    problems.push(...faults.slice(0, INPUT_LIMITS.problems - problems.length).map(place));
+  }
+
+  return {
+    resources: parsed.map(({ resource }) => resource),
+    problemsAgainst(stored) {
+      const known = new Set([...given, ...stored.map(resourceLabel)]);
+      const all = [...problems];
+      for (const { resource, place } of parsed) {
+        if (all.length < INPUT_LIMITS.problems) all.push(...referenceFaults(resource, known).map(place));
+      }
+      return all.slice(0, INPUT_LIMITS.problems);
+    },
+  };
+}

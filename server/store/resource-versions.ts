@@ -1,0 +1,80 @@
+import { type Actor, actorSchema } from "@/server/contract/access";
+import type { HistoryEntry, ResourceKey } from "@/server/contract/apply";
+import { badInput, WatchbillError } from "@/server/contract/errors";
+import { type Resource, type ResourceKind, type ResourceOf, resourceSchema, type Versioned } from "@/server/contract/resources";
+import { nameSchema, type Page, type PageRequest } from "@/server/contract/values";
+import type { Head } from "@/server/rules/plan-changes";
+import { db, type Tx } from "./database";
+import { Prisma, type ResourceVersion } from "./generated/client";
+
+const BAD_CURSOR = { path: "cursor", message: "is not a cursor that this list returned" };
+
+function toEntry(row: ResourceVersion): HistoryEntry {
+  return {
+    version: row.version,
+    updatedAt: row.createdAt.toISOString(),
+    updatedBy: actorSchema.parse(row.createdBy),
+    // Parsing fills in fields that were added since. What no longer parses must stay readable, so it can be mended.
+    resource: row.spec === null ? null : (resourceSchema.safeParse(row.spec).data ?? (row.spec as Resource)),
+  };
+}
+
+function toVersioned<Kind extends ResourceKind>(row: ResourceVersion): Versioned<ResourceOf<Kind>> {
+  const { resource, ...info } = toEntry(row);
+  return { ...(resource as ResourceOf<Kind>), ...info };
+}
+
+export function noSuchResource({ kind, name }: ResourceKey): WatchbillError {
+  return new WatchbillError("NOT_FOUND", `There is no ${kind} named "${name}".`);
+}
+
+export async function readHeads(tx: Tx = db()): Promise<Head[]> {
+  const rows = await tx.$queryRaw<ResourceVersion[]>`
+    SELECT DISTINCT ON (kind, name) * FROM resource_version ORDER BY kind, name, version DESC`;
+  return rows.map((row) => ({ kind: row.kind as ResourceKind, name: row.name, ...toEntry(row) }));
+}
+
+export type NewVersion = ResourceKey & { version: number; resource: Resource | null };
+
+/** Call it inside `inTurn("registry")`: readers cache by the highest revision, so revisions must commit in order. */
+export async function appendVersions(tx: Tx, versions: readonly NewVersion[], actor: Actor): Promise<void> {
+  await tx.resourceVersion.createMany({
+    data: versions.map(({ kind, name, version, resource }) => ({ kind, name, version, spec: resource ?? Prisma.DbNull, createdBy: actor })),
+  });
+}
+
+export async function listResources<Kind extends ResourceKind>(
+  kind: Kind,
+  { limit, cursor }: PageRequest,
+): Promise<Page<Versioned<ResourceOf<Kind>>>> {
+  const after = Buffer.from(cursor ?? "", "base64url").toString();
+  if (cursor && !nameSchema.safeParse(after).success) throw badInput(BAD_CURSOR);
+  const rows = await db().$queryRaw<ResourceVersion[]>`
+    SELECT * FROM (
+      SELECT DISTINCT ON (name) * FROM resource_version WHERE kind = ${kind} AND name > ${after} ORDER BY name, version DESC
+    ) newest WHERE spec IS NOT NULL ORDER BY name LIMIT ${limit + 1}`;
+  const last = rows.length > limit ? rows[limit - 1] : undefined;
+  return {
+    items: rows.slice(0, limit).map((row) => toVersioned<Kind>(row)),
+    nextCursor: last ? Buffer.from(last.name).toString("base64url") : null,
+  };
+}
+
+export async function readResource<Kind extends ResourceKind>(kind: Kind, name: string): Promise<Versioned<ResourceOf<Kind>>> {
+  const row = await db().resourceVersion.findFirst({ where: { kind, name }, orderBy: { version: "desc" } });
+  if (!row?.spec) throw noSuchResource({ kind, name });
+  return toVersioned<Kind>(row);
+}
+
+/** Newest first. */
+export async function listHistory({ kind, name, limit, cursor }: ResourceKey & PageRequest): Promise<Page<HistoryEntry>> {
+  if (cursor && !/^[1-9]\d{0,8}$/.test(cursor)) throw badInput(BAD_CURSOR);
+  const rows = await db().resourceVersion.findMany({
+    where: { kind, name, version: cursor ? { lt: Number(cursor) } : undefined },
+    orderBy: { version: "desc" },
+    take: limit + 1,
+  });
+  if (rows.length === 0 && !cursor) throw noSuchResource({ kind, name });
+  const items = rows.slice(0, limit).map(toEntry);
+  return { items, nextCursor: rows.length > limit ? String(items.at(-1)?.version) : null };
+}

@@ -1,0 +1,80 @@
+import { defaultKeyHasher } from "@better-auth/api-key";
+import type { Role } from "@/server/contract/access";
+import { ADMIN_TOKEN_ACTOR, type Token } from "@/server/contract/accounts";
+import type { Auth } from "./auth";
+import { db } from "./database";
+import { Prisma } from "./generated/client";
+
+const LAST_USE_PRECISION_MS = 60_000;
+
+type Row = {
+  id: string;
+  name: string;
+  start: string;
+  role: Role;
+  ownerId: string;
+  ownerName: string | null;
+  ownerEmail: string | null;
+  ownerRole: Role | null;
+  createdAt: Date;
+  expiresAt: Date | null;
+  lastRequest: Date | null;
+};
+
+function selectLive(condition: Prisma.Sql): Promise<Row[]> {
+  return db().$queryRaw`
+    SELECT t.id, t.name, t.start, t.metadata::json ->> 'role' AS role, t."createdAt", t."expiresAt", t."lastRequest",
+      t."referenceId" AS "ownerId", u.name AS "ownerName", u.email AS "ownerEmail", u.role AS "ownerRole"
+    FROM auth_token t LEFT JOIN auth_user u ON u.id = t."referenceId"
+    WHERE ${condition} AND (t."expiresAt" IS NULL OR t."expiresAt" > now())
+      AND (u.id IS NOT NULL OR t."referenceId" = ${ADMIN_TOKEN_ACTOR.id})
+    ORDER BY t."createdAt" DESC, t.id`;
+}
+
+function toToken(row: Row): Token {
+  return {
+    id: row.id,
+    name: row.name,
+    start: row.start,
+    role: row.role,
+    owner: { id: row.ownerId, name: row.ownerName ?? ADMIN_TOKEN_ACTOR.name },
+    createdAt: row.createdAt.toISOString(),
+    expiresAt: row.expiresAt?.toISOString() ?? null,
+    lastUsedAt: row.lastRequest?.toISOString() ?? null,
+  };
+}
+
+/** Everyone's, unless an owner is given. */
+export async function listTokens(ownerId?: string): Promise<Token[]> {
+  return (await selectLive(ownerId === undefined ? Prisma.sql`true` : Prisma.sql`t."referenceId" = ${ownerId}`)).map(toToken);
+}
+
+export async function findToken(id: string): Promise<Token | undefined> {
+  return (await selectLive(Prisma.sql`t.id = ${id}`)).map(toToken)[0];
+}
+
+export type PresentedToken = Token & { ownerEmail: string; ownerRole: Role };
+
+/**
+ * One read. The plugin's `verifyApiKey` writes the token's row twice a request, which makes parallel requests queue,
+ * and it reports a database outage as a wrong token.
+ */
+export async function verifyToken(secret: string): Promise<PresentedToken | null> {
+  const [row] = await selectLive(Prisma.sql`t.key = ${await defaultKeyHasher(secret)}`);
+  if (!row) return null;
+  if (Date.now() - (row.lastRequest?.getTime() ?? 0) > LAST_USE_PRECISION_MS) {
+    await db().apikey.updateMany({ where: { id: row.id }, data: { lastRequest: new Date() } });
+  }
+  return { ...toToken(row), ownerEmail: row.ownerEmail ?? "", ownerRole: row.ownerRole ?? "admin" };
+}
+
+export async function mintToken(
+  auth: Auth,
+  { ownerId, name, role, seconds }: { ownerId: string; name: string; role: Role; seconds: number | null },
+): Promise<{ id: string; key: string }> {
+  return auth.api.createApiKey({ body: { userId: ownerId, name, expiresIn: seconds, metadata: { role } } });
+}
+
+export async function deleteToken(id: string): Promise<void> {
+  await db().apikey.deleteMany({ where: { id } });
+}
