@@ -1,0 +1,65 @@
+import type { IncomingMessage } from "node:http";
+import type { OpenaiConnector } from "@/server/contract/connections";
+import { readBody, retryAfterMs } from "../../http/response";
+import { send } from "../../http/send";
+import { SendError } from "../../http/send-error";
+import { Redactor } from "../../redactor";
+import type { SecretValues } from "../../secret-values";
+import { Outage } from "../outage";
+import { AgentError, type Prompt, type ReplyPart } from "../types";
+import { endpointHeaders, endpointUrl } from "./endpoint";
+import { readStream } from "./read-stream";
+import { explainStatus, Refusal } from "./refusal";
+import { type Quirk, quirkBehind, requestBody } from "./request-body";
+
+const ERROR_BODY_BYTES = 64 * 1024;
+
+/** By address and model, so that each quirk costs one refused request in the life of the process. */
+const knownQuirks = new Map<string, Quirk[]>();
+
+/** One attempt at a reply, with no retry after an outage. */
+export async function* askOnce(
+  connector: OpenaiConnector,
+  prompt: Prompt,
+  secrets: SecretValues,
+  signal: AbortSignal,
+): AsyncGenerator<ReplyPart> {
+  const redactor = new Redactor(secrets);
+  const response = await open(connector, prompt, secrets, redactor, signal).catch((error: unknown) => {
+    if (!(error instanceof SendError)) throw error;
+    const message = redactor.quote(error.message);
+    throw error.lasting ? new AgentError("setup", message) : new Outage(message);
+  });
+  yield* readStream(response, connector, redactor);
+}
+
+async function open(
+  connector: OpenaiConnector,
+  prompt: Prompt,
+  secrets: SecretValues,
+  redactor: Redactor,
+  signal: AbortSignal,
+): Promise<IncomingMessage> {
+  const url = endpointUrl(connector.baseUrl, "/chat/completions");
+  const headers = endpointHeaders(connector, secrets);
+  const server = `${connector.baseUrl} ${connector.model}`;
+  const quirks = new Set(knownQuirks.get(server));
+
+  for (;;) {
+    const response = await send({ url, headers, body: requestBody(connector, prompt, quirks) }, signal);
+    const status = response.statusCode ?? 0;
+    if (status < 300) {
+      // Whether the limit is above the model's cap depends on the request.
+      quirks.delete("lower_output_cap");
+      if (quirks.size > 0) knownQuirks.set(server, [...quirks]);
+      return response;
+    }
+
+    const { text: body } = await readBody(response, ERROR_BODY_BYTES, redactor);
+    const { location } = response.headers;
+    const error = explainStatus(connector, { status, body, location, retryAfterMs: retryAfterMs(response) }, redactor);
+    const quirk = error instanceof Refusal && error.subject === "request" ? quirkBehind(error.said) : null;
+    if (!quirk || quirks.has(quirk)) throw error;
+    quirks.add(quirk);
+  }
+}

@@ -1,0 +1,140 @@
+import { closest } from "fastest-levenshtein";
+import type { AgentConnector, ConnectionReport } from "@/server/contract/connections";
+import { SendError } from "../http/send-error";
+import { Redactor } from "../redactor";
+import { type SecretValues, secretNames } from "../secret-values";
+import { askOnce } from "./openai/ask-once";
+import { endpointHeaders } from "./openai/endpoint";
+import { listModels } from "./openai/list-models";
+import { Refusal } from "./openai/refusal";
+import { AgentError, type Prompt } from "./types";
+
+type Check = ConnectionReport["checks"][number];
+type Probe = { connector: AgentConnector; secrets: SecretValues; signal: AbortSignal; seconds: number };
+
+const GREETING: Prompt = {
+  instructions: "",
+  messages: [{ role: "user", text: "Reply with one word: ready" }],
+  tools: [],
+  maxOutputTokens: 16,
+};
+
+const TOOL_TRIAL: Prompt = {
+  instructions: "",
+  messages: [{ role: "user", text: "What time is it in Paris? Use the get_time tool." }],
+  tools: [
+    {
+      name: "get_time",
+      description: "Get the current time in a city.",
+      inputSchema: { type: "object", properties: { city: { type: "string" } }, required: ["city"] },
+    },
+  ],
+  maxOutputTokens: 512,
+};
+
+/** Tries what a run would do, with two short prompts, and says what is wrong. It takes `seconds` at most. */
+export async function testConnection(
+  connector: AgentConnector,
+  secrets: SecretValues,
+  seconds = 30,
+): Promise<ConnectionReport> {
+  const probe: Probe = { connector, secrets, signal: AbortSignal.timeout(seconds * 1000), seconds };
+  const redactor = new Redactor(secrets);
+  const checks: Check[] = [];
+  let models: string[] = [];
+
+  const steps: (() => Promise<Check[]>)[] = [
+    async () => checkSettings(probe),
+    async () => {
+      try {
+        models = (await listModels(connector, secrets, probe.signal)) ?? [];
+        return [check("Server", "passed", `${new URL(connector.baseUrl).host} answers.`)];
+      } catch (error) {
+        return [check("Server", "failed", explain(error, probe))];
+      }
+    },
+    () => checkReply(probe, models),
+    () => checkTools(probe),
+  ];
+  for (const step of steps) {
+    for (const made of await step()) checks.push({ ...made, message: redactor.text(made.message) });
+    if (checks.at(-1)?.status === "failed") return { ok: false, checks, models };
+  }
+  return { ok: true, checks, models };
+}
+
+function check(name: string, status: Check["status"], message: string): Check {
+  return { name, status, message };
+}
+
+function explain(error: unknown, { signal, seconds }: Probe): string {
+  if (signal.aborted) return `No answer came within ${seconds} s.`;
+  if (error instanceof AgentError || error instanceof SendError) return error.message;
+  throw error;
+}
+
+function checkSettings(probe: Probe): Check[] {
+  try {
+    endpointHeaders(probe.connector, probe.secrets);
+    return secretNames(probe.connector).length > 0 ? [check("Secrets", "passed", "Every secret is stored.")] : [];
+  } catch (error) {
+    return [check("Secrets", "failed", explain(error, probe))];
+  }
+}
+
+async function checkReply(probe: Probe, models: string[]): Promise<Check[]> {
+  const { model } = probe.connector;
+  const unlisted = models.length > 0 && !models.includes(model);
+  const nearest = unlisted ? ` The nearest listed name is "${closest(model, models)}".` : "";
+  try {
+    await ask(probe, GREETING);
+  } catch (error) {
+    const message = explain(error, probe);
+    const subject = error instanceof Refusal ? error.subject : "request";
+    if (subject === "key") return [check("Access", "failed", message)];
+    if (subject === "request") return [check("Streaming", "failed", message)];
+    if (subject === "model") return [check("Model", "failed", message + nearest)];
+    const better = await betterBaseUrl(probe);
+    return [check("Base URL", "failed", better ? `${message} Use ${better} instead.` : message + nearest)];
+  }
+  return [
+    unlisted
+      ? check("Model", "warning", `The server answers for "${model}" but does not list it.${nearest}`)
+      : check("Model", "passed", `"${model}" answers.`),
+    check("Streaming", "passed", "The reply came as a stream."),
+  ];
+}
+
+/** The usual slips: no `/v1`, or the address of the endpoint in place of its base. */
+async function betterBaseUrl({ connector, secrets, signal }: Probe): Promise<string | null> {
+  const url = new URL(connector.baseUrl);
+  const given = url.pathname.replace(/\/+$/, "");
+  const base = given.replace(/\/(chat\/completions|models)$/, "");
+  for (const path of new Set([base, `${base.replace(/(\/v1)+$/, "")}/v1`, "/v1"])) {
+    if (path === given) continue;
+    url.pathname = path;
+    if (await listModels({ ...connector, baseUrl: url.href }, secrets, signal).catch(() => null)) return url.href;
+  }
+  return null;
+}
+
+async function checkTools(probe: Probe): Promise<Check[]> {
+  const warning = (cause: string): Check[] => [
+    check("Tool calls", "warning", `${cause} An agent on this model may be unable to use tools.`),
+  ];
+  try {
+    if ((await ask(probe, TOOL_TRIAL)) === 0) return warning("The model was asked to call a tool, and did not.");
+    return [check("Tool calls", "passed", "The model called a tool when asked to.")];
+  } catch (error) {
+    return warning(explain(error, probe));
+  }
+}
+
+/** Returns how many calls the reply proposed. */
+async function ask({ connector, secrets, signal }: Probe, prompt: Prompt): Promise<number> {
+  let calls = 0;
+  for await (const part of askOnce(connector, prompt, secrets, signal)) {
+    if (part.type === "end") calls = part.calls.length;
+  }
+  return calls;
+}

@@ -1,0 +1,31 @@
+import type { HeaderSettings, SecretRef } from "@/server/contract/connections";
+import type { SecretValues } from "../secret-values";
+import { SendError } from "./send-error";
+
+export type Headers = Record<string, string>;
+
+/** They frame the request or identify the call. A fixed idempotency key would make every call look like a repeat. */
+const RESERVED = new Set(["content-length", "transfer-encoding", "accept-encoding", "upgrade", "idempotency-key"]);
+
+export function secretHeaderValue({ secret }: SecretRef, secrets: SecretValues): string {
+  // A pasted key often ends in a line break.
+  const value = secrets.get(secret)?.trim();
+  if (value === undefined) throw new SendError(`The secret "${secret}" is not stored.`, { lasting: true });
+  if (!/^[\x20-\x7e]*$/.test(value)) {
+    throw new SendError(`The secret "${secret}" cannot go in a header: it is not one line of ASCII text.`, {
+      lasting: true,
+    });
+  }
+  return value;
+}
+
+export function resolveHeaders(settings: HeaderSettings | undefined, secrets: SecretValues): Headers {
+  return Object.fromEntries(
+    Object.entries(settings ?? {}).map(([name, value]) => {
+      if (RESERVED.has(name.toLowerCase())) {
+        throw new SendError(`Remove the header "${name}" from the connector: Watchbill sets it.`, { lasting: true });
+      }
+      return [name.toLowerCase(), typeof value === "string" ? value : secretHeaderValue(value, secrets)];
+    }),
+  );
+}

@@ -1,0 +1,40 @@
+/** A request that got no response. */
+export class SendError extends Error {
+  /** Some of the request may have reached the server. */
+  readonly sent: boolean;
+  /** The settings are wrong, so sending it again will not help. */
+  readonly lasting: boolean;
+
+  constructor(message: string, { sent = false, lasting = false } = {}) {
+    super(message);
+    this.name = "SendError";
+    this.sent = sent;
+    this.lasting = lasting;
+  }
+}
+
+/** Says in plain words what Node's error code means for this address. */
+export function explainNetworkError(error: NodeJS.ErrnoException, url: URL, sent: boolean): SendError {
+  const code = error.code ?? "";
+  const lasting = (message: string): SendError => new SendError(message, { sent, lasting: true });
+  const passing = (message: string): SendError => new SendError(message, { sent });
+
+  if (code === "ENOTFOUND") return lasting(`DNS does not know the name ${url.hostname}. Check its spelling.`);
+  if (code === "EAI_AGAIN") return passing(`The DNS look-up of ${url.hostname} got no answer.`);
+  if (code === "ECONNREFUSED")
+    return passing(`${url.host} refused the connection. Is the server running on that port?`);
+  if (code === "ETIMEDOUT") return passing(`The connection to ${url.host} timed out.`);
+  if (code === "EHOSTUNREACH" || code === "ENETUNREACH") return passing(`There is no route to ${url.host}.`);
+  if (code === "ECONNRESET" || code === "EPIPE") return passing(`${url.host} closed the connection without answering.`);
+  if (/wrong version number|packet length too long/.test(error.message)) {
+    return lasting(`${url.host} does not speak TLS. Try http:// in place of https://.`);
+  }
+  if (/CERT|UNABLE_TO_VERIFY/.test(code)) {
+    return lasting(
+      `The TLS certificate of ${url.host} was refused: ${error.message}. NODE_EXTRA_CA_CERTS adds a private authority.`,
+    );
+  }
+  if (/^EPROTO$|^ERR_(SSL|TLS)_/.test(code)) return lasting(`The TLS handshake with ${url.host} failed (${code}).`);
+  if (code.startsWith("HPE_")) return lasting(`${url.host} answered with something that is not HTTP.`);
+  return passing(`The request to ${url.host} failed: ${error.message || code}.`);
+}

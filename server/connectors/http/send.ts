@@ -1,0 +1,70 @@
+import http, { type IncomingMessage } from "node:http";
+import https from "node:https";
+import type { Headers } from "./headers";
+import { realAddress } from "./sample-address";
+import { explainNetworkError, SendError } from "./send-error";
+
+const CONNECT_TIMEOUT_MS = 10_000;
+
+/**
+ * A request that crosses the server's closing of an idle connection has an unknown outcome. Common servers close after
+ * two seconds or more, so we let go first. The time-out does nothing to a connection that is in use.
+ */
+const POOL = { keepAlive: true, timeout: 1000 };
+const plainPool = new http.Agent(POOL);
+const securePool = new https.Agent(POOL);
+
+/** With a body it is a POST of JSON, without one a GET. */
+export type Outbound = { url: URL; headers: Headers; body?: string };
+
+/**
+ * Sends a request at most once and follows no redirect. Once connected, only the signal limits the wait; it also closes
+ * the connection while the response is being read. Rejects with a SendError.
+ */
+export function send(outbound: Outbound, signal: AbortSignal): Promise<IncomingMessage> {
+  return new Promise((resolve, reject) => {
+    if (signal.aborted) throw new SendError("The request was stopped before it was sent.");
+    const url = realAddress(outbound.url);
+    const secure = url.protocol === "https:";
+    const request = (secure ? https : http).request(url, {
+      agent: secure ? securePool : plainPool,
+      method: outbound.body === undefined ? "GET" : "POST",
+      headers: {
+        "user-agent": "watchbill",
+        "accept-encoding": "identity",
+        ...(outbound.body !== undefined && { "content-type": "application/json" }),
+        ...outbound.headers,
+      },
+    });
+
+    let sent = false;
+    let connectTimer: NodeJS.Timeout | undefined;
+    const abort = (): void => void request.destroy(new Error("it was stopped"));
+    signal.addEventListener("abort", abort);
+
+    request.once("socket", (socket) => {
+      if (!request.reusedSocket) {
+        const timedOut = (): void => void request.destroy(Object.assign(new Error(), { code: "ETIMEDOUT" }));
+        connectTimer = setTimeout(timedOut, CONNECT_TIMEOUT_MS);
+        socket.once(secure ? "secureConnect" : "connect", () => {
+          clearTimeout(connectTimer);
+          sent = true;
+        });
+      } else if (socket.writable) {
+        sent = true;
+      } else {
+        // The pool can hand out a connection that is already closing. No byte has left, so another one is safe.
+        resolve(send(outbound, signal));
+        request.destroy();
+      }
+    });
+    request.once("response", resolve);
+    request.on("error", (error) => reject(explainNetworkError(error, outbound.url, sent)));
+    request.once("close", () => {
+      clearTimeout(connectTimer);
+      signal.removeEventListener("abort", abort);
+      reject(new SendError(`${outbound.url.host} closed the connection without answering.`, { sent }));
+    });
+    request.end(outbound.body);
+  });
+}

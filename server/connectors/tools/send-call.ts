@@ -1,0 +1,70 @@
+import type { IncomingMessage } from "node:http";
+import { setImmediate } from "node:timers/promises";
+import type { ToolConnector } from "@/server/contract/connections";
+import { LIMITS } from "@/server/contract/limits";
+import { excerpt } from "@/server/contract/values";
+import { resolveHeaders } from "../http/headers";
+import { type Body, readBody, retryAfterMs } from "../http/response";
+import { send } from "../http/send";
+import { SendError } from "../http/send-error";
+import { Redactor } from "../redactor";
+import type { SecretValues } from "../secret-values";
+import type { ToolOutcome, ToolRequest } from "./types";
+
+const ERROR_CHARS = 4000;
+
+const NOTES: Record<Body["ending"], string> = {
+  complete: "",
+  too_large: `\n[The result was cut here: it is larger than ${LIMITS.toolResultBytes} bytes.]`,
+  broken: "\n[The call succeeded, but its result broke off here.]",
+};
+
+/** Sends a call at most once, and never throws. Whether to send it again is the gate's decision. */
+export async function sendCall(
+  connector: ToolConnector,
+  request: ToolRequest,
+  secrets: SecretValues,
+  signal: AbortSignal,
+): Promise<ToolOutcome> {
+  // Lets the pool hear of connections that the server has closed, before one of them is picked.
+  await setImmediate();
+  if (signal.aborted) return { type: "failed", error: "The call was stopped before it was sent." };
+
+  const redactor = new Redactor(secrets);
+  const stop = new AbortController();
+  const abort = (): void => stop.abort("The call was stopped before the tool answered.");
+  const timer = setTimeout(
+    () => stop.abort(`The tool did not answer within ${connector.timeoutSeconds} s.`),
+    connector.timeoutSeconds * 1000,
+  );
+  signal.addEventListener("abort", abort);
+  try {
+    const headers = { ...resolveHeaders(connector.headers, secrets), "idempotency-key": request.idempotencyKey };
+    const body = JSON.stringify(request.args);
+    return await readOutcome(await send({ url: new URL(connector.url), headers, body }, stop.signal), redactor);
+  } catch (error) {
+    const cause = redactor.quote(stop.signal.reason ?? (error instanceof Error ? error.message : String(error)));
+    return error instanceof SendError && !error.sent ? { type: "failed", error: cause } : { type: "unknown", cause };
+  } finally {
+    clearTimeout(timer);
+    signal.removeEventListener("abort", abort);
+  }
+}
+
+async function readOutcome(response: IncomingMessage, redactor: Redactor): Promise<ToolOutcome> {
+  const status = response.statusCode ?? 0;
+  const { text, ending } = await readBody(response, LIMITS.toolResultBytes, redactor);
+  if (status >= 200 && status < 300) return { type: "succeeded", result: text + NOTES[ending] };
+
+  if (status >= 300 && status < 400) {
+    const target = redactor.quote(response.headers.location ?? "nowhere");
+    const cause = `HTTP ${status}: the tool redirects to ${target}, and redirects are not followed.`;
+    // These two are also how a web application says "done, now look over there".
+    return status === 302 || status === 303 ? { type: "unknown", cause } : { type: "failed", error: cause };
+  }
+
+  const cause = text.trim() ? `HTTP ${status}: ${excerpt(text.trim(), ERROR_CHARS)}` : `HTTP ${status}`;
+  if (status >= 400 && status < 500) return { type: "failed", error: cause };
+  const delay = retryAfterMs(response);
+  return { type: "unknown", cause, ...(delay !== undefined && { retryAfterMs: delay }) };
+}
