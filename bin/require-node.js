@@ -1,0 +1,7 @@
+// Old versions of Node must be able to parse this file.
+const [major, minor] = process.versions.node.split(".").map(Number);
+
+if (major < 20 || (major === 20 && minor < 19)) {
+  console.error(`Watchbill needs Node 20.19 or later, and this is Node ${process.versions.node}.`);
+  process.exit(1);
+}

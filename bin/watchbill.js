@@ -1,0 +1,4 @@
+#!/usr/bin/env node
+import "./require-node.js";
+
+import("../dist/main.js");

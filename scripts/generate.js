@@ -1,0 +1,3 @@
+import { generate } from "./steps.js";
+
+await generate();

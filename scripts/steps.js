@@ -1,0 +1,52 @@
+import { join } from "node:path";
+import { npm, root, run, tool } from "./shell.js";
+import { whenStale } from "./stamps.js";
+
+const LOCK = "package-lock.json";
+
+export function install() {
+  return whenStale({ output: "node_modules", inputs: [LOCK] }, () => {
+    console.log("Installing dependencies...");
+    // The build needs the development dependencies, which NODE_ENV=production would leave out. Nothing needs an
+    // install script, and Prisma's would download an engine.
+    npm(["install", "--no-save", "--include=dev", "--ignore-scripts", "--no-audit", "--no-fund"], { quiet: true });
+  });
+}
+
+export function generate() {
+  return whenStale({ output: "server/store/generated", inputs: [LOCK, "prisma/schema"] }, () => {
+    console.log("Generating the database client...");
+    // Generating never runs the schema engine, but Prisma downloads it unless this names a file.
+    const env = { PRISMA_SCHEMA_ENGINE_BINARY: join(root, "package.json") };
+    tool("prisma", "prisma", ["generate"], { env, quiet: true });
+  });
+}
+
+function buildServer() {
+  const inputs = [LOCK, "package.json", "tsconfig.json", "server", "examples", "scripts/bundle.js"];
+  return whenStale({ output: "dist", inputs }, () => {
+    console.log("Building the server...");
+    // In a child, because esbuild would stay resident in a process that goes on to be the server.
+    run(process.execPath, [join(root, "scripts", "build-server.js")], { quiet: true });
+  });
+}
+
+function buildConsole() {
+  const settings = [LOCK, "tsconfig.json", "next.config.js", "postcss.config.js", "postcss.config.mjs"];
+  const inputs = [...settings, "app", "components", "public", "server/contract"];
+  return whenStale({ output: ".next", inputs }, () => {
+    console.log("Building the console, which can take a minute...");
+    tool("next", "next", ["build"], { env: { NODE_ENV: "production" }, quiet: true });
+  });
+}
+
+export async function prepare() {
+  await install();
+  await generate();
+}
+
+export async function build() {
+  await prepare();
+  await buildServer();
+  await buildConsole();
+}

@@ -1,0 +1,77 @@
+import { isIPv6 } from "node:net";
+import { resolve } from "node:path";
+import envPaths from "env-paths";
+import { z } from "zod";
+import { StartError } from "./start-error";
+
+const MIN_KEY_LENGTH = 24;
+const LOG_LEVELS = ["trace", "debug", "info", "warn", "error", "fatal", "silent"] as const;
+const PORT_RULE = "must be a whole number from 0 to 65535";
+const ORIGIN_RULE = "must be an http or https address with no path, such as https://watchbill.example.com";
+
+function isOrigin(text: string): boolean {
+  const url = URL.parse(text);
+  return url !== null && /^https?:$/.test(url.protocol) && url.href === `${url.origin}/`;
+}
+
+const key = z.string().min(MIN_KEY_LENGTH, `must be ${MIN_KEY_LENGTH} characters or more`);
+const notBuilt = z.never("is not supported yet, so unset it").optional();
+
+// No message quotes a value: several of these hold passwords.
+const environment = z.object({
+  HOST: z.union([z.ipv6(), z.hostname()], "must be a host name or an IP address").default("127.0.0.1"),
+  PORT: z.string().regex(/^\d+$/, PORT_RULE).transform(Number).pipe(z.number().max(65535, PORT_RULE)).default(3000),
+  DATABASE_URL: z
+    .string()
+    .regex(/^postgres(ql)?:\/\//, "must look like postgresql://user:password@host:5432/database")
+    .optional(),
+  LOG_LEVEL: z.enum(LOG_LEVELS, `must be one of ${LOG_LEVELS.join(", ")}`).default("info"),
+  WATCHBILL_DATA_DIR: z.string().default(() => envPaths("watchbill", { suffix: "" }).data),
+  WATCHBILL_SECRET: key.optional(),
+  WATCHBILL_ADMIN_TOKEN: key.regex(/^[!-~]*$/, "must be printable ASCII with no spaces").optional(),
+  WATCHBILL_PUBLIC_URL: z
+    .string()
+    .refine(isOrigin, ORIGIN_RULE)
+    .transform((text) => new URL(text).origin)
+    .optional(),
+  SUPERVISOR_ESCALATION_WEBHOOK: notBuilt,
+  SUPERVISOR_ESCALATION_WEBHOOK_SECRET: notBuilt,
+});
+
+export type Config = {
+  host: string;
+  port: number;
+  databaseUrl: string | undefined;
+  logLevel: (typeof LOG_LEVELS)[number];
+  dataDir: string;
+  secret: string | undefined;
+  adminToken: string | undefined;
+  publicUrl: string | undefined;
+};
+
+export function readConfig(variables: Record<string, string | undefined>): Config {
+  // Compose files and service managers pass an unset variable as an empty one.
+  const parsed = environment.safeParse(Object.fromEntries(Object.entries(variables).filter(([, value]) => value)));
+  if (!parsed.success) {
+    throw new StartError(
+      `${parsed.error.issues.map((issue) => `${issue.path.join("")} ${issue.message}`).join("; ")}.`,
+    );
+  }
+  const env = parsed.data;
+  return {
+    host: env.HOST,
+    port: env.PORT,
+    databaseUrl: env.DATABASE_URL,
+    logLevel: env.LOG_LEVEL,
+    dataDir: resolve(env.WATCHBILL_DATA_DIR),
+    secret: env.WATCHBILL_SECRET,
+    adminToken: env.WATCHBILL_ADMIN_TOKEN,
+    publicUrl: env.WATCHBILL_PUBLIC_URL,
+  };
+}
+
+/** The address at which a browser on this machine reaches a listener. */
+export function localUrl(host: string, port: number): string {
+  if (host === "0.0.0.0" || host === "::") return localUrl("127.0.0.1", port);
+  return new URL(`http://${isIPv6(host) ? `[${host}]` : host}:${port}`).origin;
+}

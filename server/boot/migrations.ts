@@ -1,0 +1,138 @@
+import { createHash, randomUUID } from "node:crypto";
+import { readdir, readFile } from "node:fs/promises";
+import { join } from "node:path";
+import { setTimeout as sleep } from "node:timers/promises";
+import pg from "pg";
+import { log } from "@/server/log";
+import { packageRoot } from "./package-root";
+import { causeOf, StartError } from "./start-error";
+
+export const MIGRATIONS_FOLDER: string = join(packageRoot, "prisma", "migrations");
+
+/** The lock that Prisma's own `migrate deploy` takes. */
+const LOCK_KEY = 72707369;
+const LOCK_POLL_MS = 50;
+const CONNECT_TIMEOUT_MS = 10_000;
+
+const HISTORY_TABLE = `CREATE TABLE IF NOT EXISTS _prisma_migrations (
+  id varchar(36) PRIMARY KEY NOT NULL,
+  checksum varchar(64) NOT NULL,
+  finished_at timestamptz,
+  migration_name varchar(255) NOT NULL,
+  logs text,
+  rolled_back_at timestamptz,
+  started_at timestamptz NOT NULL DEFAULT now(),
+  applied_steps_count integer NOT NULL DEFAULT 0
+)`;
+
+type Migration = { name: string; sql: string; checksum: string };
+type Applied = { name: string; checksum: string; finished: boolean };
+
+async function readMigrations(folder: string): Promise<Migration[]> {
+  const entries = await readdir(folder, { withFileTypes: true });
+  const names = entries.filter((entry) => entry.isDirectory()).map((entry) => entry.name);
+  return Promise.all(
+    names.sort().map(async (name) => {
+      // Git may rewrite line ends on checkout, which must not count as an edit.
+      const sql = (await readFile(join(folder, name, "migration.sql"), "utf8")).replaceAll("\r\n", "\n");
+      return { name, sql, checksum: createHash("sha256").update(sql).digest("hex") };
+    }),
+  );
+}
+
+function clientFor(connectionString: string): pg.Client {
+  try {
+    return new pg.Client({ connectionString, connectionTimeoutMillis: CONNECT_TIMEOUT_MS });
+  } catch (error) {
+    throw new StartError(
+      `DATABASE_URL cannot be used (${causeOf(error)}); percent-encode any symbols in its password.`,
+    );
+  }
+}
+
+async function connect(databaseUrl: string): Promise<pg.Client> {
+  const client = clientFor(databaseUrl);
+  // A lost connection also fails the query under way, which is where it is reported.
+  client.on("error", () => {});
+  try {
+    await client.connect();
+    return client;
+  } catch (error) {
+    throw new StartError(
+      `Cannot connect to the database at ${client.host}:${client.port} (${causeOf(error)}); check DATABASE_URL.`,
+    );
+  }
+}
+
+/** Polled, because a session that blocks on a lock stalls the concurrent index builds of a replica further along. */
+async function takeLock(client: pg.Client): Promise<void> {
+  while (!(await client.query("SELECT pg_try_advisory_lock($1) AS taken", [LOCK_KEY])).rows[0].taken) {
+    await sleep(LOCK_POLL_MS);
+  }
+}
+
+async function requireUtf8(client: pg.Client): Promise<void> {
+  const encoding = (await client.query("SHOW server_encoding")).rows[0].server_encoding;
+  if (encoding !== "UTF8") throw new StartError(`The database's encoding is ${encoding}; create one with UTF8.`);
+}
+
+async function readHistory(client: pg.Client): Promise<Applied[]> {
+  try {
+    await client.query(HISTORY_TABLE);
+    const { rows } = await client.query<Applied>(
+      `SELECT migration_name AS name, checksum, finished_at IS NOT NULL AS finished
+       FROM _prisma_migrations WHERE rolled_back_at IS NULL ORDER BY migration_name`,
+    );
+    return rows;
+  } catch (error) {
+    throw new StartError(`Cannot set up the database (${causeOf(error)}); its user must be allowed to create tables.`);
+  }
+}
+
+function pendingAfter(history: Applied[], migrations: Migration[]): Migration[] {
+  for (const { name, checksum, finished } of history) {
+    const known = migrations.find((migration) => migration.name === name);
+    if (!known) {
+      throw new StartError(`The database has migration ${name}, which this version does not know; upgrade Watchbill.`);
+    }
+    if (known.checksum !== checksum) {
+      throw new StartError(`Migration ${name} has changed since it was applied to this database; restore its file.`);
+    }
+    if (!finished) {
+      throw new StartError(`Migration ${name} was left unfinished; settle it with \`prisma migrate resolve\`.`);
+    }
+  }
+  return migrations.filter(({ name }) => !history.some((applied) => applied.name === name));
+}
+
+async function apply(client: pg.Client, { name, sql, checksum }: Migration): Promise<void> {
+  try {
+    await client.query("BEGIN");
+    await client.query(sql);
+    await client.query(
+      `INSERT INTO _prisma_migrations (id, checksum, migration_name, finished_at, applied_steps_count)
+       VALUES ($1, $2, $3, clock_timestamp(), 1)`,
+      [randomUUID(), checksum, name],
+    );
+    await client.query("COMMIT");
+  } catch (error) {
+    throw new StartError(`Migration ${name} failed and was rolled back (${causeOf(error)}).`);
+  }
+  log.info({ migration: name }, "applied a migration");
+}
+
+/** Does the work of `prisma migrate deploy`, which needs a downloaded engine. Returns the names that it applied. */
+export async function applyMigrations(databaseUrl: string, folder: string = MIGRATIONS_FOLDER): Promise<string[]> {
+  const migrations = await readMigrations(folder);
+  const client = await connect(databaseUrl);
+  try {
+    await requireUtf8(client);
+    await takeLock(client);
+    const pending = pendingAfter(await readHistory(client), migrations);
+    for (const migration of pending) await apply(client, migration);
+    return pending.map(({ name }) => name);
+  } finally {
+    // Ending the session releases the lock and rolls back a migration that failed.
+    await client.end();
+  }
+}

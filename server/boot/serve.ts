@@ -1,0 +1,55 @@
+import { log } from "@/server/log";
+import { readConfig } from "./config";
+import type { StartPages } from "./pages";
+import { StartError } from "./start-error";
+import { type RunningServer, startServer } from "./start-server";
+
+const STOP_TIMEOUT_MS = 30_000;
+const STOP_SIGNALS = ["SIGINT", "SIGTERM", "SIGHUP"] as const;
+
+function announce({ url, publicUrl, setupLink }: RunningServer): void {
+  log.info({ url, publicUrl }, "ready");
+  const address = publicUrl === url ? url : `${publicUrl} (listening on ${url})`;
+  const invitation = setupLink ? `Create the first admin: ${setupLink}\n` : "";
+  console.log(`\nWatchbill is ready at ${address}\n${invitation}`);
+}
+
+async function runUntilStopped(startPages: StartPages): Promise<void> {
+  const config = readConfig(process.env);
+  log.level = config.logLevel;
+  let requestStop: (fault?: Error) => void = () => {};
+  const stopRequested = new Promise<Error | undefined>((resolve) => {
+    requestStop = resolve;
+  });
+  // A repeated signal does not force an exit, because under npm one Ctrl-C arrives twice.
+  for (const signal of STOP_SIGNALS) process.on(signal, () => requestStop());
+  stopRequested.then(() => {
+    setTimeout(() => exitWith(new StartError("Watchbill did not stop in time and was cut short.")), STOP_TIMEOUT_MS);
+  });
+
+  const server = await startServer(config, {
+    startPages,
+    onProgress: (step) => console.log(`${step}...`),
+    onPostgresExit: () => requestStop(new StartError("The private Postgres stopped, so Watchbill has stopped too.")),
+  });
+  announce(server);
+  const fault = await stopRequested;
+  log.info("stopping");
+  await server.stop();
+  if (fault) throw fault;
+  console.log("Watchbill has stopped.");
+}
+
+function exitWith(error: unknown): never {
+  if (error instanceof StartError) console.error(error.message);
+  else log.fatal({ err: error }, "Watchbill could not start");
+  process.exit(1);
+}
+
+/** Owns the process: its environment, signals, output and exit code. */
+export async function serve(startPages: StartPages): Promise<never> {
+  // A closed terminal or pipe must not cut a clean shutdown short.
+  process.stdout.on("error", () => {});
+  await runUntilStopped(startPages).catch(exitWith);
+  process.exit(0);
+}

@@ -1,0 +1,80 @@
+import { join } from "node:path";
+import { createApi } from "@/server/api/create-api";
+import { startEngine, stopEngine } from "@/server/engine/lifecycle";
+import { closeDatabase, openDatabase } from "@/server/store/database";
+import { unlockSecrets, WrongSecretError } from "@/server/store/secrets";
+import type { Config } from "./config";
+import { keptKey, makeDataFolder } from "./data-folder";
+import { listen } from "./listener";
+import { applyMigrations } from "./migrations";
+import type { StartPages } from "./pages";
+import { startPrivatePostgres } from "./postgres/private-postgres";
+import { startSamples } from "./samples";
+import { StartError } from "./start-error";
+import { Teardown } from "./teardown";
+
+export type Hooks = {
+  startPages: StartPages;
+  onProgress(step: string): void;
+  onPostgresExit(): void;
+};
+
+export type RunningServer = { url: string; publicUrl: string; setupLink: string | null; stop(): Promise<void> };
+
+async function unlock(config: Config): Promise<string> {
+  const file = join(config.dataDir, "secret");
+  const secret = config.secret ?? (await keptKey(file));
+  try {
+    await unlockSecrets(secret);
+    return secret;
+  } catch (error) {
+    if (!(error instanceof WrongSecretError)) throw error;
+    const source = config.secret ? "WATCHBILL_SECRET" : `The key in ${file}`;
+    throw new StartError(`${source} does not match this database; set WATCHBILL_SECRET to the key it was set up with.`);
+  }
+}
+
+async function startPostgres(config: Config, hooks: Hooks, teardown: Teardown): Promise<string> {
+  hooks.onProgress(`Starting Postgres in ${config.dataDir}`);
+  const postgres = await startPrivatePostgres(config.dataDir);
+  teardown.add(postgres.stop);
+  postgres.exited.then(hooks.onPostgresExit);
+  return postgres.url;
+}
+
+export async function startServer(config: Config, hooks: Hooks): Promise<RunningServer> {
+  const teardown = new Teardown();
+  try {
+    const listener = await listen(config.host, config.port);
+    teardown.add(listener.close);
+    await makeDataFolder(config.dataDir);
+    const databaseUrl = config.databaseUrl ?? (await startPostgres(config, hooks, teardown));
+
+    hooks.onProgress("Preparing the database");
+    await applyMigrations(databaseUrl);
+    openDatabase(databaseUrl);
+    teardown.add(closeDatabase);
+    const secret = await unlock(config);
+
+    hooks.onProgress("Starting the engine and the console");
+    const publicUrl = config.publicUrl ?? listener.url;
+    const { adminToken, dataDir } = config;
+    const api = await createApi({ publicUrl, publicUrlIsDefault: !config.publicUrl, secret, adminToken });
+    teardown.add(() => api.close());
+    const pages = await hooks.startPages(listener.server);
+    // Recovered runs may call the sample team at once.
+    const samples = await startSamples({ dataDir });
+    teardown.add(() => samples.close());
+    await startEngine(databaseUrl);
+    teardown.add(stopEngine);
+
+    const setupLink = await api.setupLink();
+    api.attachSockets(listener.server);
+    listener.accept((request, response) => void (api.handle(request, response) || pages(request, response)));
+    teardown.add(listener.refuse);
+    return { url: listener.url, publicUrl, setupLink, stop: () => teardown.run() };
+  } catch (error) {
+    await teardown.run();
+    throw error;
+  }
+}
