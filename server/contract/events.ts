@@ -49,6 +49,7 @@ export type EventData = {
   "call.judged": { callId: string } & Judgement;
   "call.deferred": { callId: string; behindCallId: string };
   "call.started": { callId: string; tool: string; args: JsonObject; attempt: number };
+  "call.retried": { callId: string; cause: string };
   "call.succeeded": { callId: string; result: string };
   "call.failed": { callId: string; error: string };
   "call.refused": { callId: string; refusal: Refusal; message: string };

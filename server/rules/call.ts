@@ -27,7 +27,11 @@ export function wasEdited(call: CallRecord): boolean {
 /** What the agent is told of a call that has ended. */
 export function resultForAgent(call: CallRecord): string {
   const result = call.result ?? "";
-  if (call.status !== "succeeded" && call.status !== "failed") return `Not run: ${result}`;
+  if (call.status !== "succeeded" && call.status !== "failed") {
+    return call.attempts === 0
+      ? `Not run: ${result}`
+      : `Not run: ${result}\nAn earlier attempt got no answer and may have taken effect.`;
+  }
   const preface = [
     wasEdited(call) && `A person changed the arguments before this ran. It ran with: ${JSON.stringify(call.args)}.`,
     call.comment && `The approver's comment: ${call.comment}`,

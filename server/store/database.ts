@@ -1,3 +1,4 @@
+import { setTimeout as sleep } from "node:timers/promises";
 import { PrismaPg } from "@prisma/adapter-pg";
 import { log } from "@/server/log";
 import { type Prisma, PrismaClient } from "./generated/client";
@@ -24,4 +25,12 @@ export async function closeDatabase(): Promise<void> {
 export function db(): PrismaClient {
   if (!client) throw new Error("The database is not open.");
   return client;
+}
+
+export async function databaseAnswers(withinMs: number): Promise<boolean> {
+  const answered = db().$queryRaw`SELECT 1`.then(
+    () => true,
+    () => false,
+  );
+  return Promise.race([answered, sleep(withinMs, false, { ref: false })]);
 }

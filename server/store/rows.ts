@@ -54,18 +54,7 @@ export type EscalationRow = Narrow<
   { kind: EscalationKind; status: EscalationStatus; evidence: Evidence; decision: Escalation["decision"] }
 >;
 
-const JSON_COLUMNS = new Set(["result", "failure", "opaque", "proposedArgs", "args", "judgement", "decision"]);
-
-type Columns<Row> = {
-  [Key in keyof Row]: [Extract<Row[Key], object>] extends [Date] ? Row[Key] : NonNullable<Row[Key]>;
-};
-
 /** Prisma refuses a plain null for a JSON column, and wants to be told that SQL's NULL is meant. */
-export function columns<Row extends object>(row: Row, textColumns: (keyof Row)[] = []): Columns<Row> {
-  const isJson = (key: string): boolean => JSON_COLUMNS.has(key) && !textColumns.includes(key as keyof Row);
-  const entries = Object.entries(row).map(([key, value]) => [
-    key,
-    value === null && isJson(key) ? Prisma.DbNull : value,
-  ]);
-  return Object.fromEntries(entries);
+export function orDbNull<Value>(value: Value | null): Value | typeof Prisma.DbNull {
+  return value === null ? Prisma.DbNull : value;
 }

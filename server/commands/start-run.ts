@@ -1,0 +1,38 @@
+import { v7 as newId } from "uuid";
+import type { Actor } from "@/server/contract/access";
+import { badInput, WatchbillError } from "@/server/contract/errors";
+import type { RunRequest } from "@/server/contract/run-request";
+import type { Run } from "@/server/contract/runs";
+import { canonicalJson } from "@/server/contract/values";
+import { advanceRun } from "@/server/engine/run/advance";
+import { requestProblems } from "@/server/rules/check-request";
+import { readRun } from "@/server/store/read-runs";
+import { currentRegistry } from "@/server/store/registry";
+import { createRun } from "@/server/store/run-change";
+import { findRunByKey } from "@/server/store/runs";
+
+async function runWithSameKey(request: RunRequest): Promise<Run | null> {
+  const earlier = request.idempotencyKey ? await findRunByKey(request.idempotencyKey) : null;
+  if (!earlier) return null;
+  if (canonicalJson(earlier.request) === canonicalJson(request)) return readRun(earlier.id);
+  throw new WatchbillError("CONFLICT", `idempotencyKey: run ${earlier.id} has this key and a different request.`);
+}
+
+export async function startRun(request: RunRequest, by: Actor): Promise<Run> {
+  const earlier = await runWithSameKey(request);
+  if (earlier) return earlier;
+
+  const registry = await currentRegistry();
+  const problems = requestProblems(request, registry);
+  if (problems.length > 0) throw badInput(...problems);
+
+  const { pattern, task, priority, labels, idempotencyKey = null } = request;
+  const { revision } = registry;
+  const id = newId();
+  const run = { id, pattern, task, request, idempotencyKey, priority, labels, revision, createdBy: by };
+  const created = await createRun(run, (change) => {
+    change.emit("run.created", { pattern, task, by, revision });
+    return advanceRun(change, request, []);
+  });
+  return created ? readRun(id) : startRun(request, by);
+}

@@ -1,0 +1,106 @@
+import { AsyncResource } from "node:async_hooks";
+import { randomUUID } from "node:crypto";
+import { DBOS } from "@dbos-inc/dbos-sdk";
+import { log } from "@/server/log";
+import { claimSlots, type Lease, renewLeases } from "@/server/store/leases";
+import { type Notice, onNotice } from "@/server/store/notices";
+import { Worker } from "./work/worker";
+
+const RENEW_EVERY_MS = 2000;
+
+export function workflowIdOf({ delegationId, epoch }: Lease): string {
+  return `${delegationId}:${epoch}`;
+}
+
+/** This process's share of the work: it claims queued delegations and runs each as a DBOS workflow. */
+export class Executor {
+  readonly id = `watchbill-${randomUUID()}`;
+  private readonly workers = new Map<string, Worker>();
+  /** Agents whose queue is being read, and whether it must be read once more after that. */
+  private readonly filling = new Map<string, boolean>();
+  private readonly workflow = DBOS.registerWorkflow((lease: Lease) => this.work(lease), { name: "workDelegation" });
+  private unsubscribe: (() => void) | undefined;
+  private renewal: NodeJS.Timeout | undefined;
+  private leaving = false;
+
+  start(): void {
+    // Bound to this context: DBOS would make a workflow started from inside another one its child.
+    this.unsubscribe = onNotice(AsyncResource.bind((notice: Notice) => this.hear(notice)));
+    this.renewal = setInterval(() => void this.renew(), RENEW_EVERY_MS);
+  }
+
+  /** Claims nothing more, and asks each worker to hand its delegation back. */
+  leave(): void {
+    this.leaving = true;
+    for (const worker of this.workers.values()) worker.leave();
+  }
+
+  stop(): void {
+    this.unsubscribe?.();
+    clearInterval(this.renewal);
+    for (const worker of this.workers.values()) worker.stop();
+  }
+
+  private hear(notice: Notice): void {
+    if (notice.type === "work") void this.fill(notice.agent);
+    if (notice.type !== "interrupt") return;
+    for (const worker of this.workers.values()) {
+      if (worker.lease.delegationId !== notice.delegationId) continue;
+      if (notice.ended) worker.stop();
+      else worker.interrupt(notice.seq);
+    }
+  }
+
+  private async fill(agent: string): Promise<void> {
+    const alreadyFilling = this.filling.has(agent);
+    this.filling.set(agent, true);
+    if (alreadyFilling) return;
+    try {
+      while (this.filling.get(agent) && !this.leaving) {
+        this.filling.set(agent, false);
+        for (const lease of await claimSlots(agent, this.id)) void this.launch(lease);
+      }
+    } catch (err) {
+      log.warn({ err, agent }, "could not claim work; the sweeper will try again");
+    } finally {
+      this.filling.delete(agent);
+    }
+  }
+
+  private async launch(lease: Lease): Promise<void> {
+    const workflowID = workflowIdOf(lease);
+    const worker = new Worker(lease);
+    this.workers.set(workflowID, worker);
+    if (this.leaving) worker.leave();
+    try {
+      await DBOS.startWorkflow(this.workflow, { workflowID })(lease);
+    } catch (err) {
+      this.workers.delete(workflowID);
+      log.warn({ err, ...lease }, "could not start a workflow; its lease will lapse");
+    }
+  }
+
+  private async work(lease: Lease): Promise<void> {
+    const workflowID = workflowIdOf(lease);
+    try {
+      await this.workers.get(workflowID)?.run();
+    } catch (err) {
+      log.warn({ err, ...lease }, "could not hand a delegation back; its lease will lapse");
+    } finally {
+      this.workers.delete(workflowID);
+    }
+  }
+
+  /** Also stops any worker whose lease has gone, in case the notice of that was lost. */
+  private async renew(): Promise<void> {
+    const workers = [...this.workers];
+    if (workers.length === 0) return;
+    try {
+      const ids = workers.map(([, { lease }]) => lease.delegationId);
+      const held = new Set((await renewLeases(this.id, ids)).map(workflowIdOf));
+      for (const [workflowID, worker] of workers) if (!held.has(workflowID)) worker.stop();
+    } catch (err) {
+      log.warn({ err }, "could not renew leases");
+    }
+  }
+}

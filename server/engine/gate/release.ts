@@ -1,0 +1,74 @@
+import { checkFit } from "@/server/rules/screening";
+import { standingAmong } from "@/server/rules/siblings";
+import { updateCall } from "@/server/store/calls";
+import type { CallRow } from "@/server/store/rows";
+import type { Move } from "../work/move";
+import { toolsOf, type Work } from "../work/work";
+import { holdAsUnknown, holdForApproval } from "./hold";
+import { judge, objectionTo } from "./judge";
+import { noteUnanswered, sendMove } from "./send";
+import { refuseCall } from "./settle";
+
+/** Whether the calls before it in its reply let this one go. If not, it is deferred or withdrawn. */
+async function mayGo({ change, calls }: Work, call: CallRow): Promise<boolean> {
+  const before = calls.filter(({ turn, position }) => turn === call.turn && position < call.position);
+  const standing = standingAmong(call, before);
+  if (standing.type === "withdraw") {
+    const message =
+      `your call to ${standing.because.tool} before it did not go ahead as proposed. ` +
+      "Read that result, then send this call again, corrected, if it is still needed.";
+    await refuseCall(change, call, { refusal: "withdrawn", message });
+  } else if (standing.type === "wait" && call.status === "proposed") {
+    await updateCall(change.tx, call, { status: "deferred" });
+    change.emit("call.deferred", { callId: call.id, behindCallId: standing.because.id }, call.delegationId);
+  }
+  return standing.type === "go";
+}
+
+/** The last look before a call runs, against the tool and the policy as they are now. It stores the intent. */
+async function release(work: Work, call: CallRow): Promise<Move | null> {
+  const { change } = work;
+  const fit = checkFit(call.tool, call.args ?? {}, await toolsOf(work));
+  if ("objection" in fit) {
+    await refuseCall(change, call, fit.objection);
+    return null;
+  }
+  const { tool, args } = fit;
+  const judgement = await judge(work, tool, args);
+  const isNews = judgement.revision !== call.judgement?.revision || judgement.verdict !== call.judgement.verdict;
+  if (isNews || call.escalated) {
+    await updateCall(change.tx, call, { judgement });
+    change.emit("call.judged", { callId: call.id, ...judgement }, call.delegationId);
+  }
+  const objection = objectionTo(work, judgement);
+  if (objection) {
+    await refuseCall(change, call, objection);
+    return null;
+  }
+  if (judgement.verdict === "escalate" && !call.escalated) {
+    await holdForApproval(work, call, judgement);
+    return null;
+  }
+  if (call.attempts > 0 && call.effect !== "write" && tool.effect === "write") {
+    await updateCall(change.tx, call, { effect: "write" });
+    await holdAsUnknown(work, call, "It was to be sent again, but the tool has been marked as a write since.");
+    return null;
+  }
+  const attempt = call.attempts + 1;
+  await updateCall(change.tx, call, { status: "running", attempts: attempt, effect: tool.effect });
+  change.emit("call.started", { callId: call.id, tool: tool.name, args, attempt }, call.delegationId);
+  return sendMove({ callId: call.id, tool, args, attempt });
+}
+
+/** Moves the delegation's open calls along, in order, until one is ready to be sent. */
+export async function releaseNextCall(work: Work): Promise<Move | null> {
+  for (const call of work.calls) {
+    if (work.calls.some(({ status }) => status === "blocked")) break;
+    // This worker has nothing in flight, so an intent without an outcome was left by one that went away.
+    if (call.status === "running") await noteUnanswered(work, call, "The server stopped before the tool answered.");
+    const inLine = call.status === "proposed" || call.status === "deferred";
+    const move = (call.status === "approved" || (inLine && (await mayGo(work, call)))) && (await release(work, call));
+    if (move) return move;
+  }
+  return null;
+}

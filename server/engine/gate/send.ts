@@ -1,0 +1,80 @@
+import { setTimeout as sleep } from "node:timers/promises";
+import { secretNames } from "@/server/connectors/secret-values";
+import { sendCall } from "@/server/connectors/tools/send-call";
+import type { ToolOutcome } from "@/server/connectors/tools/types";
+import type { Tool } from "@/server/contract/tool";
+import type { JsonObject } from "@/server/contract/values";
+import { updateCall } from "@/server/store/calls";
+import type { CallRow } from "@/server/store/rows";
+import { readSecrets } from "@/server/store/secrets";
+import { voidEscalations } from "../inbox";
+import { wake } from "../run/waiting";
+import type { Move } from "../work/move";
+import { callIn, type Work } from "../work/work";
+import { holdAsUnknown } from "./hold";
+import { failCall, succeedCall } from "./settle";
+
+const SAFE_ATTEMPTS = 3;
+const FIRST_BACKOFF_MS = 250;
+const LONGEST_BACKOFF_MS = 30_000;
+/** A cancelled effect gets this long to answer, because a known outcome is worth more than a quick stop. */
+const EFFECT_GRACE_MS = 1000;
+
+type Intent = { callId: string; tool: Tool; args: JsonObject; attempt: number };
+
+function maySendAgain({ effect, attempts }: Pick<CallRow, "effect" | "attempts">): boolean {
+  return effect !== "write" && attempts < SAFE_ATTEMPTS;
+}
+
+/** A call was sent and no answer came. A `write` is never sent again unasked. */
+export async function noteUnanswered(work: Work, call: CallRow, cause: string): Promise<void> {
+  if (maySendAgain(call)) {
+    await updateCall(work.change.tx, call, { status: "approved" });
+    work.change.emit("call.retried", { callId: call.id, cause }, call.delegationId);
+  } else if (call.effect === "read") {
+    await failCall(work.change, call, cause);
+  } else {
+    await holdAsUnknown(work, call, cause);
+  }
+}
+
+async function recordOutcome(work: Work, held: boolean, intent: Intent, outcome: ToolOutcome): Promise<void> {
+  const { change } = work;
+  const call = callIn(work, intent.callId);
+  if (call.attempts !== intent.attempt) return;
+  if (outcome.type === "unknown") {
+    if (held) await noteUnanswered(work, call, outcome.cause);
+    return;
+  }
+  if (call.status === "unknown" || (call.status === "approved" && outcome.type === "succeeded")) {
+    await voidEscalations(change, { callId: call.id }, "The tool answered after all");
+    await wake(change, work.delegation);
+  } else if (call.status !== "running") {
+    return;
+  }
+  if (outcome.type === "succeeded") return succeedCall(change, call, outcome.result);
+  const doubt = call.attempts > 1 && call.effect !== "read" ? " An earlier attempt may have taken effect." : "";
+  await failCall(change, call, outcome.error + doubt);
+}
+
+function delayed(signal: AbortSignal, ms: number): AbortSignal {
+  if (signal.aborted) return signal;
+  const controller = new AbortController();
+  signal.addEventListener("abort", () => setTimeout(() => controller.abort(), ms).unref(), { once: true });
+  return controller.signal;
+}
+
+/** The only place that runs a tool. The intent has been committed by the time this move is made. */
+export function sendMove(intent: Intent): Move {
+  const { callId, tool, args, attempt } = intent;
+  return async ({ all, reply }) => {
+    const secrets = await readSecrets(secretNames(tool.connector));
+    const signal = tool.effect === "read" ? all : delayed(all, EFFECT_GRACE_MS);
+    const outcome = await sendCall(tool.connector, { args, idempotencyKey: callId }, secrets, signal);
+    if (outcome.type === "unknown" && maySendAgain({ effect: tool.effect, attempts: attempt })) {
+      const backoff = Math.min(outcome.retryAfterMs ?? FIRST_BACKOFF_MS * 2 ** (attempt - 1), LONGEST_BACKOFF_MS);
+      await sleep(backoff, undefined, { signal: reply }).catch(() => undefined);
+    }
+    return (work, held) => recordOutcome(work, held, intent, outcome);
+  };
+}

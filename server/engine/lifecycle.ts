@@ -1,0 +1,74 @@
+import { DBOS, type DLogger } from "@dbos-inc/dbos-sdk";
+import { log } from "@/server/log";
+import { databaseAnswers } from "@/server/store/database";
+import { exclusively } from "@/server/store/exclusive";
+import { Relay } from "@/server/store/relay";
+import { Executor } from "./executor";
+import { pruneWorkflows, sweep } from "./sweep";
+
+/** How long a shutdown waits for tool calls that are under way. Cutting a `write` short would leave it unknown. */
+const DRAIN_MS = 10_000;
+const HEALTH_TIMEOUT_MS = 3000;
+
+const dbosLog = log.child({ from: "dbos" });
+const logger: DLogger = {
+  debug: (entry) => dbosLog.trace(entry),
+  info: (entry) => dbosLog.debug(entry),
+  warn: (entry) => dbosLog.warn(entry),
+  error: (entry) => dbosLog.error(entry),
+};
+
+let running: { executor: Executor; relay: Relay } | undefined;
+
+function scheduled(
+  name: string,
+  schedule: string,
+  job: () => Promise<void>,
+): Parameters<typeof DBOS.applySchedules>[0][0] {
+  const workflowFn = DBOS.registerWorkflow(() => DBOS.runStep(job, { name }), { name });
+  return { scheduleName: name, schedule, workflowFn };
+}
+
+export async function startEngine(databaseUrl: string): Promise<void> {
+  const executor = new Executor();
+  const relay = new Relay(databaseUrl, executor.id);
+  const schedules = [
+    scheduled("sweep", "*/2 * * * * *", () => sweep(executor.id)),
+    scheduled("pruneWorkflows", "0 */10 * * * *", pruneWorkflows),
+  ];
+  DBOS.setConfig({
+    name: "watchbill",
+    systemDatabaseUrl: databaseUrl,
+    executorID: executor.id,
+    // No workflow is ever replayed: each begins from our tables, so any release can follow any other.
+    applicationVersion: "1",
+    runMigrations: false,
+    runAdminServer: false,
+    useListenNotify: false,
+    logger,
+  });
+  await exclusively(databaseUrl, "dbos setup", async () => {
+    await DBOS.migrate(databaseUrl);
+    await DBOS.launch();
+    await DBOS.applySchedules(schedules);
+  });
+  running = { executor, relay };
+  await relay.open();
+  executor.start();
+  await sweep(executor.id);
+}
+
+export async function stopEngine(): Promise<void> {
+  if (!running) return;
+  const { executor, relay } = running;
+  running = undefined;
+  executor.leave();
+  await DBOS.shutdown({ workflowCompletionTimeoutMS: DRAIN_MS });
+  executor.stop();
+  await relay.close();
+}
+
+export async function engineHealth(): Promise<{ database: boolean; engine: boolean }> {
+  const database = await databaseAnswers(HEALTH_TIMEOUT_MS);
+  return { database, engine: running?.relay.connected === true && DBOS.isInitialized() };
+}

@@ -1,0 +1,52 @@
+import { DBOS } from "@dbos-inc/dbos-sdk";
+import { log } from "@/server/log";
+import { loadDelegation } from "@/server/store/delegations";
+import { overdueEscalations } from "@/server/store/escalations";
+import { abandonedLeases, agentsWithQueues, type Lease } from "@/server/store/leases";
+import { publish } from "@/server/store/notices";
+import { loadEscalation } from "@/server/store/read-escalations";
+import { changeRun } from "@/server/store/run-change";
+import { expireIfOverdue } from "./decisions/decide";
+import { requeue } from "./run/waiting";
+import { holds } from "./work/worker";
+
+const BATCH = 500;
+/** Our tables hold the record; DBOS's own is kept only long enough to look into a fault. */
+const WORKFLOWS_KEPT_MS = 24 * 3600 * 1000;
+
+function takeOver(lease: Lease): Promise<void> {
+  return changeRun(lease.runId, async (change) => {
+    const delegation = await loadDelegation(change.tx, lease.delegationId);
+    if (!holds(lease, delegation)) return;
+    change.emit("delegation.recovered", { cause: "The server that was working on it stopped." }, delegation.id);
+    await requeue(change, delegation);
+  });
+}
+
+function expire({ id, runId }: { id: string; runId: string }): Promise<void> {
+  return changeRun(runId, async (change) => expireIfOverdue(change, await loadEscalation(id, change.tx)));
+}
+
+/** One run's fault must not keep the sweeper from the others. */
+async function forEachRun<Item extends { runId: string }>(
+  items: Item[],
+  act: (item: Item) => Promise<void>,
+): Promise<void> {
+  for (const item of items) await act(item).catch((err) => log.error({ err, runId: item.runId }, "could not sweep a run"));
+}
+
+/** Catches up on whatever a crash, a lost notice or the clock has left undone. Safe to run twice at once. */
+export async function sweep(executor: string): Promise<void> {
+  await forEachRun(await abandonedLeases(executor), takeOver);
+  await forEachRun(await overdueEscalations(BATCH), expire);
+  for (const agent of await agentsWithQueues()) publish({ type: "work", agent });
+}
+
+export async function pruneWorkflows(): Promise<void> {
+  const endTime = new Date(Date.now() - WORKFLOWS_KEPT_MS).toISOString();
+  for (;;) {
+    const old = await DBOS.listWorkflows({ endTime, limit: BATCH, loadInput: false, loadOutput: false });
+    if (old.length > 0) await DBOS.deleteWorkflows(old.map(({ workflowID }) => workflowID));
+    if (old.length < BATCH) return;
+  }
+}

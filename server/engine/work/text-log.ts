@@ -1,0 +1,55 @@
+import type { Channel, TextPiece } from "@/server/contract/events";
+import { log } from "@/server/log";
+import { publish } from "@/server/store/notices";
+import { changeRun, type RunChange } from "@/server/store/run-change";
+
+const STORE_EVERY_MS = 1000;
+const CHANNELS: Channel[] = ["reasoning", "text"];
+
+/** The text of one turn: each piece goes to viewers at once, and to the event log in batches. */
+export class TextLog {
+  readonly text: Record<Channel, string> = { text: "", reasoning: "" };
+  private readonly stored: Record<Channel, number> = { text: 0, reasoning: 0 };
+  private timer: NodeJS.Timeout | undefined;
+  private storing: Promise<void> = Promise.resolve();
+
+  constructor(
+    private readonly runId: string,
+    private readonly delegationId: string,
+    private readonly turn: number,
+  ) {}
+
+  append(channel: Channel, text: string): void {
+    const { runId, delegationId, turn } = this;
+    publish({ type: "text", piece: { runId, delegationId, turn, channel, offset: this.text[channel].length, text } });
+    this.text[channel] += text;
+    this.timer ??= setTimeout(() => {
+      this.storing = this.storeBatch();
+    }, STORE_EVERY_MS);
+  }
+
+  /** Stops batching. What is left is stored by `emitRest`, in the transaction that ends the turn. */
+  async close(): Promise<void> {
+    clearTimeout(this.timer);
+    await this.storing;
+  }
+
+  emitRest(change: RunChange): TextPiece[] {
+    const pieces = CHANNELS.map((channel) => {
+      const offset = this.stored[channel];
+      return { turn: this.turn, channel, offset, text: this.text[channel].slice(offset) };
+    }).filter(({ text }) => text !== "");
+    for (const piece of pieces) change.emit("turn.streamed", piece, this.delegationId);
+    return pieces;
+  }
+
+  private async storeBatch(): Promise<void> {
+    try {
+      const pieces = await changeRun(this.runId, async (change) => this.emitRest(change));
+      for (const { channel, offset, text } of pieces) this.stored[channel] = offset + text.length;
+    } catch (err) {
+      log.warn({ err, runId: this.runId }, "could not store streamed text; it stays for the next batch");
+    }
+    this.timer = undefined;
+  }
+}

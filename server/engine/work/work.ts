@@ -1,0 +1,53 @@
+import type { Agent } from "@/server/contract/agent";
+import type { Usage } from "@/server/contract/outcomes";
+import type { Tool } from "@/server/contract/tool";
+import { addUsage } from "@/server/rules/usage";
+import { loadCalls } from "@/server/store/calls";
+import { updateDelegation } from "@/server/store/delegations";
+import type { CallRow, DelegationRow, StepRow, TurnRow } from "@/server/store/rows";
+import type { RunChange } from "@/server/store/run-change";
+import { loadStep } from "@/server/store/steps";
+import { loadTurns } from "@/server/store/turns";
+
+/** A delegation and all that has happened in it, read inside one change to its run. */
+export type Work = {
+  change: RunChange;
+  delegation: DelegationRow;
+  step: StepRow;
+  agent: Agent;
+  turns: TurnRow[];
+  calls: CallRow[];
+};
+
+export async function loadWork(change: RunChange, delegation: DelegationRow): Promise<Work> {
+  const { tx } = change;
+  const agent = (await change.pinnedRegistry(delegation.revision)).agents.get(delegation.agent);
+  if (!agent) throw new Error(`Revision ${delegation.revision} has no agent ${delegation.agent}.`);
+  const step = await loadStep(tx, delegation.stepId);
+  const turns = delegation.turnCount > 0 ? await loadTurns(tx, delegation.id) : [];
+  const calls = turns.length > 0 ? await loadCalls(tx, delegation.id) : [];
+  return { change, delegation, step, agent, turns, calls };
+}
+
+/** The tools that the agent may call, as they are registered now. */
+export async function toolsOf({ change, agent }: Work): Promise<Tool[]> {
+  const { tools } = await change.currentRegistry();
+  return agent.tools.flatMap((name) => tools.get(name) ?? []);
+}
+
+export function callIn({ calls }: Work, id: string | null): CallRow {
+  const call = calls.find((candidate) => candidate.id === id);
+  if (!call) throw new Error(`The delegation has no call ${id}.`);
+  return call;
+}
+
+export function lastOutputOf({ turns }: Work): string | null {
+  return turns.findLast(({ text }) => text.trim() !== "")?.text ?? null;
+}
+
+/** Charges usage to the delegation and to its run, and stores `patch` in the same write. */
+export async function charge(work: Work, usage: Usage, patch: Partial<DelegationRow> = {}): Promise<void> {
+  const { change, delegation } = work;
+  change.update(addUsage(change.run, usage));
+  await updateDelegation(change.tx, delegation, { ...addUsage(delegation, usage), ...patch });
+}

@@ -1,0 +1,93 @@
+import { log } from "@/server/log";
+import { loadDelegation, updateDelegation } from "@/server/store/delegations";
+import type { Lease } from "@/server/store/leases";
+import type { DelegationRow } from "@/server/store/rows";
+import { changeRun, type RunChange } from "@/server/store/run-change";
+import { failWork } from "../run/finish";
+import { requeue } from "../run/waiting";
+import type { Move, Recorder } from "./move";
+import { nextMove } from "./next-move";
+import { loadWork } from "./work";
+
+const FAULTS_ALLOWED = 3;
+
+export function holds(lease: Lease, delegation: DelegationRow): boolean {
+  return delegation.state === "working" && delegation.epoch === lease.epoch;
+}
+
+/**
+ * Works on one delegation until it ends or has to wait. Each round is one transaction, which stores what the last
+ * move brought back and decides the next, and then that move. Nothing is kept in memory between rounds, so any
+ * process can take over from the tables.
+ */
+export class Worker {
+  private reply = new AbortController();
+  private readonly all = new AbortController();
+  private seenSeq = 0;
+  private interruptedAtSeq = 0;
+  private leaving = false;
+
+  constructor(readonly lease: Lease) {}
+
+  /** Stops the reply being streamed, unless it was asked for in the knowledge of event `seq`. */
+  interrupt(seq: number): void {
+    this.interruptedAtSeq = Math.max(this.interruptedAtSeq, seq);
+    if (seq > this.seenSeq) this.reply.abort();
+  }
+
+  stop(): void {
+    this.all.abort();
+  }
+
+  /** Hands the delegation back to the queue, after letting a tool call that is under way finish. */
+  leave(): void {
+    this.leaving = true;
+    this.reply.abort();
+  }
+
+  async run(): Promise<void> {
+    try {
+      let move = await this.round();
+      while (move) {
+        const all = this.all.signal;
+        move = await this.round(await move({ all, reply: AbortSignal.any([this.reply.signal, all]) }));
+      }
+    } catch (err) {
+      log.error({ err, ...this.lease }, "work on a delegation failed");
+      await changeRun(this.lease.runId, (change) => this.giveBack(change));
+    }
+  }
+
+  private async round(record?: Recorder): Promise<Move | null> {
+    const [move, seq] = await changeRun(
+      this.lease.runId,
+      async (change) => [await this.decide(change, record), change.run.lastSeq] as const,
+    );
+    this.seenSeq = seq;
+    this.reply = new AbortController();
+    if (this.leaving || this.interruptedAtSeq > seq) this.reply.abort();
+    return move;
+  }
+
+  private async decide(change: RunChange, record?: Recorder): Promise<Move | null> {
+    const work = await loadWork(change, await loadDelegation(change.tx, this.lease.delegationId));
+    await record?.(work, holds(this.lease, work.delegation));
+    if (!holds(this.lease, work.delegation)) return null;
+    if (!this.leaving) return nextMove(work);
+    await requeue(change, work.delegation);
+    return null;
+  }
+
+  /** A fault of ours may pass, such as a lost connection. One that keeps coming back must not loop in silence. */
+  private async giveBack(change: RunChange): Promise<void> {
+    const delegation = await loadDelegation(change.tx, this.lease.delegationId);
+    if (!holds(this.lease, delegation)) return;
+    const message = "Watchbill met an error of its own; its log has the details.";
+    if (delegation.setbacks >= FAULTS_ALLOWED) {
+      return failWork(await loadWork(change, delegation), { reason: "internal_error", message });
+    }
+    await updateDelegation(change.tx, delegation, { setbacks: delegation.setbacks + 1 });
+    change.emit("delegation.recovered", { cause: message }, delegation.id);
+    await requeue(change, delegation);
+  }
+}

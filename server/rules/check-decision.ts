@@ -1,0 +1,25 @@
+import type { Problem } from "@/server/contract/errors";
+import {
+  ALLOWED_DECISIONS,
+  type Decision,
+  type DecisionType,
+  type EscalationKind,
+} from "@/server/contract/escalations";
+
+type Extra = Exclude<keyof Decision, "decision" | "comment">;
+
+/** The fields that each decision can act on. Any other is refused, so that nobody thinks it took effect. */
+const EXTRAS: Record<EscalationKind, Partial<Record<DecisionType, Extra[]>>> = {
+  approval: { approve: ["args"] },
+  unknown_outcome: { approve: ["output"] },
+};
+
+export function decisionProblems(kind: EscalationKind, { decision, comment: _, ...extras }: Decision): Problem[] {
+  const allowed = ALLOWED_DECISIONS[kind];
+  if (!allowed.includes(decision)) {
+    return [{ path: "decision", message: `must be ${allowed.join(" or ")} for an item of kind ${kind}` }];
+  }
+  return (Object.keys(extras) as Extra[])
+    .filter((field) => extras[field] !== undefined && !EXTRAS[kind][decision]?.includes(field))
+    .map((path) => ({ path, message: `does not go with ${decision} on an item of kind ${kind}` }));
+}

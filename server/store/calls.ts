@@ -1,0 +1,31 @@
+import type { Tx } from "./database";
+import { type CallRow, orDbNull } from "./rows";
+
+export async function insertCalls(tx: Tx, calls: CallRow[]): Promise<void> {
+  await tx.call.createMany({
+    data: calls.map((call) => ({
+      ...call,
+      opaque: orDbNull(call.opaque),
+      proposedArgs: orDbNull(call.proposedArgs),
+      args: orDbNull(call.args),
+      judgement: orDbNull(call.judgement),
+    })),
+  });
+}
+
+export async function loadCalls(tx: Tx, delegationId: string): Promise<CallRow[]> {
+  return (await tx.call.findMany({
+    where: { delegationId },
+    orderBy: [{ turn: "asc" }, { position: "asc" }],
+  })) as CallRow[];
+}
+
+export type CallPatch = Partial<
+  Pick<CallRow, "status" | "effect" | "args" | "judgement" | "escalated" | "comment" | "attempts" | "result">
+>;
+
+export async function updateCall(tx: Tx, call: CallRow, patch: CallPatch): Promise<void> {
+  const data = { ...patch, args: orDbNull(patch.args), judgement: orDbNull(patch.judgement) };
+  await tx.call.updateMany({ where: { id: call.id }, data });
+  Object.assign(call, patch);
+}

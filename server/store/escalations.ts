@@ -1,0 +1,36 @@
+import { db, type Tx } from "./database";
+import { type EscalationRow, orDbNull } from "./rows";
+
+export type NewEscalation = Omit<EscalationRow, "status" | "decision" | "createdAt" | "closedAt">;
+
+export async function insertEscalation(tx: Tx, escalation: NewEscalation): Promise<void> {
+  await tx.escalation.createMany({ data: { ...escalation, status: "open" } });
+}
+
+export async function closeEscalation(
+  tx: Tx,
+  escalation: EscalationRow,
+  status: EscalationRow["status"],
+  decision: EscalationRow["decision"] = null,
+): Promise<void> {
+  const closedAt = new Date();
+  await tx.escalation.updateMany({
+    where: { id: escalation.id },
+    data: { status, closedAt, decision: orDbNull(decision) },
+  });
+  Object.assign(escalation, { status, closedAt, decision });
+}
+
+export type EscalationScope = { delegationId?: string; callId?: string };
+
+export async function openEscalations(tx: Tx, runId: string, scope: EscalationScope): Promise<EscalationRow[]> {
+  return (await tx.escalation.findMany({ where: { runId, status: "open", ...scope } })) as EscalationRow[];
+}
+
+export function overdueEscalations(limit: number): Promise<{ id: string; runId: string }[]> {
+  return db().escalation.findMany({
+    where: { status: "open", expiresAt: { lte: new Date() } },
+    select: { id: true, runId: true },
+    take: limit,
+  });
+}

@@ -1,0 +1,56 @@
+import { db } from "./database";
+
+/** The right to work on a delegation. It lasts while `epoch` is the row's own and the row is `working`. */
+export type Lease = { delegationId: string; runId: string; epoch: number };
+
+/** A lease that has not been renewed for this long belongs to a frozen process, or to nobody. */
+const LEASE_SECONDS = 15;
+
+/**
+ * Fills the agent's free slots from its queue. The advisory lock makes counting and claiming one act, so
+ * `maxConcurrent` holds across replicas. A deleted agent keeps its last limit.
+ */
+export async function claimSlots(agent: string, executor: string): Promise<Lease[]> {
+  const [, leases] = await db().$transaction([
+    db().$executeRaw`SELECT pg_advisory_xact_lock(hashtext('agent slots'), hashtext(${agent}))`,
+    db().$queryRaw<Lease[]>`
+      WITH next AS MATERIALIZED (
+        SELECT id FROM delegation WHERE state = 'queued' AND agent = ${agent} ORDER BY "queueAt", id
+        LIMIT greatest(0,
+          (SELECT (spec->>'maxConcurrent')::int FROM resource_version
+            WHERE kind = 'Agent' AND name = ${agent} AND spec IS NOT NULL ORDER BY version DESC LIMIT 1)
+          - (SELECT count(*) FROM delegation WHERE state = 'working' AND agent = ${agent}))
+        FOR NO KEY UPDATE SKIP LOCKED)
+      UPDATE delegation SET state = 'working', epoch = epoch + 1, executor = ${executor}, "leasedAt" = now()
+      WHERE id = ANY (ARRAY(SELECT id FROM next)) RETURNING id AS "delegationId", "runId", epoch`,
+  ]);
+  return leases;
+}
+
+/** Renews the leases that this executor is working under, and returns those that it still holds. */
+export async function renewLeases(executor: string, delegationIds: string[]): Promise<Lease[]> {
+  // A locked row is skipped, not waited for: waiting could deadlock, and the next renewal comes soon.
+  return db().$queryRaw<Lease[]>`
+    WITH held AS (
+      SELECT id, "runId", epoch FROM delegation
+      WHERE id = ANY (${delegationIds}::uuid[]) AND state = 'working' AND executor = ${executor}),
+    renewed AS (
+      UPDATE delegation SET "leasedAt" = now()
+      WHERE id IN (SELECT id FROM delegation WHERE id IN (SELECT id FROM held) FOR NO KEY UPDATE SKIP LOCKED))
+    SELECT id AS "delegationId", "runId", epoch FROM held`;
+}
+
+/** Leases whose holder has lost its connection to the database, or has stopped renewing them. */
+export async function abandonedLeases(executor: string): Promise<Lease[]> {
+  return db().$queryRaw<Lease[]>`
+    SELECT id AS "delegationId", "runId", epoch FROM delegation
+    WHERE state = 'working' AND (
+      "leasedAt" < now() - make_interval(secs => ${LEASE_SECONDS})
+      OR (executor <> ${executor} AND executor NOT IN (
+        SELECT application_name FROM pg_stat_activity WHERE application_name IS NOT NULL)))`;
+}
+
+export async function agentsWithQueues(): Promise<string[]> {
+  const groups = await db().delegation.groupBy({ by: ["agent"], where: { state: "queued" } });
+  return groups.map(({ agent }) => agent);
+}

@@ -1,0 +1,128 @@
+import type { EventData, EventType, RunEvent } from "@/server/contract/events";
+import type { Topic } from "@/server/contract/live";
+import { idSchema } from "@/server/contract/values";
+import type { Registry } from "@/server/rules/registry";
+import { db, type Tx } from "./database";
+import { announce, type Notice, publish } from "./notices";
+import { runNotFound } from "./read-runs";
+import { registryAt } from "./registry";
+import { orDbNull, type RunRow } from "./rows";
+
+/** A run without its large columns, which most changes have no use for. */
+export type RunState = Omit<RunRow, "task" | "request" | "output" | "result" | "idempotencyKey">;
+
+type RunPatch = Partial<Omit<RunRow, "id" | "request" | "labels" | "createdBy" | "lastSeq">>;
+
+/** One transaction on one locked run. Its events commit with its changes, and its notices go out only after. */
+export class RunChange {
+  private readonly events: RunEvent[] = [];
+  private readonly notices: Notice[] = [];
+  private readonly topics = new Set<Topic>();
+  private readonly patch: RunPatch = {};
+
+  constructor(
+    readonly tx: Tx,
+    readonly run: RunState,
+    private readonly latestRevision: number,
+  ) {}
+
+  emit<Type extends EventType>(type: Type, data: EventData[Type], delegationId: string | null = null): void {
+    this.run.lastSeq += 1;
+    this.events.push({ seq: this.run.lastSeq, type, at: new Date().toISOString(), delegationId, data } as RunEvent);
+    if (type.startsWith("escalation.")) this.topics.add("inbox");
+    if (type.startsWith("run.") || type === "delegation.dispatched") this.topics.add("runs");
+  }
+
+  update(patch: RunPatch): void {
+    Object.assign(this.run, patch);
+    Object.assign(this.patch, patch);
+  }
+
+  notify(notice: Notice): void {
+    this.notices.push(notice);
+  }
+
+  /** Tools and policies come from here, so that a tightened rule protects runs already under way. */
+  currentRegistry(): Promise<Registry> {
+    return registryAt(this.latestRevision, this.tx);
+  }
+
+  pinnedRegistry(revision: number = this.run.revision): Promise<Registry> {
+    return registryAt(revision, this.tx);
+  }
+
+  async flush(): Promise<void> {
+    const { id, lastSeq } = this.run;
+    if (this.events.length > 0) {
+      await this.tx.event.createMany({ data: this.events.map((event) => ({ ...event, runId: id })) });
+    } else if (Object.keys(this.patch).length === 0) {
+      return;
+    }
+    const { result, failure } = this.patch;
+    await this.tx.run.updateMany({
+      where: { id },
+      data: { ...this.patch, lastSeq, result: orDbNull(result), failure: orDbNull(failure) },
+    });
+  }
+
+  publish(): void {
+    for (const notice of this.notices) publish(notice);
+    if (this.events.length > 0) publish({ type: "events", runId: this.run.id, events: this.events });
+    if (this.topics.size > 0) announce([...this.topics]);
+  }
+}
+
+type Body<Result> = (change: RunChange) => Promise<Result>;
+
+async function transact<Result>(open: (tx: Tx) => Promise<RunChange>, body: Body<Result>): Promise<Result> {
+  const [change, result] = await db().$transaction(async (tx) => {
+    const change = await open(tx);
+    const result = await body(change);
+    await change.flush();
+    return [change, result] as const;
+  });
+  change.publish();
+  return result;
+}
+
+async function lock(tx: Tx, id: string): Promise<RunChange> {
+  const [row] = await tx.$queryRaw<(RunState & { latest: number })[]>`
+    SELECT id, pattern, status, priority, labels, revision, stage, concurrency, "maxFailures", failure,
+      "inputTokens", "outputTokens", usd, estimated, "lastSeq", "createdBy", "createdAt", "completedAt",
+      (SELECT coalesce(max(revision), 0) FROM resource_version) AS latest
+    FROM run WHERE id = ${id}::uuid FOR NO KEY UPDATE`;
+  if (!row) throw runNotFound(id);
+  return new RunChange(tx, row, row.latest);
+}
+
+/** The only way to change a run. Changes to one run happen one after another, on every replica. */
+export function changeRun<Result>(id: string, body: Body<Result>): Promise<Result> {
+  if (!idSchema.safeParse(id).success) return Promise.reject(runNotFound(id));
+  return transact((tx) => lock(tx, id), body);
+}
+
+export type NewRun = Pick<
+  RunRow,
+  "id" | "pattern" | "task" | "request" | "idempotencyKey" | "priority" | "labels" | "revision" | "createdBy"
+>;
+
+/** Stores a run together with its first change. Resolves to false, storing nothing, when its key is taken. */
+export async function createRun(run: NewRun, body: Body<void>): Promise<boolean> {
+  const keyTaken = Symbol();
+  async function insert(tx: Tx): Promise<RunChange> {
+    const [row] = await tx.run.createManyAndReturn({
+      data: { ...run, status: "queued" },
+      omit: { task: true, request: true, output: true, result: true },
+      skipDuplicates: true,
+    });
+    if (!row) throw keyTaken;
+    return new RunChange(tx, row as unknown as RunState, run.revision);
+  }
+  try {
+    await transact(insert, body);
+    return true;
+  } catch (error) {
+    if (error === keyTaken) return false;
+    throw error;
+  }
+}
