@@ -20,7 +20,12 @@ export function describeFailure(error: unknown): Failure {
     const message = cause instanceof SyntaxError ? "The input is not valid JSON." : error.message;
     return { status: getHTTPStatusCodeFromError(error), code: error.code, message, problems: [] };
   }
-  return { status: 500, code: "INTERNAL_SERVER_ERROR", message: "Something went wrong in Watchbill. The server's log has the cause.", problems: [] };
+  return {
+    status: 500,
+    code: "INTERNAL_SERVER_ERROR",
+    message: "Something went wrong in Watchbill. The server's log has the cause.",
+    problems: [],
+  };
 }
 
 /** Logs the stack alone: the other properties of a driver's error can hold the values of a query. */

@@ -37,7 +37,8 @@ export const doneSchema = z.object({ ok: z.literal(true) });
 export const DONE = { ok: true } as const;
 
 /** A client may leave out an input whose every field is optional. */
-type Sent<Input extends z.ZodType> = Record<never, never> extends z.input<Input> ? z.input<Input> | undefined : z.input<Input>;
+type Sent<Input extends z.ZodType> =
+  Record<never, never> extends z.input<Input> ? z.input<Input> | undefined : z.input<Input>;
 
 type Builder<Input extends z.ZodType, Output extends z.ZodType, Added> = TRPCProcedureBuilder<
   Context,
@@ -50,7 +51,9 @@ type Builder<Input extends z.ZodType, Output extends z.ZodType, Added> = TRPCPro
   false
 >;
 
-function build<Input extends z.ZodType, Output extends z.ZodType, Added>(endpoint: Endpoint<Input, Output>): Builder<Input, Output, Added> {
+function build<Input extends z.ZodType, Output extends z.ZodType, Added>(
+  endpoint: Endpoint<Input, Output>,
+): Builder<Input, Output, Added> {
   const builder = trpc.procedure
     .meta(endpoint)
     .use(async ({ next }) => {

@@ -23,10 +23,14 @@ export async function applyResources(request: ApplyRequest, actor: Actor): Promi
       if (conflict) throw new WatchbillError("CONFLICT", conflict);
     }
     const planned = planChanges(resources, heads);
-    await appendVersions(tx, planned.filter(({ action }) => action !== "unchanged"), actor);
+    await appendVersions(
+      tx,
+      planned.filter(({ action }) => action !== "unchanged"),
+      actor,
+    );
     return planned;
   });
-  if (plan.some(({ action }) => action !== "unchanged")) await announce(["registry"]);
+  if (plan.some(({ action }) => action !== "unchanged")) announce(["registry"]);
   return { changes: plan.map(toChange), missingSecrets: await missingSecrets(resources) };
 }
 

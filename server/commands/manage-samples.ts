@@ -36,15 +36,22 @@ export async function loadSamples(actor: Actor): Promise<void> {
   await inTurn("registry", async (tx) => {
     const heads = await readHeads(tx);
     const theirs = liveResources(heads.filter((head) => !isSample(head))).map(resourceLabel);
-    const taken = samples().map(resourceLabel).filter((label) => theirs.includes(label));
+    const taken = samples()
+      .map(resourceLabel)
+      .filter((label) => theirs.includes(label));
     // Loading around them would point scripted agents, and a policy that approves, at somebody's real tool.
     if (taken.length > 0 && !isComplete(heads)) {
-      throw new WatchbillError("CONFLICT", `The sample team needs names that your own resources have: ${taken.join(", ")}.`);
+      throw new WatchbillError(
+        "CONFLICT",
+        `The sample team needs names that your own resources have: ${taken.join(", ")}.`,
+      );
     }
-    const plan = planChanges(samples(), heads).filter((change) => change.action !== "unchanged" && !taken.includes(resourceLabel(change)));
+    const plan = planChanges(samples(), heads).filter(
+      (change) => change.action !== "unchanged" && !taken.includes(resourceLabel(change)),
+    );
     await appendVersions(tx, plan, { id: SAMPLE_AUTHOR_ID, name: `Sample team, loaded by ${actor.name}` });
   });
-  await announce(["registry"]);
+  announce(["registry"]);
 }
 
 /** Keeps a sample that somebody has edited, or that one of their own resources uses. */
@@ -53,10 +60,14 @@ export async function removeSamples(actor: Actor): Promise<{ removed: ResourceKe
     const heads = await readHeads(tx);
     const theirs = liveResources(heads.filter((head) => !isSample(head)));
     const removed = heads.filter((head) => isSample(head) && dependantsOf(head, theirs).length === 0);
-    await appendVersions(tx, removed.map((head) => ({ ...toKey(head), version: head.version + 1, resource: null })), actor);
+    await appendVersions(
+      tx,
+      removed.map((head) => ({ ...toKey(head), version: head.version + 1, resource: null })),
+      actor,
+    );
     const kept = samples().filter((sample) => findHead(heads, sample)?.resource && !findHead(removed, sample));
     return { removed: removed.map(toKey), kept: kept.map(toKey) };
   });
-  await announce(["registry"]);
+  announce(["registry"]);
   return result;
 }

@@ -23,20 +23,25 @@ export async function describeSecrets(): Promise<SecretInfo[]> {
   const uses = liveResources(heads).map((resource) => ({ resource, names: secretsOf(resource) }));
   return secrets.map((secret) => ({
     ...secret,
-    usedBy: uses.filter(({ names }) => names.includes(secret.name)).map(({ resource: { kind, name } }) => ({ kind, name })),
+    usedBy: uses
+      .filter(({ names }) => names.includes(secret.name))
+      .map(({ resource: { kind, name } }) => ({ kind, name })),
   }));
 }
 
 export async function saveSecret(name: string, value: string, actor: Actor): Promise<void> {
   await setSecret(name, value, actor);
-  await announce(["registry"]);
+  announce(["registry"]);
 }
 
 export async function removeSecret(name: string): Promise<void> {
   const users = (await describeSecrets()).find((secret) => secret.name === name)?.usedBy.map(resourceLabel) ?? [];
   if (users.length > 0) {
-    throw new WatchbillError("CONFLICT", `The secret "${name}" is used by ${users.join(", ")}. Take it out there first.`);
+    throw new WatchbillError(
+      "CONFLICT",
+      `The secret "${name}" is used by ${users.join(", ")}. Take it out there first.`,
+    );
   }
   if (!(await deleteSecret(name))) throw new WatchbillError("NOT_FOUND", `There is no secret named "${name}".`);
-  await announce(["registry"]);
+  announce(["registry"]);
 }

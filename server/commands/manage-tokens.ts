@@ -14,9 +14,16 @@ export function visibleTokens(holder: Holder): Promise<Token[]> {
   return listTokens(can(holder.role, "configure") ? undefined : holder.id);
 }
 
-export async function createToken(auth: Auth, { name, role, expiresInDays }: NewToken, maker: Holder): Promise<CreatedToken> {
+export async function createToken(
+  auth: Auth,
+  { name, role, expiresInDays }: NewToken,
+  maker: Holder,
+): Promise<CreatedToken> {
   if (!isWithin(role, maker.role)) {
-    throw new WatchbillError("FORBIDDEN", `The ${role} role may do more than yours (${maker.role}), so you cannot give it to a token.`);
+    throw new WatchbillError(
+      "FORBIDDEN",
+      `The ${role} role may do more than yours (${maker.role}), so you cannot give it to a token.`,
+    );
   }
   // Otherwise a token could escape its own expiry by making another.
   const makerExpiry = maker.viaToken?.expiresAt;

@@ -28,7 +28,8 @@ export async function createUser({ password, ...user }: NewUser): Promise<User> 
 export async function createFirstAdmin({ password, ...user }: Omit<NewUser, "role">): Promise<User> {
   const passwordHash = await hashPassword(password);
   return inTurn("users", async (tx) => {
-    if ((await countAdmins(tx)) > 0) throw new WatchbillError("CONFLICT", "Watchbill already has an admin. Sign in instead.");
+    if ((await countAdmins(tx)) > 0)
+      throw new WatchbillError("CONFLICT", "Watchbill already has an admin. Sign in instead.");
     return addUser(tx, { ...user, role: "admin" }, passwordHash);
   });
 }

@@ -14,9 +14,12 @@ export async function removeResource(key: ResourceKey, actor: Actor): Promise<vo
     if (!head?.resource) throw noSuchResource(key);
     const dependants = dependantsOf(key, liveResources(heads)).map(resourceLabel);
     if (dependants.length > 0) {
-      throw new WatchbillError("CONFLICT", `${resourceLabel(key)} is used by ${dependants.join(", ")}. Take it out there first.`);
+      throw new WatchbillError(
+        "CONFLICT",
+        `${resourceLabel(key)} is used by ${dependants.join(", ")}. Take it out there first.`,
+      );
     }
     await appendVersions(tx, [{ ...key, version: head.version + 1, resource: null }], actor);
   });
-  await announce(["registry"]);
+  announce(["registry"]);
 }

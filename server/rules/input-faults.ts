@@ -35,8 +35,10 @@ export function bulkFault(root: unknown): Fault | null {
 
   function walk(value: unknown): Fault | null {
     if (typeof value === "string") chars += value.length;
-    if (++values > INPUT_LIMITS.values) return { path: [], message: `The input holds more than ${INPUT_LIMITS.values} values` };
-    if (chars > LIMITS.bodyBytes) return { path: [], message: `The input holds more than ${LIMITS.bodyBytes} characters` };
+    if (++values > INPUT_LIMITS.values)
+      return { path: [], message: `The input holds more than ${INPUT_LIMITS.values} values` };
+    if (chars > LIMITS.bodyBytes)
+      return { path: [], message: `The input holds more than ${LIMITS.bodyBytes} characters` };
     if (typeof value !== "object" || value === null) return null;
     if (path.length >= INPUT_LIMITS.depth) {
       return { path: path.slice(0, 3), message: `is nested more than ${LIMITS.nestingDepth} levels deep` };
@@ -72,7 +74,9 @@ function oneOf(options: readonly unknown[], given: unknown): string {
 
 function bound(origin: string, words: string, limit: number | bigint): string {
   if (origin === "string") return `must be ${words} ${limit} characters`;
-  return origin === "array" ? `must have ${words} ${limit} ${limit === 1 ? "item" : "items"}` : `must be ${words} ${limit}`;
+  return origin === "array"
+    ? `must have ${words} ${limit} ${limit === 1 ? "item" : "items"}`
+    : `must be ${words} ${limit}`;
 }
 
 /** Never quotes the value that was given: it may be a password or a key pasted in the wrong place. */
@@ -91,7 +95,8 @@ function plainMessage(issue: z.core.$ZodRawIssue): string | undefined {
       return `must be a valid ${issue.format}`;
     case "invalid_union": {
       const { inst, discriminator, input } = issue;
-      if (!(inst instanceof z.ZodDiscriminatedUnion && discriminator && isJsonObject(input))) return "has none of the allowed forms";
+      if (!(inst instanceof z.ZodDiscriminatedUnion && discriminator && isJsonObject(input)))
+        return "has none of the allowed forms";
       const options = [...(inst._zod.propValues[discriminator] ?? [])].filter((option) => option !== undefined);
       return oneOf(options, input[discriminator]);
     }
@@ -113,7 +118,9 @@ function toFaults(issue: z.core.$ZodIssue, prefix: Path): Fault[] {
   }
   if (issue.code === "invalid_key") return issue.issues.flatMap((inner) => toFaults(inner, path));
   if (issue.code === "invalid_union") {
-    const ofRightType = issue.errors.find((form) => !form.some((inner) => inner.code === "invalid_type" && inner.path.length === 0));
+    const ofRightType = issue.errors.find(
+      (form) => !form.some((inner) => inner.code === "invalid_type" && inner.path.length === 0),
+    );
     if (ofRightType) return ofRightType.flatMap((inner) => toFaults(inner, path));
   }
   return [{ path, message: issue.message }];

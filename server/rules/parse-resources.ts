@@ -45,7 +45,8 @@ function readEntries({ resources, source }: ResourceInput): { entries: Placed[];
   const { documents, problems } = readDocuments(source);
   const entries = documents.flatMap(entriesOf);
   if (entries.length + problems.length === 0) return refuse("source", "holds no resources");
-  if (entries.length > LIMITS.resourcesPerApply) return refuse("source", `holds more than ${LIMITS.resourcesPerApply} resources`);
+  if (entries.length > LIMITS.resourcesPerApply)
+    return refuse("source", `holds more than ${LIMITS.resourcesPerApply} resources`);
   return { entries, problems };
 }
 

@@ -1,4 +1,17 @@
-import { Composer, type CST, type Document, isAlias, isMap, isNode, isScalar, isSeq, Lexer, LineCounter, Parser, visit } from "yaml";
+import {
+  Composer,
+  type CST,
+  type Document,
+  isAlias,
+  isMap,
+  isNode,
+  isScalar,
+  isSeq,
+  Lexer,
+  LineCounter,
+  Parser,
+  visit,
+} from "yaml";
 import type { Problem } from "@/server/contract/errors";
 import { INPUT_LIMITS } from "@/server/contract/input-limits";
 import { LIMITS } from "@/server/contract/limits";
@@ -23,7 +36,13 @@ class SourceFault extends Error {
 }
 
 /** JSON's values and no others. The library's own check for repeated keys takes quadratic time. */
-const YAML_OPTIONS = { schema: "core", merge: false, resolveKnownTags: false, stringKeys: true, uniqueKeys: false } as const;
+const YAML_OPTIONS = {
+  schema: "core",
+  merge: false,
+  resolveKnownTags: false,
+  stringKeys: true,
+  uniqueKeys: false,
+} as const;
 
 /** Stops at the nesting limit, before anything recurses that deep. */
 function* tokenize(source: string, lines: LineCounter): Generator<CST.Token> {
@@ -51,7 +70,8 @@ function toValue(document: Document.Parsed): unknown {
   let aliases = 0;
   visit(document, {
     Alias(_key, alias) {
-      if (++aliases > INPUT_LIMITS.aliases) throw new SourceFault(`There are more than ${INPUT_LIMITS.aliases} aliases`, startOf(alias) ?? 0);
+      if (++aliases > INPUT_LIMITS.aliases)
+        throw new SourceFault(`There are more than ${INPUT_LIMITS.aliases} aliases`, startOf(alias) ?? 0);
     },
     Map(_key, map) {
       const seen = new Set<string>();

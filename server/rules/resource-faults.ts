@@ -24,15 +24,23 @@ export function ownFaults(resource: Resource): Fault[] {
   switch (resource.kind) {
     case "Agent":
       return [
-        ...repeats(resource.capabilities.map(({ name }) => name), (index) => ["capabilities", index, "name"]),
+        ...repeats(
+          resource.capabilities.map(({ name }) => name),
+          (index) => ["capabilities", index, "name"],
+        ),
         ...repeats(resource.tools, (index) => ["tools", index]),
       ];
     case "Tool":
       return faultAt(["inputSchema"], schemaFault(resource.inputSchema));
     case "Policy":
       return [
-        ...repeats(resource.rules.map(({ name }) => name), (index) => ["rules", index, "name"]),
-        ...resource.rules.flatMap(({ when }, index) => faultAt(["rules", index, "when"], when === undefined ? null : expressionFault(when))),
+        ...repeats(
+          resource.rules.map(({ name }) => name),
+          (index) => ["rules", index, "name"],
+        ),
+        ...resource.rules.flatMap(({ when }, index) =>
+          faultAt(["rules", index, "when"], when === undefined ? null : expressionFault(when)),
+        ),
       ];
     default:
       return [];
@@ -50,11 +58,15 @@ export function referenceFaults(resource: Resource, knownLabels: ReadonlySet<str
     .filter((reference) => !knownLabels.has(resourceLabel(reference)))
     .map(({ kind, name, path }) => {
       const prefix = resourceLabel({ kind, name: "" });
-      const names = [...knownLabels].filter((label) => label.startsWith(prefix)).map((label) => label.slice(prefix.length));
+      const names = [...knownLabels]
+        .filter((label) => label.startsWith(prefix))
+        .map((label) => label.slice(prefix.length));
       return { path, message: `there is no ${kind} named "${name}"${suggestion(name, names)}` };
     });
 }
 
 export function dependantsOf(target: ResourceKey, resources: readonly Resource[]): Resource[] {
-  return resources.filter((resource) => referencesOf(resource).some(({ kind, name }) => kind === target.kind && name === target.name));
+  return resources.filter((resource) =>
+    referencesOf(resource).some(({ kind, name }) => kind === target.kind && name === target.name),
+  );
 }

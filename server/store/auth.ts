@@ -10,7 +10,10 @@ const TOKEN_PREFIX = "wb_";
 
 const USER = { additionalFields: { role: { type: "string", input: false } } } as const;
 
-type Options = Omit<BetterAuthOptions, "plugins" | "user"> & { user: typeof USER; plugins: [ReturnType<typeof apiKey>] };
+type Options = Omit<BetterAuthOptions, "plugins" | "user"> & {
+  user: typeof USER;
+  plugins: [ReturnType<typeof apiKey>];
+};
 export type Auth = BetterAuth<Options>;
 
 /** better-auth's own HTTP handler is never mounted: server/api/auth calls the few endpoints that Watchbill offers. */

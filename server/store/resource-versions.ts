@@ -1,7 +1,13 @@
 import { type Actor, actorSchema } from "@/server/contract/access";
 import type { HistoryEntry, ResourceKey } from "@/server/contract/apply";
 import { badInput, WatchbillError } from "@/server/contract/errors";
-import { type Resource, type ResourceKind, type ResourceOf, resourceSchema, type Versioned } from "@/server/contract/resources";
+import {
+  type Resource,
+  type ResourceKind,
+  type ResourceOf,
+  resourceSchema,
+  type Versioned,
+} from "@/server/contract/resources";
 import { nameSchema, type Page, type PageRequest } from "@/server/contract/values";
 import type { Head } from "@/server/rules/plan-changes";
 import { db, type Tx } from "./database";
@@ -39,7 +45,13 @@ export type NewVersion = ResourceKey & { version: number; resource: Resource | n
 /** Call it inside `inTurn("registry")`: readers cache by the highest revision, so revisions must commit in order. */
 export async function appendVersions(tx: Tx, versions: readonly NewVersion[], actor: Actor): Promise<void> {
   await tx.resourceVersion.createMany({
-    data: versions.map(({ kind, name, version, resource }) => ({ kind, name, version, spec: resource ?? Prisma.DbNull, createdBy: actor })),
+    data: versions.map(({ kind, name, version, resource }) => ({
+      kind,
+      name,
+      version,
+      spec: resource ?? Prisma.DbNull,
+      createdBy: actor,
+    })),
   });
 }
 
@@ -60,14 +72,22 @@ export async function listResources<Kind extends ResourceKind>(
   };
 }
 
-export async function readResource<Kind extends ResourceKind>(kind: Kind, name: string): Promise<Versioned<ResourceOf<Kind>>> {
+export async function readResource<Kind extends ResourceKind>(
+  kind: Kind,
+  name: string,
+): Promise<Versioned<ResourceOf<Kind>>> {
   const row = await db().resourceVersion.findFirst({ where: { kind, name }, orderBy: { version: "desc" } });
   if (!row?.spec) throw noSuchResource({ kind, name });
   return toVersioned<Kind>(row);
 }
 
 /** Newest first. */
-export async function listHistory({ kind, name, limit, cursor }: ResourceKey & PageRequest): Promise<Page<HistoryEntry>> {
+export async function listHistory({
+  kind,
+  name,
+  limit,
+  cursor,
+}: ResourceKey & PageRequest): Promise<Page<HistoryEntry>> {
   if (cursor && !/^[1-9]\d{0,8}$/.test(cursor)) throw badInput(BAD_CURSOR);
   const rows = await db().resourceVersion.findMany({
     where: { kind, name, version: cursor ? { lt: Number(cursor) } : undefined },

@@ -46,7 +46,9 @@ function toToken(row: Row): Token {
 
 /** Everyone's, unless an owner is given. */
 export async function listTokens(ownerId?: string): Promise<Token[]> {
-  return (await selectLive(ownerId === undefined ? Prisma.sql`true` : Prisma.sql`t."referenceId" = ${ownerId}`)).map(toToken);
+  return (await selectLive(ownerId === undefined ? Prisma.sql`true` : Prisma.sql`t."referenceId" = ${ownerId}`)).map(
+    toToken,
+  );
 }
 
 export async function findToken(id: string): Promise<Token | undefined> {

@@ -28,7 +28,11 @@ export async function isEmailTaken(tx: Tx, email: string): Promise<boolean> {
 }
 
 /** Writes the rows that better-auth's sign-up would, but inside the caller's transaction. */
-export async function insertUser(tx: Tx, { name, email, role }: Omit<NewUser, "password">, passwordHash: string): Promise<User> {
+export async function insertUser(
+  tx: Tx,
+  { name, email, role }: Omit<NewUser, "password">,
+  passwordHash: string,
+): Promise<User> {
   const id = randomUUID();
   const account = { id: randomUUID(), accountId: id, providerId: "credential", password: passwordHash };
   return toUser(await tx.user.create({ data: { id, name, email, role, accounts: { create: account } } }));

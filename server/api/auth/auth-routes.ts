@@ -23,7 +23,8 @@ async function startSession(auth: Auth, email: string, password: string): Promis
   try {
     return await auth.api.signInEmail({ body: { email, password }, returnHeaders: true });
   } catch (error) {
-    if (isAPIError(error) && error.statusCode < 500) throw new WatchbillError("UNAUTHORIZED", "The email or the password is wrong.");
+    if (isAPIError(error) && error.statusCode < 500)
+      throw new WatchbillError("UNAUTHORIZED", "The email or the password is wrong.");
     throw error;
   }
 }
@@ -31,7 +32,10 @@ async function startSession(auth: Auth, email: string, password: string): Promis
 const setUp: Route = async ({ auth, secret }, body) => {
   const { token, ...user } = parseInput(setupSchema, body);
   if (!isSameSecret(token, setupToken(secret))) {
-    throw new WatchbillError("FORBIDDEN", "This set-up link is not valid. Use the one that the server printed when it started.");
+    throw new WatchbillError(
+      "FORBIDDEN",
+      "This set-up link is not valid. Use the one that the server printed when it started.",
+    );
   }
   await createFirstAdmin(user);
   return startSession(auth, user.email, user.password);
@@ -50,9 +54,12 @@ const changePassword: Route = async ({ auth, req, res }, body) => {
   if (!session) throw new WatchbillError("UNAUTHORIZED", "Sign in to change your password.");
   const change = parseInput(changePasswordSchema, body);
   try {
-    return await throttled(req, res, session.user.email, () => auth.api.changePassword({ body: change, headers, returnHeaders: true }));
+    return await throttled(req, res, session.user.email, () =>
+      auth.api.changePassword({ body: change, headers, returnHeaders: true }),
+    );
   } catch (error) {
-    if (isAPIError(error) && error.body?.code === "INVALID_PASSWORD") throw badInput({ path: "currentPassword", message: "is wrong" });
+    if (isAPIError(error) && error.body?.code === "INVALID_PASSWORD")
+      throw badInput({ path: "currentPassword", message: "is wrong" });
     throw error;
   }
 };

@@ -13,7 +13,13 @@ export type Credentials = { token?: string; cookie?: string };
 
 export type Identify = (credentials: Credentials) => Promise<Caller | null>;
 
-const ADMIN_TOKEN_CALLER: Caller = { ...ADMIN_TOKEN_ACTOR, email: "", role: "admin", actor: ADMIN_TOKEN_ACTOR, viaToken: null };
+const ADMIN_TOKEN_CALLER: Caller = {
+  ...ADMIN_TOKEN_ACTOR,
+  email: "",
+  role: "admin",
+  actor: ADMIN_TOKEN_ACTOR,
+  viaToken: null,
+};
 
 /** Other schemes are not ours: a proxy in front may ask for Basic credentials of its own. */
 export function credentialsOf({ authorization, cookie }: IncomingHttpHeaders): Credentials {

@@ -8,7 +8,12 @@ const WINDOW_MS = 5 * 60_000;
  * Runs a check of a password. The attempt is counted first and forgiven if it succeeds, so that guesses sent all at
  * once count too. The address is the socket's: any client can write X-Forwarded-For.
  */
-export async function throttled<Result>(req: IncomingMessage, res: ServerResponse, email: string, attempt: () => Promise<Result>): Promise<Result> {
+export async function throttled<Result>(
+  req: IncomingMessage,
+  res: ServerResponse,
+  email: string,
+  attempt: () => Promise<Result>,
+): Promise<Result> {
   const address = req.socket.remoteAddress;
   // Narrowest first, so that one address cannot use up an account's allowance and lock its owner out elsewhere.
   const allowances = [
@@ -21,7 +26,10 @@ export async function throttled<Result>(req: IncomingMessage, res: ServerRespons
     if (count <= max) continue;
     const seconds = Math.max(1, Math.ceil((resetsAt.getTime() - Date.now()) / 1000));
     res.setHeader("retry-after", seconds);
-    throw new WatchbillError("TOO_MANY_REQUESTS", `Too many wrong passwords. Try again in ${Math.ceil(seconds / 60)} min.`);
+    throw new WatchbillError(
+      "TOO_MANY_REQUESTS",
+      `Too many wrong passwords. Try again in ${Math.ceil(seconds / 60)} min.`,
+    );
   }
   const result = await attempt();
   await forgiveAttempt(allowances.map(({ key }) => key));

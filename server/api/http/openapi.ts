@@ -17,7 +17,9 @@ function asJson(schema: JsonSchema): object {
 function without(fields: string[], schema: JsonSchema): JsonSchema {
   return {
     ...schema,
-    properties: schema.properties && Object.fromEntries(Object.entries(schema.properties).filter(([field]) => !fields.includes(field))),
+    properties:
+      schema.properties &&
+      Object.fromEntries(Object.entries(schema.properties).filter(([field]) => !fields.includes(field))),
     required: schema.required?.filter((field) => !fields.includes(field)),
     oneOf: schema.oneOf?.map((form) => without(fields, form)),
     anyOf: schema.anyOf?.map((form) => without(fields, form)),
@@ -25,10 +27,23 @@ function without(fields: string[], schema: JsonSchema): JsonSchema {
 }
 
 function parametersOf({ inputJsonSchema: input, pathFields, hasBody }: RestRoute): object[] {
-  const inPath = pathFields.map((name) => ({ name, in: "path", required: true, schema: input.properties?.[name] ?? { type: "string" } }));
+  const inPath = pathFields.map((name) => ({
+    name,
+    in: "path",
+    required: true,
+    schema: input.properties?.[name] ?? { type: "string" },
+  }));
   if (hasBody) return inPath;
   const { properties = {}, required = [] } = without(pathFields, input);
-  return [...inPath, ...Object.entries(properties).map(([name, schema]) => ({ name, in: "query", required: required.includes(name), schema }))];
+  return [
+    ...inPath,
+    ...Object.entries(properties).map(([name, schema]) => ({
+      name,
+      in: "query",
+      required: required.includes(name),
+      schema,
+    })),
+  ];
 }
 
 function operationOf(route: RestRoute): object {

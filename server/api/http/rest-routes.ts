@@ -21,7 +21,8 @@ const PATH_FIELD = /\{(\w+)\}/g;
 function toRoute(name: string, { _def: { meta, type } }: AnyTRPCProcedure): RestRoute {
   const endpoint = meta as Endpoint;
   const [method = "", path = ""] = endpoint.route.split(" ");
-  if (type !== (method === "GET" ? "query" : "mutation")) throw new Error(`${name}: only a query may be a GET, and it must be.`);
+  if (type !== (method === "GET" ? "query" : "mutation"))
+    throw new Error(`${name}: only a query may be a GET, and it must be.`);
   return {
     ...endpoint,
     name,

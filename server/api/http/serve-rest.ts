@@ -62,7 +62,15 @@ export function createRestHandler(router: AnyTRPCRouter): ServeRest {
     // The procedure checks too. Checking here spares reading a stranger's body.
     if (route.permission !== "public") authorize(ctx.caller, route.permission);
     const input = await readInput(route, req, url);
-    const output: unknown = await callTRPCProcedure({ router, ctx, path: route.name, type: route.type, getRawInput: async () => input, signal: undefined, batchIndex: 0 });
+    const output: unknown = await callTRPCProcedure({
+      router,
+      ctx,
+      path: route.name,
+      type: route.type,
+      getRawInput: async () => input,
+      signal: undefined,
+      batchIndex: 0,
+    });
     sendJson(res, 200, output);
   };
 }

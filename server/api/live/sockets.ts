@@ -59,7 +59,8 @@ export function openSockets(server: HttpServer, settings: ApiSettings, identify:
     checkAccess(socket).then(
       () => next(),
       (error: unknown) => {
-        if (error instanceof WatchbillError) return next(Object.assign(new Error(error.message), { data: { code: error.code } }));
+        if (error instanceof WatchbillError)
+          return next(Object.assign(new Error(error.message), { data: { code: error.code } }));
         // A refused client gives up, and one whose transport closed tries again. After a fault of ours it should.
         logIfOurs(error, "opening a socket");
         socket.conn.close(true);

@@ -73,7 +73,10 @@ export class Viewer {
   private async watch(runId: string, after: number): Promise<void> {
     this.unwatch(runId);
     if (this.feeds.size >= INPUT_LIMITS.watchesPerSocket) {
-      throw new WatchbillError("TOO_MANY_REQUESTS", `One socket may watch at most ${INPUT_LIMITS.watchesPerSocket} runs.`);
+      throw new WatchbillError(
+        "TOO_MANY_REQUESTS",
+        `One socket may watch at most ${INPUT_LIMITS.watchesPerSocket} runs.`,
+      );
     }
     // Registered before the first await, so that an `unwatch` right behind this message finds it.
     const feed: EventFeed = new EventFeed(runId, after, (events) => this.deliver(feed, runId, events));

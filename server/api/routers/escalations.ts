@@ -1,6 +1,11 @@
 import { z } from "zod";
 import { decideEscalation } from "@/server/commands/decide-escalation";
-import { decisionSchema, escalationKindSchema, escalationSchema, escalationStatusSchema } from "@/server/contract/escalations";
+import {
+  decisionSchema,
+  escalationKindSchema,
+  escalationSchema,
+  escalationStatusSchema,
+} from "@/server/contract/escalations";
 import { idSchema, pageRequestSchema, pageSchema } from "@/server/contract/values";
 import { countOpenEscalations, listEscalations, readEscalation } from "@/server/store/read-escalations";
 import { noInput, procedure, router } from "../trpc";
@@ -19,11 +24,19 @@ export const escalationsRouter = router({
   }).query(({ input }) => listEscalations(input)),
 
   count: procedure({
-    permission: "read", route: "GET /escalations/count", summary: "Count the open inbox items", input: noInput, output: z.object({ open: z.number() }),
+    permission: "read",
+    route: "GET /escalations/count",
+    summary: "Count the open inbox items",
+    input: noInput,
+    output: z.object({ open: z.number() }),
   }).query(async () => ({ open: await countOpenEscalations() })),
 
   get: procedure({
-    permission: "read", route: "GET /escalations/{id}", summary: "Read an inbox item", input: z.strictObject({ id: idSchema }), output: escalationSchema,
+    permission: "read",
+    route: "GET /escalations/{id}",
+    summary: "Read an inbox item",
+    input: z.strictObject({ id: idSchema }),
+    output: escalationSchema,
   }).query(({ input }) => readEscalation(input.id)),
 
   decide: procedure({

@@ -1,7 +1,15 @@
 import { z } from "zod";
 import { applyResources, checkResources } from "@/server/commands/apply-resources";
 import { removeResource } from "@/server/commands/remove-resource";
-import { applyRequestSchema, applyResultSchema, checkResultSchema, historyEntrySchema, resourceInputSchema, resourceKeySchema, versionedResourceSchema } from "@/server/contract/apply";
+import {
+  applyRequestSchema,
+  applyResultSchema,
+  checkResultSchema,
+  historyEntrySchema,
+  resourceInputSchema,
+  resourceKeySchema,
+  versionedResourceSchema,
+} from "@/server/contract/apply";
 import { LIMITS } from "@/server/contract/limits";
 import { resourceKindSchema, resourceSchema } from "@/server/contract/resources";
 import { pageRequestSchema, pageSchema } from "@/server/contract/values";
@@ -10,32 +18,59 @@ import { toJsonSchema } from "../http/json-schema";
 import { DONE, doneSchema, procedure, router } from "../trpc";
 
 /** The command checks each resource itself, but the OpenAPI document should still say what one looks like. */
-const resources = z.array(z.unknown().meta(toJsonSchema(resourceSchema, "input"))).max(LIMITS.resourcesPerApply).optional();
+const resources = z
+  .array(z.unknown().meta(toJsonSchema(resourceSchema, "input")))
+  .max(LIMITS.resourcesPerApply)
+  .optional();
 
 export const resourcesRouter = router({
   apply: procedure({
-    permission: "configure", route: "POST /apply", summary: "Create or update resources, all or none", input: applyRequestSchema.extend({ resources }), output: applyResultSchema,
+    permission: "configure",
+    route: "POST /apply",
+    summary: "Create or update resources, all or none",
+    input: applyRequestSchema.extend({ resources }),
+    output: applyResultSchema,
   }).mutation(({ input, ctx }) => applyResources(input, ctx.caller.actor)),
 
   // A mutation only so that it travels by POST: a file does not fit in a URL.
   check: procedure({
-    permission: "configure", route: "POST /check", summary: "Say what applying would do, and store nothing", input: resourceInputSchema.extend({ resources }), output: checkResultSchema,
+    permission: "configure",
+    route: "POST /check",
+    summary: "Say what applying would do, and store nothing",
+    input: resourceInputSchema.extend({ resources }),
+    output: checkResultSchema,
   }).mutation(({ input }) => checkResources(input)),
 
   list: procedure({
-    permission: "read", route: "GET /resources/{kind}", summary: "List the resources of a kind, by name", input: pageRequestSchema.extend({ kind: resourceKindSchema }), output: pageSchema(versionedResourceSchema),
+    permission: "read",
+    route: "GET /resources/{kind}",
+    summary: "List the resources of a kind, by name",
+    input: pageRequestSchema.extend({ kind: resourceKindSchema }),
+    output: pageSchema(versionedResourceSchema),
   }).query(({ input }) => listResources(input.kind, input)),
 
   get: procedure({
-    permission: "read", route: "GET /resources/{kind}/{name}", summary: "Read a resource", input: resourceKeySchema, output: versionedResourceSchema,
+    permission: "read",
+    route: "GET /resources/{kind}/{name}",
+    summary: "Read a resource",
+    input: resourceKeySchema,
+    output: versionedResourceSchema,
   }).query(({ input }) => readResource(input.kind, input.name)),
 
   history: procedure({
-    permission: "read", route: "GET /resources/{kind}/{name}/history", summary: "List a resource's versions, newest first", input: resourceKeySchema.extend(pageRequestSchema.shape), output: pageSchema(historyEntrySchema),
+    permission: "read",
+    route: "GET /resources/{kind}/{name}/history",
+    summary: "List a resource's versions, newest first",
+    input: resourceKeySchema.extend(pageRequestSchema.shape),
+    output: pageSchema(historyEntrySchema),
   }).query(({ input }) => listHistory(input)),
 
   remove: procedure({
-    permission: "configure", route: "DELETE /resources/{kind}/{name}", summary: "Delete a resource that nothing uses", input: resourceKeySchema, output: doneSchema,
+    permission: "configure",
+    route: "DELETE /resources/{kind}/{name}",
+    summary: "Delete a resource that nothing uses",
+    input: resourceKeySchema,
+    output: doneSchema,
   }).mutation(async ({ input, ctx }) => {
     await removeResource(input, ctx.caller.actor);
     return DONE;

@@ -11,19 +11,32 @@ import { listRuns, readRun } from "@/server/store/read-runs";
 import { procedure, router } from "../trpc";
 
 export const runsRouter = router({
-  start: procedure({ permission: "operate", route: "POST /runs", summary: "Start a run", input: runRequestSchema, output: runSchema,
+  start: procedure({
+    permission: "operate",
+    route: "POST /runs",
+    summary: "Start a run",
+    input: runRequestSchema,
+    output: runSchema,
   }).mutation(({ input, ctx }) => startRun(input, ctx.caller.actor)),
 
   list: procedure({
     permission: "read",
     route: "GET /runs",
     summary: "List runs, newest first",
-    input: pageRequestSchema.extend({ status: runStatusSchema.optional(), agent: nameSchema.optional(), search: textSchema(200).optional() }),
+    input: pageRequestSchema.extend({
+      status: runStatusSchema.optional(),
+      agent: nameSchema.optional(),
+      search: textSchema(200).optional(),
+    }),
     output: pageSchema(runSummarySchema),
   }).query(({ input }) => listRuns(input)),
 
   get: procedure({
-    permission: "read", route: "GET /runs/{id}", summary: "Read a run", input: z.strictObject({ id: idSchema }), output: runSchema,
+    permission: "read",
+    route: "GET /runs/{id}",
+    summary: "Read a run",
+    input: z.strictObject({ id: idSchema }),
+    output: runSchema,
   }).query(({ input }) => readRun(input.id)),
 
   events: procedure({
@@ -33,17 +46,17 @@ export const runsRouter = router({
     input: z.strictObject({
       id: idSchema,
       after: z.int32().min(0).default(0),
-      cursor: z.string().regex(/^\d{1,9}$/, "is not a cursor that this list returned").nullish(),
+      cursor: z
+        .string()
+        .regex(/^\d{1,9}$/, "is not a cursor that this list returned")
+        .nullish(),
       limit: z.number().int().min(1).max(LIMITS.eventsPageSize).default(LIMITS.eventsPageSize),
       delegationId: idSchema.optional(),
     }),
     output: pageSchema(runEventSchema),
-  }).query(async ({ input: { id, after, cursor, limit, delegationId } }) => {
-    const page = await listEvents({ runId: id, after: Math.max(after, Number(cursor ?? 0)), limit, delegationId });
-    // Tells a run with nothing new from a run that does not exist.
-    if (page.items.length === 0) await readRun(id);
-    return page;
-  }),
+  }).query(({ input: { id, after, cursor, limit, delegationId } }) =>
+    listEvents({ runId: id, after: Math.max(after, Number(cursor ?? 0)), limit, delegationId }),
+  ),
 
   signal: procedure({
     permission: "operate",

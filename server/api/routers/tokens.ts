@@ -7,15 +7,27 @@ import { DONE, doneSchema, procedure, router } from "../trpc";
 
 export const tokensRouter = router({
   list: procedure({
-    permission: "read", route: "GET /tokens", summary: "List your API tokens; an admin sees everyone's", input: pageRequestSchema, output: pageSchema(tokenSchema),
+    permission: "read",
+    route: "GET /tokens",
+    summary: "List your API tokens; an admin sees everyone's",
+    input: pageRequestSchema,
+    output: pageSchema(tokenSchema),
   }).query(async ({ input, ctx }) => pageOf(await visibleTokens(ctx.caller), input)),
 
   create: procedure({
-    permission: "read", route: "POST /tokens", summary: "Make an API token that may do no more than you", input: newTokenSchema, output: createdTokenSchema,
+    permission: "read",
+    route: "POST /tokens",
+    summary: "Make an API token that may do no more than you",
+    input: newTokenSchema,
+    output: createdTokenSchema,
   }).mutation(({ input, ctx }) => createToken(ctx.auth, input, ctx.caller)),
 
   revoke: procedure({
-    permission: "read", route: "DELETE /tokens/{id}", summary: "Revoke one of your API tokens; an admin may revoke anyone's", input: z.strictObject({ id: filledTextSchema(100) }), output: doneSchema,
+    permission: "read",
+    route: "DELETE /tokens/{id}",
+    summary: "Revoke one of your API tokens; an admin may revoke anyone's",
+    input: z.strictObject({ id: filledTextSchema(100) }),
+    output: doneSchema,
   }).mutation(async ({ input, ctx }) => {
     await revokeToken(input.id, ctx.caller);
     return DONE;

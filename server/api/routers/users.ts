@@ -9,19 +9,35 @@ import { DONE, doneSchema, procedure, router } from "../trpc";
 
 export const usersRouter = router({
   list: procedure({
-    permission: "configure", route: "GET /users", summary: "List users", input: pageRequestSchema, output: pageSchema(userSchema),
+    permission: "configure",
+    route: "GET /users",
+    summary: "List users",
+    input: pageRequestSchema,
+    output: pageSchema(userSchema),
   }).query(async ({ input }) => pageOf(await listUsers(), input)),
 
   create: procedure({
-    permission: "configure", route: "POST /users", summary: "Add a user", input: newUserSchema, output: userSchema,
+    permission: "configure",
+    route: "POST /users",
+    summary: "Add a user",
+    input: newUserSchema,
+    output: userSchema,
   }).mutation(({ input }) => createUser(input)),
 
   setRole: procedure({
-    permission: "configure", route: "PUT /users/{id}/role", summary: "Change a user's role", input: z.strictObject({ id: idSchema, role: roleSchema }), output: userSchema,
+    permission: "configure",
+    route: "PUT /users/{id}/role",
+    summary: "Change a user's role",
+    input: z.strictObject({ id: idSchema, role: roleSchema }),
+    output: userSchema,
   }).mutation(({ input }) => setUserRole(input.id, input.role)),
 
   remove: procedure({
-    permission: "configure", route: "DELETE /users/{id}", summary: "Remove a user, with their sessions and tokens", input: z.strictObject({ id: idSchema }), output: doneSchema,
+    permission: "configure",
+    route: "DELETE /users/{id}",
+    summary: "Remove a user, with their sessions and tokens",
+    input: z.strictObject({ id: idSchema }),
+    output: doneSchema,
   }).mutation(async ({ input }) => {
     await removeUser(input.id);
     return DONE;
