@@ -1,0 +1,47 @@
+import "../bin/require-node.js";
+import { existsSync } from "node:fs";
+import { findChromium } from "./chromium.js";
+import { run, tool } from "./shell.js";
+import { build, prepare } from "./steps.js";
+
+const canUseApt = process.getuid?.() === 0 && existsSync("/etc/debian_version");
+
+function installDebianChromium() {
+  const options = { env: { DEBIAN_FRONTEND: "noninteractive" }, quiet: true };
+  run("apt-get", ["update"], options);
+  run("apt-get", ["install", "--yes", "--no-install-recommends", "chromium", "fonts-liberation"], options);
+}
+
+async function ensureChromium() {
+  if (findChromium()) return;
+  const { chromium } = await import("@playwright/test");
+  if (existsSync(chromium.executablePath())) return;
+  console.log("Installing Chromium...");
+  // Ubuntu also has apt, but its Chromium is a snap, which does not run in a container.
+  if (canUseApt && !existsSync("/etc/lsb-release")) installDebianChromium();
+  else tool("@playwright/test", "playwright", ["install", ...(canUseApt ? ["--with-deps"] : []), "chromium"]);
+}
+
+const STAGES = {
+  lint: (args) => tool("@biomejs/biome", "biome", ["check", "--error-on-warnings", ...args]),
+  types: (args) => tool("typescript", "tsc", args),
+  unit: (args) => tool("vitest", "vitest", ["run", "--project", "unit", ...args]),
+  integration: (args) => tool("vitest", "vitest", ["run", "--project", "integration", ...args]),
+  async e2e(args) {
+    await build();
+    await ensureChromium();
+    tool("@playwright/test", "playwright", ["test", ...args]);
+  },
+};
+
+const [only, ...args] = process.argv.slice(2);
+if (only && !Object.hasOwn(STAGES, only)) {
+  console.error(`There is no stage "${only}"; choose from ${Object.keys(STAGES).join(", ")}.`);
+  process.exit(1);
+}
+
+await prepare();
+for (const name of only ? [only] : Object.keys(STAGES)) {
+  console.log(`\n== ${name}`);
+  await STAGES[name](args);
+}

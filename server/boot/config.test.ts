@@ -1,0 +1,39 @@
+import { expect, test } from "vitest";
+import { localUrl, readConfig } from "./config";
+
+test("an empty variable counts as unset", () => {
+  const config = readConfig({ HOST: "", PORT: "", DATABASE_URL: "" });
+  expect(config).toMatchObject({ host: "127.0.0.1", port: 3000, databaseUrl: undefined, logLevel: "info" });
+});
+
+test("the public address is reduced to its origin", () => {
+  expect(readConfig({ WATCHBILL_PUBLIC_URL: "https://Ops.example.com:443/" }).publicUrl).toBe(
+    "https://ops.example.com",
+  );
+});
+
+test.each([
+  ["PORT", "eighty"],
+  ["PORT", "65536"],
+  ["HOST", "http://localhost"],
+  ["DATABASE_URL", "mysql://user:hunter2@localhost/db"],
+  ["LOG_LEVEL", "loud"],
+  ["WATCHBILL_SECRET", "hunter2"],
+  ["WATCHBILL_ADMIN_TOKEN", "hunter2"],
+  ["WATCHBILL_ADMIN_TOKEN", "long enough but it has spaces in it"],
+  ["WATCHBILL_PUBLIC_URL", "ops.example.com"],
+  ["WATCHBILL_PUBLIC_URL", "https://example.com/ops"],
+  ["SUPERVISOR_ESCALATION_WEBHOOK", "https://example.com/hook"],
+])("%s=%s is refused by name, without quoting the value", (name, value) => {
+  const read = () => readConfig({ [name]: value });
+  expect(read).toThrow(new RegExp(`^${name} (must|is not) .*\\.$`));
+  expect(read).not.toThrow(value);
+});
+
+test.each([
+  ["0.0.0.0", 3000, "http://127.0.0.1:3000"],
+  ["::1", 3000, "http://[::1]:3000"],
+  ["localhost", 80, "http://localhost"],
+])("a listener on %s port %d is opened at %s", (host, port, url) => {
+  expect(localUrl(host, port)).toBe(url);
+});
