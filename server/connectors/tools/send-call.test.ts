@@ -88,9 +88,9 @@ test("a result past the limit is cut with a note, leaving no part of a secret", 
 
 test("a 2xx whose body breaks off or stalls has still succeeded", async () => {
   const { origin } = await serveRaw((request, response) => {
-    request.resume().on("end", () => response.write("part", () => request.url === "/break" && response.destroy()));
+    request.resume().on("end", () => response.write("half", () => request.url === "/break" && response.destroy()));
   });
-  const outcome = { type: "succeeded", result: expect.stringMatching(/^part\n.*broke off/) };
+  const outcome = { type: "succeeded", result: expect.stringMatching(/^half\n.*broke off/) };
   expect(await call(`${origin}/break`)).toEqual(outcome);
   expect(await call(`${origin}/stall`, { timeoutSeconds: 1 })).toEqual(outcome);
 });

@@ -26,7 +26,8 @@ export async function sendCall(
   secrets: SecretValues,
   signal: AbortSignal,
 ): Promise<ToolOutcome> {
-  // Lets the pool hear of connections that the server has closed, before one of them is picked.
+  // Between these two the event loop polls once, so the pool hears of connections that the server has already closed.
+  await setImmediate();
   await setImmediate();
   if (signal.aborted) return { type: "failed", error: "The call was stopped before it was sent." };
 
