@@ -1,0 +1,364 @@
+-- CreateTable
+CREATE TABLE "auth_user" (
+    "id" TEXT NOT NULL,
+    "name" TEXT NOT NULL,
+    "email" TEXT NOT NULL,
+    "emailVerified" BOOLEAN NOT NULL DEFAULT false,
+    "image" TEXT,
+    "role" TEXT NOT NULL,
+    "createdAt" TIMESTAMPTZ(3) NOT NULL DEFAULT CURRENT_TIMESTAMP,
+    "updatedAt" TIMESTAMPTZ(3) NOT NULL,
+
+    CONSTRAINT "auth_user_pkey" PRIMARY KEY ("id")
+);
+
+-- CreateTable
+CREATE TABLE "auth_session" (
+    "id" TEXT NOT NULL,
+    "token" TEXT NOT NULL,
+    "userId" TEXT NOT NULL,
+    "ipAddress" TEXT,
+    "userAgent" TEXT,
+    "expiresAt" TIMESTAMPTZ(3) NOT NULL,
+    "createdAt" TIMESTAMPTZ(3) NOT NULL DEFAULT CURRENT_TIMESTAMP,
+    "updatedAt" TIMESTAMPTZ(3) NOT NULL,
+
+    CONSTRAINT "auth_session_pkey" PRIMARY KEY ("id")
+);
+
+-- CreateTable
+CREATE TABLE "auth_account" (
+    "id" TEXT NOT NULL,
+    "accountId" TEXT NOT NULL,
+    "providerId" TEXT NOT NULL,
+    "userId" TEXT NOT NULL,
+    "password" TEXT,
+    "accessToken" TEXT,
+    "refreshToken" TEXT,
+    "idToken" TEXT,
+    "scope" TEXT,
+    "accessTokenExpiresAt" TIMESTAMPTZ(3),
+    "refreshTokenExpiresAt" TIMESTAMPTZ(3),
+    "createdAt" TIMESTAMPTZ(3) NOT NULL DEFAULT CURRENT_TIMESTAMP,
+    "updatedAt" TIMESTAMPTZ(3) NOT NULL,
+
+    CONSTRAINT "auth_account_pkey" PRIMARY KEY ("id")
+);
+
+-- CreateTable
+CREATE TABLE "auth_verification" (
+    "id" TEXT NOT NULL,
+    "identifier" TEXT NOT NULL,
+    "value" TEXT NOT NULL,
+    "expiresAt" TIMESTAMPTZ(3) NOT NULL,
+    "createdAt" TIMESTAMPTZ(3) NOT NULL DEFAULT CURRENT_TIMESTAMP,
+    "updatedAt" TIMESTAMPTZ(3) NOT NULL,
+
+    CONSTRAINT "auth_verification_pkey" PRIMARY KEY ("id")
+);
+
+-- CreateTable
+CREATE TABLE "auth_token" (
+    "id" TEXT NOT NULL,
+    "configId" TEXT NOT NULL DEFAULT 'default',
+    "name" TEXT,
+    "start" TEXT,
+    "prefix" TEXT,
+    "key" TEXT NOT NULL,
+    "referenceId" TEXT NOT NULL,
+    "metadata" TEXT,
+    "permissions" TEXT,
+    "enabled" BOOLEAN,
+    "remaining" INTEGER,
+    "refillInterval" INTEGER,
+    "refillAmount" INTEGER,
+    "lastRefillAt" TIMESTAMPTZ(3),
+    "rateLimitEnabled" BOOLEAN,
+    "rateLimitTimeWindow" INTEGER,
+    "rateLimitMax" INTEGER,
+    "requestCount" INTEGER,
+    "lastRequest" TIMESTAMPTZ(3),
+    "expiresAt" TIMESTAMPTZ(3),
+    "createdAt" TIMESTAMPTZ(3) NOT NULL DEFAULT CURRENT_TIMESTAMP,
+    "updatedAt" TIMESTAMPTZ(3) NOT NULL,
+
+    CONSTRAINT "auth_token_pkey" PRIMARY KEY ("id")
+);
+
+-- CreateTable
+CREATE TABLE "auth_login_attempt" (
+    "key" TEXT NOT NULL,
+    "count" INTEGER NOT NULL,
+    "resetsAt" TIMESTAMPTZ(3) NOT NULL,
+
+    CONSTRAINT "auth_login_attempt_pkey" PRIMARY KEY ("key")
+);
+
+-- CreateTable
+CREATE TABLE "resource_version" (
+    "revision" SERIAL NOT NULL,
+    "kind" TEXT NOT NULL,
+    "name" TEXT NOT NULL,
+    "version" INTEGER NOT NULL,
+    "spec" JSON,
+    "createdBy" JSONB NOT NULL,
+    "createdAt" TIMESTAMPTZ(3) NOT NULL DEFAULT CURRENT_TIMESTAMP,
+
+    CONSTRAINT "resource_version_pkey" PRIMARY KEY ("revision")
+);
+
+-- CreateTable
+CREATE TABLE "secret" (
+    "name" TEXT NOT NULL,
+    "ciphertext" TEXT NOT NULL,
+    "updatedBy" JSONB NOT NULL,
+    "updatedAt" TIMESTAMPTZ(3) NOT NULL,
+
+    CONSTRAINT "secret_pkey" PRIMARY KEY ("name")
+);
+
+-- CreateTable
+CREATE TABLE "run" (
+    "id" UUID NOT NULL,
+    "pattern" TEXT NOT NULL,
+    "status" TEXT NOT NULL,
+    "task" TEXT NOT NULL,
+    "request" JSON NOT NULL,
+    "idempotencyKey" TEXT,
+    "priority" INTEGER NOT NULL,
+    "labels" JSONB NOT NULL,
+    "revision" INTEGER NOT NULL,
+    "stage" INTEGER NOT NULL DEFAULT -1,
+    "concurrency" INTEGER NOT NULL DEFAULT 1,
+    "maxFailures" INTEGER NOT NULL DEFAULT 0,
+    "output" TEXT,
+    "result" JSON,
+    "failure" JSONB,
+    "inputTokens" DOUBLE PRECISION NOT NULL DEFAULT 0,
+    "outputTokens" DOUBLE PRECISION NOT NULL DEFAULT 0,
+    "usd" DOUBLE PRECISION NOT NULL DEFAULT 0,
+    "estimated" BOOLEAN NOT NULL DEFAULT false,
+    "lastSeq" INTEGER NOT NULL DEFAULT 0,
+    "createdBy" JSONB NOT NULL,
+    "createdAt" TIMESTAMPTZ(3) NOT NULL DEFAULT CURRENT_TIMESTAMP,
+    "completedAt" TIMESTAMPTZ(3),
+
+    CONSTRAINT "run_pkey" PRIMARY KEY ("id")
+);
+
+-- CreateTable
+CREATE TABLE "step" (
+    "id" UUID NOT NULL,
+    "runId" UUID NOT NULL,
+    "stage" INTEGER NOT NULL,
+    "position" INTEGER NOT NULL,
+    "name" TEXT,
+    "agent" TEXT,
+    "capability" TEXT,
+    "task" TEXT NOT NULL,
+    "status" TEXT NOT NULL,
+    "output" TEXT,
+    "failure" JSONB,
+    "doneBy" TEXT,
+
+    CONSTRAINT "step_pkey" PRIMARY KEY ("id")
+);
+
+-- CreateTable
+CREATE TABLE "delegation" (
+    "id" UUID NOT NULL,
+    "runId" UUID NOT NULL,
+    "stepId" UUID NOT NULL,
+    "parentId" UUID,
+    "agent" TEXT NOT NULL,
+    "agentVersion" INTEGER NOT NULL,
+    "revision" INTEGER NOT NULL,
+    "scripted" BOOLEAN NOT NULL,
+    "capability" TEXT,
+    "state" TEXT NOT NULL,
+    "queueAt" TIMESTAMPTZ(3) NOT NULL,
+    "epoch" INTEGER NOT NULL DEFAULT 0,
+    "executor" TEXT,
+    "leasedAt" TIMESTAMPTZ(3),
+    "turnCount" INTEGER NOT NULL DEFAULT 0,
+    "openTurn" INTEGER,
+    "setbacks" INTEGER NOT NULL DEFAULT 0,
+    "inputTokens" DOUBLE PRECISION NOT NULL DEFAULT 0,
+    "outputTokens" DOUBLE PRECISION NOT NULL DEFAULT 0,
+    "usd" DOUBLE PRECISION NOT NULL DEFAULT 0,
+    "estimated" BOOLEAN NOT NULL DEFAULT false,
+    "outcome" TEXT,
+    "failure" JSONB,
+    "startedAt" TIMESTAMPTZ(3),
+    "completedAt" TIMESTAMPTZ(3),
+
+    CONSTRAINT "delegation_pkey" PRIMARY KEY ("id")
+);
+
+-- CreateTable
+CREATE TABLE "turn" (
+    "delegationId" UUID NOT NULL,
+    "number" INTEGER NOT NULL,
+    "text" TEXT NOT NULL,
+    "opaque" JSON,
+
+    CONSTRAINT "turn_pkey" PRIMARY KEY ("delegationId","number")
+);
+
+-- CreateTable
+CREATE TABLE "call" (
+    "id" UUID NOT NULL,
+    "runId" UUID NOT NULL,
+    "delegationId" UUID NOT NULL,
+    "turn" INTEGER NOT NULL,
+    "position" INTEGER NOT NULL,
+    "providerId" TEXT NOT NULL,
+    "opaque" JSON,
+    "tool" TEXT NOT NULL,
+    "effect" TEXT NOT NULL,
+    "proposedArgs" JSON,
+    "args" JSON,
+    "status" TEXT NOT NULL,
+    "judgement" JSON,
+    "escalated" BOOLEAN NOT NULL DEFAULT false,
+    "comment" TEXT,
+    "attempts" INTEGER NOT NULL DEFAULT 0,
+    "result" TEXT,
+
+    CONSTRAINT "call_pkey" PRIMARY KEY ("id")
+);
+
+-- CreateTable
+CREATE TABLE "escalation" (
+    "id" UUID NOT NULL,
+    "runId" UUID NOT NULL,
+    "stepId" UUID,
+    "delegationId" UUID,
+    "callId" UUID,
+    "kind" TEXT NOT NULL,
+    "status" TEXT NOT NULL,
+    "reason" TEXT NOT NULL,
+    "evidence" JSON NOT NULL,
+    "decision" JSON,
+    "createdAt" TIMESTAMPTZ(3) NOT NULL DEFAULT CURRENT_TIMESTAMP,
+    "expiresAt" TIMESTAMPTZ(3),
+    "closedAt" TIMESTAMPTZ(3),
+
+    CONSTRAINT "escalation_pkey" PRIMARY KEY ("id")
+);
+
+-- CreateTable
+CREATE TABLE "event" (
+    "runId" UUID NOT NULL,
+    "seq" INTEGER NOT NULL,
+    "type" TEXT NOT NULL,
+    "at" TIMESTAMPTZ(3) NOT NULL,
+    "delegationId" UUID,
+    "data" JSON NOT NULL,
+
+    CONSTRAINT "event_pkey" PRIMARY KEY ("runId","seq")
+);
+
+-- CreateTable
+CREATE TABLE "setting" (
+    "key" TEXT NOT NULL,
+    "value" TEXT NOT NULL,
+
+    CONSTRAINT "setting_pkey" PRIMARY KEY ("key")
+);
+
+-- CreateIndex
+CREATE UNIQUE INDEX "auth_user_email_key" ON "auth_user"("email");
+
+-- CreateIndex
+CREATE UNIQUE INDEX "auth_session_token_key" ON "auth_session"("token");
+
+-- CreateIndex
+CREATE INDEX "auth_session_userId_idx" ON "auth_session"("userId");
+
+-- CreateIndex
+CREATE INDEX "auth_account_userId_idx" ON "auth_account"("userId");
+
+-- CreateIndex
+CREATE UNIQUE INDEX "auth_token_key_key" ON "auth_token"("key");
+
+-- CreateIndex
+CREATE INDEX "auth_token_referenceId_idx" ON "auth_token"("referenceId");
+
+-- CreateIndex
+CREATE UNIQUE INDEX "resource_version_kind_name_version_key" ON "resource_version"("kind", "name", "version");
+
+-- CreateIndex
+CREATE UNIQUE INDEX "run_idempotencyKey_key" ON "run"("idempotencyKey");
+
+-- CreateIndex
+CREATE INDEX "run_status_id_idx" ON "run"("status", "id");
+
+-- CreateIndex
+CREATE INDEX "step_runId_stage_status_position_idx" ON "step"("runId", "stage", "status", "position");
+
+-- CreateIndex
+CREATE INDEX "delegation_runId_state_idx" ON "delegation"("runId", "state");
+
+-- CreateIndex
+CREATE INDEX "delegation_stepId_idx" ON "delegation"("stepId");
+
+-- CreateIndex
+CREATE INDEX "delegation_state_agent_queueAt_idx" ON "delegation"("state", "agent", "queueAt");
+
+-- CreateIndex
+CREATE INDEX "delegation_agent_runId_idx" ON "delegation"("agent", "runId");
+
+-- CreateIndex
+CREATE INDEX "call_runId_idx" ON "call"("runId");
+
+-- CreateIndex
+CREATE UNIQUE INDEX "call_delegationId_turn_position_key" ON "call"("delegationId", "turn", "position");
+
+-- CreateIndex
+CREATE INDEX "escalation_status_id_idx" ON "escalation"("status", "id");
+
+-- CreateIndex
+CREATE INDEX "escalation_status_expiresAt_idx" ON "escalation"("status", "expiresAt");
+
+-- CreateIndex
+CREATE INDEX "escalation_runId_status_idx" ON "escalation"("runId", "status");
+
+-- CreateIndex
+CREATE INDEX "escalation_callId_idx" ON "escalation"("callId");
+
+-- CreateIndex
+CREATE INDEX "event_delegationId_seq_idx" ON "event"("delegationId", "seq");
+
+-- AddForeignKey
+ALTER TABLE "auth_session" ADD CONSTRAINT "auth_session_userId_fkey" FOREIGN KEY ("userId") REFERENCES "auth_user"("id") ON DELETE CASCADE ON UPDATE CASCADE;
+
+-- AddForeignKey
+ALTER TABLE "auth_account" ADD CONSTRAINT "auth_account_userId_fkey" FOREIGN KEY ("userId") REFERENCES "auth_user"("id") ON DELETE CASCADE ON UPDATE CASCADE;
+
+-- AddForeignKey
+ALTER TABLE "step" ADD CONSTRAINT "step_runId_fkey" FOREIGN KEY ("runId") REFERENCES "run"("id") ON DELETE CASCADE ON UPDATE CASCADE;
+
+-- AddForeignKey
+ALTER TABLE "delegation" ADD CONSTRAINT "delegation_runId_fkey" FOREIGN KEY ("runId") REFERENCES "run"("id") ON DELETE CASCADE ON UPDATE CASCADE;
+
+-- AddForeignKey
+ALTER TABLE "delegation" ADD CONSTRAINT "delegation_stepId_fkey" FOREIGN KEY ("stepId") REFERENCES "step"("id") ON DELETE CASCADE ON UPDATE CASCADE;
+
+-- AddForeignKey
+ALTER TABLE "turn" ADD CONSTRAINT "turn_delegationId_fkey" FOREIGN KEY ("delegationId") REFERENCES "delegation"("id") ON DELETE CASCADE ON UPDATE CASCADE;
+
+-- AddForeignKey
+ALTER TABLE "call" ADD CONSTRAINT "call_runId_fkey" FOREIGN KEY ("runId") REFERENCES "run"("id") ON DELETE CASCADE ON UPDATE CASCADE;
+
+-- AddForeignKey
+ALTER TABLE "call" ADD CONSTRAINT "call_delegationId_fkey" FOREIGN KEY ("delegationId") REFERENCES "delegation"("id") ON DELETE CASCADE ON UPDATE CASCADE;
+
+-- AddForeignKey
+ALTER TABLE "escalation" ADD CONSTRAINT "escalation_runId_fkey" FOREIGN KEY ("runId") REFERENCES "run"("id") ON DELETE CASCADE ON UPDATE CASCADE;
+
+-- AddForeignKey
+ALTER TABLE "escalation" ADD CONSTRAINT "escalation_callId_fkey" FOREIGN KEY ("callId") REFERENCES "call"("id") ON DELETE CASCADE ON UPDATE CASCADE;
+
+-- AddForeignKey
+ALTER TABLE "event" ADD CONSTRAINT "event_runId_fkey" FOREIGN KEY ("runId") REFERENCES "run"("id") ON DELETE CASCADE ON UPDATE CASCADE;
