@@ -39,7 +39,7 @@ test("the linter refuses exactly the imports that go the wrong way", { timeout: 
   const project = mkdtempSync(join(tmpdir(), "watchbill-imports-"));
   onTestFinished(() => rmSync(project, { recursive: true }));
   copyFileSync(join(packageRoot, "biome.json"), join(project, "biome.json"));
-  writeFileSync(join(project, ".gitignore"), "");
+  writeFileSync(join(project, ".gitignore"), "node_modules");
   cases.forEach(([folder, source], index) => {
     const file = join(project, folder, `case-${index}.ts`);
     mkdirSync(dirname(file), { recursive: true });
