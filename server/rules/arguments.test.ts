@@ -1,0 +1,26 @@
+import { expect, test } from "vitest";
+import { argumentProblems, readArguments, schemaFault } from "./arguments";
+
+test("an integer that would be rounded on the way to the tool is refused", () => {
+  expect(readArguments('{"id":9007199254740993}')).toEqual({ fault: expect.stringContaining("too large") });
+  expect(readArguments('{"id":"9007199254740993","n":0.30000000000000004}')).toHaveProperty("args");
+});
+
+test("problems name the argument", () => {
+  const schema = {
+    type: "object",
+    properties: { to: { type: "string", format: "email" }, mode: { enum: ["a", "b"] } },
+    required: ["subject"],
+    additionalProperties: false,
+  };
+  const problems = argumentProblems(schema, { to: "nobody", mode: "c", cc: 1 });
+  expect(problems.map(({ path }) => path).sort()).toEqual(["args.cc", "args.mode", "args.subject", "args.to"]);
+});
+
+test("both common drafts are read, and a broken schema is explained", () => {
+  const tuple = { type: "object", properties: { pair: { items: [{ type: "string" }] } } };
+  expect(schemaFault({ $schema: "http://json-schema.org/draft-07/schema#", ...tuple })).toBeNull();
+  expect(schemaFault({ $schema: "https://json-schema.org/draft/2020-12/schema", type: "object" })).toBeNull();
+  expect(schemaFault({ type: "object", properties: { a: { type: "text" } } })).toContain("properties/a/type");
+  expect(schemaFault({ type: "array" })).toContain("object");
+});

@@ -1,0 +1,87 @@
+import fc from "fast-check";
+import { expect, test } from "vitest";
+import { policySchema, VERDICTS } from "@/server/contract/policy";
+import { expressionFault } from "./expression";
+import { judgeCall } from "./policy";
+import { buildRegistry } from "./registry";
+
+function judge(policies, args = {}, effect = "write") {
+  const resources = policies.map(({ rules, ...rest }, index) => ({
+    ...policySchema.parse({
+      kind: "Policy",
+      name: `policy${index}`,
+      rules: rules.map((rule, position) => ({ name: `rule${position}`, tool: "refund", ...rule })),
+      ...rest,
+    }),
+    version: 1,
+  }));
+  const facts = { args, tool: { name: "refund", effect }, agent: { name: "clerk" }, chain: ["clerk"] };
+  return judgeCall(buildRegistry(7, resources), { ...facts, run: { id: "r", labels: {} } });
+}
+
+test("the strictest matching rule wins, in whatever order and policy", () => {
+  const verdicts = fc.array(fc.array(fc.constantFrom(...VERDICTS), { minLength: 1 }), { minLength: 1 });
+  const property = fc.property(verdicts, (policies) => {
+    const expected = ["block", "revise", "escalate", "approve"].find((verdict) => policies.flat().includes(verdict));
+    const { verdict } = judge(policies.map((list) => ({ rules: list.map((decision) => ({ decision })) })));
+    expect(verdict).toBe(expected);
+  });
+  fc.assert(property, { seed: 1, numRuns: 50 });
+});
+
+test.each([
+  ["read", "approve"],
+  ["idempotent", "escalate"],
+  ["write", "escalate"],
+])("with no match a %s tool gets %s", (effect, verdict) => {
+  expect(judge([{ rules: [{ tool: "other", decision: "block" }] }], {}, effect)).toMatchObject({
+    verdict,
+    match: null,
+  });
+});
+
+test.each(["*", "ref*", "{refund,pay}"])("the glob %s covers the tool", (tool) => {
+  expect(judge([{ rules: [{ tool, decision: "block" }] }]).verdict).toBe("block");
+});
+
+test("a shadow policy is recorded and a disabled one is not, and neither applies", () => {
+  const rules = [{ decision: "block" }];
+  const judgement = judge(
+    [
+      { rules, mode: "shadow" },
+      { rules, enabled: false },
+    ],
+    {},
+    "read",
+  );
+  expect(judgement).toMatchObject({ verdict: "approve", matches: [{ decision: "block", shadow: true }], revision: 7 });
+});
+
+test.each([
+  ["args.amount + 1 > 10", { amount: 10 }],
+  ["2 * args.amount == 5", { amount: 2.5 }],
+  ["args.amount / 2 == 2.5 && args.amount % 2 == 1", { amount: 5 }],
+  ["args.amount in [1, 2]", { amount: 2 }],
+  ["args.items.all(item, item.price < 5)", { items: [{ price: 1 }] }],
+  ["args.constructor == 'x' && args.amount == 1", { constructor: "x", $typeName: "y", amount: 1 }],
+  ["args.to.lowerAscii().endsWith('@example.com')", { to: "A@Example.com" }],
+])("%s holds for %j", (when, args) => {
+  expect(judge([{ rules: [{ when, decision: "approve" }] }], args).verdict).toBe("approve");
+});
+
+test.each(["args.missing > 1", "args.amount > 1", "args.amount", "nosuch(args)"])("%s fails closed", (when) => {
+  const judgement = judge([{ rules: [{ when, decision: "approve" }] }], { amount: "five" }, "read");
+  expect(judgement).toMatchObject({ verdict: "escalate", reason: expect.stringContaining("could not be evaluated") });
+});
+
+test.each([
+  ["args.amount >", "not valid CEL"],
+  ["arg.amount > 1", '"arg" is not known'],
+  ["args.items.all(item, itme > 1)", '"itme" is not known'],
+])("%s cannot be saved", (source, fault) => {
+  expect(expressionFault(source)).toContain(fault);
+});
+
+test("macros and type names can be saved", () => {
+  expect(expressionFault("has(args.a) && type(args.a) == list && args.a.exists(x, x > 1)")).toBeNull();
+});

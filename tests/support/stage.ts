@@ -1,0 +1,159 @@
+import { afterAll, beforeAll, expect } from "vitest";
+import type { RunEvent } from "@/server/contract/events";
+import { type ModelHandler, type ModelReply, type ModelServer, startModel } from "./model";
+import { startWatchbill, type Watchbill } from "./server";
+import { startTools, type ToolHandler, type ToolServer } from "./tool";
+
+const POLL = { interval: 25 };
+
+export const REFUND_SCHEMA = {
+  type: "object",
+  properties: { order: { type: "string" }, amount: { type: "number", exclusiveMinimum: 0 } },
+  required: ["order", "amount"],
+};
+
+/** Gives each reply in turn, and then "Done." */
+export function replies(...list: ModelReply[]): ModelHandler {
+  return ({ turn }) => list[turn] ?? "Done.";
+}
+
+/** A promise that the test settles when it chooses. */
+export function latch() {
+  let open = () => {};
+  const opened = new Promise<void>((resolve) => {
+    open = resolve;
+  });
+  return { open, opened };
+}
+
+/** One server with a scripted far side for a test file. Every resource gets a name of its own, so tests do not meet. */
+export function useStage() {
+  let count = 0;
+  const unique = (stem: string) => `${stem}${++count}`;
+
+  const stage = {
+    server: undefined as unknown as Watchbill,
+    model: undefined as unknown as ModelServer,
+    tools: undefined as unknown as ToolServer,
+    unique,
+
+    apply: (...resources: object[]) => stage.server.api.post("/apply", { resources }),
+
+    async tool(stem: string, spec: object = {}, handler?: ToolHandler, connector: object = {}) {
+      const name = unique(stem);
+      if (handler) stage.tools.script(name, handler);
+      await stage.apply({
+        kind: "Tool",
+        name,
+        connector: { type: "http", url: stage.tools.url(name), ...connector },
+        ...spec,
+      });
+      return name;
+    },
+
+    async agent(handler: ModelHandler, spec: object = {}) {
+      const name = unique("agent");
+      stage.model.script(name, handler);
+      await stage.apply({
+        kind: "Agent",
+        name,
+        connector: { type: "openai", baseUrl: stage.model.baseUrl, model: name },
+        ...spec,
+      });
+      return name;
+    },
+
+    async policy(rules: object[], spec: object = {}) {
+      const name = unique("policy");
+      await stage.apply({
+        kind: "Policy",
+        name,
+        rules: rules.map((rule, i) => ({ name: `rule${i}`, ...rule })),
+        ...spec,
+      });
+      return name;
+    },
+
+    /** A write tool that policy approves. */
+    async allowedTool(stem: string, spec: object = {}, handler?: ToolHandler, connector: object = {}) {
+      const tool = await stage.tool(stem, spec, handler, connector);
+      await stage.policy([{ tool, decision: "approve" }]);
+      return tool;
+    },
+
+    /** A refund that runs by itself up to 1000, needs a person above that, and is blocked above 100,000. */
+    async refundTool(handler?: ToolHandler) {
+      const tool = await stage.tool("refund", { inputSchema: REFUND_SCHEMA }, handler);
+      await stage.policy([
+        { name: "small", tool, when: "args.amount <= 1000", decision: "approve" },
+        { name: "large", tool, when: "args.amount > 1000", decision: "escalate", reason: "Above the limit" },
+        { name: "odd", tool, when: "args.amount == 666", decision: "revise", reason: "Pick another amount" },
+        { name: "huge", tool, when: "args.amount > 100000", decision: "block", reason: "Far too much" },
+      ]);
+      return tool;
+    },
+
+    async start(request: object): Promise<string> {
+      return (await stage.server.api.post("/runs", { task: "Do the task", ...request })).id;
+    },
+
+    run: (id: string) => stage.server.api.get(`/runs/${id}`),
+
+    async reaches(id: string, status: string) {
+      await expect.poll(async () => (await stage.run(id)).status, POLL).toBe(status);
+      return stage.run(id);
+    },
+
+    /** Waits until exactly this many items are open for the run. */
+    async openItems(id: string, length = 1) {
+      const list = async () => (await stage.server.api.get(`/escalations?status=open&runId=${id}`)).items;
+      await expect.poll(list, POLL).toHaveLength(length);
+      return list();
+    },
+
+    allItems: async (id: string) => (await stage.server.api.get(`/escalations?runId=${id}`)).items.reverse(),
+
+    decide: (item: { id: string }, decision: object) =>
+      stage.server.api.send("POST", `/escalations/${item.id}/decision`, decision),
+
+    signal: (id: string, signal: object) => stage.server.api.send("POST", `/runs/${id}/signal`, signal),
+
+    /** Also proves that the log has no gap. */
+    async events(id: string): Promise<RunEvent[]> {
+      const events: RunEvent[] = [];
+      for (let more = true; more; ) {
+        const page = await stage.server.api.get(`/runs/${id}/events?after=${events.at(-1)?.seq ?? 0}`);
+        events.push(...page.items);
+        more = page.nextCursor !== null;
+      }
+      expect(events.map(({ seq }) => seq)).toEqual(events.map((_, index) => index + 1));
+      return events;
+    },
+
+    /** The `data` of the run's events of one type. */
+    async logged<Type extends RunEvent["type"]>(id: string, type: Type) {
+      const events = (await stage.events(id)).filter((event) => event.type === type);
+      return events.map(({ data }) => data as Extract<RunEvent, { type: Type }>["data"]);
+    },
+
+    until: <Value>(read: () => Value) => expect.poll(read, POLL),
+
+    /** What the agent was told of its calls, as of its latest request. */
+    told: (agent: string) => stage.model.requests(agent).at(-1)?.toolResults ?? [],
+
+    sent: (tool: string) => stage.tools.calls(tool).map(({ args }) => args),
+  };
+
+  beforeAll(async () => {
+    [stage.server, stage.model, stage.tools] = await Promise.all([startWatchbill(), startModel(), startTools()]);
+  });
+  afterAll(async () => {
+    await Promise.all([stage.model.close(), stage.tools.close()]);
+    await stage.server.stop();
+  });
+  return stage;
+}
+
+export function refund(tool: string, amount: unknown, order = "1042") {
+  return { tool, args: { order, amount } };
+}
