@@ -24,7 +24,8 @@ const resources = z
   .optional();
 
 export const resourcesRouter = router({
-  apply: procedure({
+  // tRPC reserves the name `apply`.
+  save: procedure({
     permission: "configure",
     route: "POST /apply",
     summary: "Create or update resources, all or none",
