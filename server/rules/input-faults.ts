@@ -39,6 +39,8 @@ export function bulkFault(root: unknown): Fault | null {
       return { path: [], message: `The input holds more than ${INPUT_LIMITS.values} values` };
     if (chars > LIMITS.bodyBytes)
       return { path: [], message: `The input holds more than ${LIMITS.bodyBytes} characters` };
+    if (typeof value === "number" && !Number.isFinite(value))
+      return { path, message: "is a number that is out of range" };
     if (typeof value !== "object" || value === null) return null;
     if (path.length >= INPUT_LIMITS.depth) {
       return { path: path.slice(0, 3), message: `is nested more than ${LIMITS.nestingDepth} levels deep` };

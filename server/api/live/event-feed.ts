@@ -2,12 +2,28 @@ import type { RunEvent } from "@/server/contract/events";
 import { listEvents } from "@/server/store/read-events";
 import { logIfOurs } from "../failures";
 
-const BATCH_EVENTS = 200;
+const PAGE_EVENTS = 200;
+const BATCH_CHARS = 1_000_000;
 const RETRY_MS = 1000;
+
+/** A page of large tool results would be more than a WebSocket client takes in one message. */
+function* batchesOf(events: RunEvent[]): Generator<RunEvent[]> {
+  let batch: RunEvent[] = [];
+  let chars = 0;
+  for (const event of events) {
+    batch.push(event);
+    chars += JSON.stringify(event.data).length;
+    if (chars < BATCH_CHARS) continue;
+    yield batch;
+    batch = [];
+    chars = 0;
+  }
+  if (batch.length > 0) yield batch;
+}
 
 /**
  * One viewer's place in one run's log. It holds a cursor and never a queue: whatever happens while a batch is
- * unacknowledged is read from the store afterwards, so a slow viewer costs one batch.
+ * unacknowledged is read from the store afterwards, so a slow viewer costs one page.
  */
 export class EventFeed {
   private busy = false;
@@ -39,7 +55,7 @@ export class EventFeed {
       await this.send(first);
       while (this.behind && !this.stopped) {
         this.behind = false;
-        const page = await listEvents({ runId: this.runId, after: this.cursor, limit: BATCH_EVENTS });
+        const page = await listEvents({ runId: this.runId, after: this.cursor, limit: PAGE_EVENTS });
         if (page.nextCursor !== null) this.behind = true;
         await this.send(page.items);
       }
@@ -53,9 +69,10 @@ export class EventFeed {
   }
 
   private async send(events: RunEvent[]): Promise<void> {
-    const last = events.at(-1);
-    if (!last || this.stopped) return;
-    this.cursor = last.seq;
-    await this.deliver(events);
+    this.cursor = events.at(-1)?.seq ?? this.cursor;
+    for (const batch of batchesOf(events)) {
+      if (this.stopped) return;
+      await this.deliver(batch);
+    }
   }
 }

@@ -1,0 +1,40 @@
+import { expect, test } from "vitest";
+import { INPUT_LIMITS } from "@/server/contract/input-limits";
+import { readDocuments } from "./read-documents";
+
+test("reads many documents, leaves out empty ones, and finds lines", () => {
+  const { documents, problems } = readDocuments("# note\n---\na: 1\n---\n---\nb: &list\n  - x\n  - y: no\nc: *list\n");
+  expect(problems).toEqual([]);
+  expect(documents.map(({ value }) => value)).toEqual([{ a: 1 }, { b: ["x", { y: "no" }], c: ["x", { y: "no" }] }]);
+  expect([["b", 1, "y"], ["b", 0], ["c", 1], ["missing"]].map((path) => documents[1]?.lineOf(path))).toEqual([
+    8, 7, 8, 6,
+  ]);
+});
+
+test("reads JSON with tabs, CRLF and a byte order mark", () => {
+  const [document] = readDocuments('\uFEFF{\r\n\t"a": [1],\r\n\t"b": null\r\n}').documents;
+  expect([document?.value, document?.lineOf(["b"])]).toEqual([{ a: [1], b: null }, 3]);
+});
+
+const multiplying = [
+  "a0: &a0 [x, x]",
+  ...Array.from({ length: 40 }, (_, n) => `a${n + 1}: &a${n + 1} [*a${n}, *a${n}]`),
+].join("\n");
+
+test.each([
+  ["bad syntax", "a: 1\nb: c: d\n", /mapping/i, 2],
+  ["a stray bracket", "a: 1\n]", /./, 2],
+  ["a repeated key", "a: 1\nb: 2\na: 3", /"a" appears twice/, 3],
+  ["a tag", "a: 1\nb: !!binary aGk=", /tag/i, 2],
+  ["an alias with no anchor", "a: *nowhere", /nowhere/, 1],
+  ["an alias inside itself", "a: &a [*a]", /nested/, 1],
+  ["aliases that multiply", multiplying, /alias/, 1],
+  ["aliases of a long text", `a: &a ${"x".repeat(100_000)}\nb: [${"*a, ".repeat(100)}]`, /characters/, undefined],
+  ["deep brackets", "[".repeat(100_000), /nested/, 1],
+  ["deep lists", `${"- ".repeat(100_000)}x`, /nested/, 1],
+  ["too much text", "x".repeat(INPUT_LIMITS.sourceChars + 1), /longer/, undefined],
+])("refuses %s", (_name, source, message, line) => {
+  const { documents, problems } = readDocuments(source);
+  expect(documents).toEqual([]);
+  expect(problems.map((problem) => [problem.message, problem.line])).toEqual([[expect.stringMatching(message), line]]);
+});

@@ -1,0 +1,151 @@
+import { afterAll, beforeAll, describe, expect, test } from "vitest";
+import { appRouter } from "@/server/api/router";
+import { addUser, request } from "../support/accounts";
+import { startWatchbill, type Watchbill } from "../support/server";
+
+const ADMIN = ["admin"];
+const OPERATORS = ["admin", "operator"];
+const APPROVERS = ["admin", "approver"];
+const MEMBERS = ["admin", "operator", "approver", "viewer"] as const;
+const ANYONE = [...MEMBERS, "anonymous"];
+
+/** Written out, not derived from the router, so that a wrong declaration fails here. */
+const EXPECTED: [procedure: string, route: string, allowed: readonly string[]][] = [
+  ["session.state", "GET /session", ANYONE],
+  ["runs.start", "POST /runs", OPERATORS],
+  ["runs.list", "GET /runs", MEMBERS],
+  ["runs.get", "GET /runs/{id}", MEMBERS],
+  ["runs.events", "GET /runs/{id}/events", MEMBERS],
+  ["runs.signal", "POST /runs/{id}/signal", OPERATORS],
+  ["escalations.list", "GET /escalations", MEMBERS],
+  ["escalations.count", "GET /escalations/count", MEMBERS],
+  ["escalations.get", "GET /escalations/{id}", MEMBERS],
+  ["escalations.decide", "POST /escalations/{id}/decision", APPROVERS],
+  ["resources.save", "POST /apply", ADMIN],
+  ["resources.check", "POST /check", ADMIN],
+  ["resources.list", "GET /resources/{kind}", MEMBERS],
+  ["resources.get", "GET /resources/{kind}/{name}", MEMBERS],
+  ["resources.history", "GET /resources/{kind}/{name}/history", MEMBERS],
+  ["resources.remove", "DELETE /resources/{kind}/{name}", ADMIN],
+  ["agents.list", "GET /agents", MEMBERS],
+  ["agents.get", "GET /agents/{name}", MEMBERS],
+  ["agents.testConnection", "POST /agents/test-connection", ADMIN],
+  ["tools.list", "GET /tools", MEMBERS],
+  ["tools.get", "GET /tools/{name}", MEMBERS],
+  ["policies.list", "GET /policies", MEMBERS],
+  ["policies.get", "GET /policies/{name}", MEMBERS],
+  ["secrets.list", "GET /secrets", ADMIN],
+  ["secrets.set", "PUT /secrets/{name}", ADMIN],
+  ["secrets.remove", "DELETE /secrets/{name}", ADMIN],
+  ["samples.status", "GET /samples", MEMBERS],
+  ["samples.load", "POST /samples", ADMIN],
+  ["samples.remove", "DELETE /samples", ADMIN],
+  ["tokens.list", "GET /tokens", MEMBERS],
+  ["tokens.create", "POST /tokens", MEMBERS],
+  ["tokens.revoke", "DELETE /tokens/{id}", MEMBERS],
+  ["users.list", "GET /users", ADMIN],
+  ["users.create", "POST /users", ADMIN],
+  ["users.setRole", "PUT /users/{id}/role", ADMIN],
+  ["users.remove", "DELETE /users/{id}", ADMIN],
+];
+
+let server: Watchbill;
+beforeAll(async () => {
+  server = await startWatchbill();
+});
+afterAll(() => server.stop());
+
+const roleOf = async (token: string) =>
+  (await server.api.send("GET", "/session", undefined, { token })).body.user?.role;
+
+describe("the whole router", () => {
+  test("has an expectation for every procedure and every route", async () => {
+    expect(Object.keys(appRouter._def.procedures).sort()).toEqual(EXPECTED.map(([name]) => name).sort());
+    const { paths } = await server.api.get<{ paths: Record<string, object> }>("/openapi.json");
+    const routes = Object.entries(paths).flatMap(([path, methods]) =>
+      Object.keys(methods).map((method) => `${method.toUpperCase()} ${path}`),
+    );
+    expect(routes.sort()).toEqual(EXPECTED.map(([, route]) => route).sort());
+  });
+
+  test.each(ANYONE)("lets in and keeps out the %s", async (who) => {
+    const role = MEMBERS.find((member) => member === who);
+    const user = role && (await addUser(server, role));
+    const ways: Record<string, string>[] = user
+      ? [{ cookie: user.cookie }, { authorization: `Bearer ${user.token}` }]
+      : [{}, { authorization: "Bearer wb_wrong" }];
+    for (const [name, route, allowed] of EXPECTED) {
+      const [method = "", path = ""] = route.replace(/\{\w+\}/g, "x").split(" ");
+      // A stray field makes every call that gets past the role check a 400, so nothing is changed.
+      const body = method === "GET" ? undefined : { stray: 1 };
+      const expected = allowed.includes(who) ? 400 : user ? 403 : 401;
+      for (const headers of ways) {
+        const rest = await request(server, method, `/api/v1${path}?stray=1`, body, headers);
+        const trpc = await request(server, body ? "POST" : "GET", `/api/trpc/${name}?input={"stray":1}`, body, headers);
+        expect({ name, rest: rest.status, trpc: trpc.status }).toEqual({ name, rest: expected, trpc: expected });
+      }
+    }
+  });
+
+  test("runs no mutation on a GET", async () => {
+    for (const [name] of EXPECTED.filter(([, route]) => !route.startsWith("GET"))) {
+      const reply = await request(server, "GET", `/api/trpc/${name}?input={}`, undefined, {
+        authorization: `Bearer ${server.token}`,
+      });
+      expect([name, reply.status]).toEqual([name, 405]);
+    }
+    expect((await server.api.get("/samples")).loaded).toBe(false);
+  });
+});
+
+describe("tokens", () => {
+  test("get no role beyond their maker's", async () => {
+    const { token } = await addUser(server, "operator");
+    const make = async (role: string) =>
+      (await server.api.send("POST", "/tokens", { name: "ci", role }, { token })).status;
+    expect(await Promise.all(MEMBERS.map(make))).toEqual([403, 200, 403, 200]);
+  });
+
+  test("follow their owner down, and go when the owner goes", async () => {
+    const { id, token, cookie } = await addUser(server, "operator");
+    await server.api.put(`/users/${id}/role`, { role: "admin" });
+    expect(await roleOf(token)).toBe("operator");
+    await server.api.put(`/users/${id}/role`, { role: "approver" });
+    expect(await roleOf(token)).toBe("viewer");
+    await server.api.delete(`/users/${id}`);
+    expect(await roleOf(token)).toBeUndefined();
+    expect((await request(server, "GET", "/api/v1/runs", undefined, { cookie })).status).toBe(401);
+  });
+
+  test("are seen and revoked by their owner or an admin, and by nobody else", async () => {
+    const [owner, other] = await Promise.all([addUser(server, "viewer"), addUser(server, "operator")]);
+    const { body } = await server.api.send("GET", "/tokens", undefined, other);
+    expect(body.items.map(({ id }: { id: string }) => id)).toEqual([other.tokenId]);
+    expect((await server.api.send("DELETE", `/tokens/${owner.tokenId}`, undefined, other)).status).toBe(404);
+    expect(await roleOf(owner.token)).toBe("viewer");
+    await server.api.delete(`/tokens/${owner.tokenId}`);
+    expect(await roleOf(owner.token)).toBeUndefined();
+  });
+
+  test("cannot revoke a stronger token of the same owner", async () => {
+    const owner = await addUser(server, "operator");
+    const weak = (await server.api.send("POST", "/tokens", { name: "weak", role: "viewer" }, owner)).body;
+    expect((await server.api.send("DELETE", `/tokens/${owner.tokenId}`, undefined, weak)).status).toBe(403);
+  });
+
+  test("expire, and cannot outlast that by making another", async () => {
+    const first = await server.api.post("/tokens", { name: "brief", role: "viewer", expiresInDays: 1 });
+    const second = (await server.api.send("POST", "/tokens", { name: "child", role: "viewer" }, first)).body;
+    expect(Math.abs(Date.parse(second.expiresAt) - Date.parse(first.expiresAt))).toBeLessThan(60_000);
+    await server.sql(`UPDATE auth_token SET "expiresAt" = now() WHERE id = $1`, [first.id]);
+    expect(await roleOf(first.token)).toBeUndefined();
+  });
+
+  test("are stored as hashes, and have no daily allowance", async () => {
+    const { token, id } = await server.api.post("/tokens", { name: "busy", role: "viewer" });
+    expect(await Promise.all(Array.from({ length: 30 }, () => roleOf(token)))).toEqual(Array(30).fill("viewer"));
+    const listed = await server.api.get("/tokens");
+    expect(listed.items.find((item: { id: string }) => item.id === id).lastUsedAt).not.toBeNull();
+    expect(JSON.stringify([listed, await server.sql("SELECT * FROM auth_token"), server.logs()])).not.toContain(token);
+  });
+});
