@@ -137,10 +137,10 @@ describe("the sample team", () => {
   test("never overwrites or removes what a user edited or uses", async () => {
     await server.api.post("/samples");
     const clerk = await server.api.get("/agents/sample-refund-clerk");
-    await apply({ ...clerk, description: "Mine now", tools: ["refund"] });
+    await apply({ ...clerk, description: "Mine now", tools: ["shop_refund"] });
     await server.api.post("/samples");
     expect((await server.api.delete("/samples")).kept).toEqual([
-      { kind: "Tool", name: "refund" },
+      { kind: "Tool", name: "shop_refund" },
       { kind: "Agent", name: "sample-refund-clerk" },
     ]);
     expect((await server.api.send("POST", "/samples")).body).toMatchObject({

@@ -137,12 +137,13 @@ test("text is previewed whole to its watchers alone, and closing the socket canc
   model.script("talker", () => ({ text: speak() }));
   const { id } = await server.api.post("/runs", { task: "Talk", agent: "talker" });
   const [watcher, bystander] = [connect(), connect()];
-  const heard = { watcher: "", bystander: "" };
-  watcher.on("text", ({ text }) => void (heard.watcher += text));
-  bystander.on("text", ({ text }) => void (heard.bystander += text));
+  const heard = { watcher: [] as string[], bystander: [] as string[] };
+  watcher.on("text", ({ text }) => heard.watcher.push(text));
+  bystander.on("text", ({ text }) => heard.bystander.push(text));
   await Promise.all([outcomeOf(bystander), watcher.emitWithAck("watch", { runId: id, after: 0 })]);
   steps.watching = true;
-  await expect.poll(() => heard).toEqual({ watcher: words.join(""), bystander: "" });
+  await expect.poll(() => heard.watcher.join("")).toBe(words.join(""));
+  expect(heard.bystander).toEqual([]);
   watcher.close();
   steps.closed = true;
   await expect.poll(() => statusOf(id)).toBe("succeeded");
