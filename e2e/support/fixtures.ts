@@ -58,8 +58,8 @@ export const test = base.extend<TestFixtures, { slot: { current?: Installation }
   adminPage: async ({ installation, context, page }, use) => {
     // Sign-in is rate-limited, so the tests of a file share one session for as long as it lasts.
     await context.addCookies(installation.cookies ?? []);
-    const session = await context.request.get("/api/auth/get-session");
-    if (!session.ok() || (await session.json()) === null) {
+    const session = await context.request.get("/api/v1/session");
+    if (!session.ok() || (await session.json()).user === null) {
       await signInAsAdmin(context, installation.server);
       installation.cookies = await context.cookies();
     }

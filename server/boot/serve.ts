@@ -50,6 +50,8 @@ function exitWith(error: unknown): never {
 export async function serve(startPages: StartPages): Promise<never> {
   // A closed terminal or pipe must not cut a clean shutdown short.
   process.stdout.on("error", () => {});
+  // Node's own listener would write plain text between the JSON lines.
+  process.removeAllListeners("warning").on("warning", (err) => log.warn({ err }, "Node gave a warning"));
   await runUntilStopped(startPages).catch(exitWith);
   process.exit(0);
 }
