@@ -1,0 +1,19 @@
+import { isJsonObject, type Json, type JsonObject } from "@/server/contract/values";
+
+const ARGUMENT_PATH = /(?<![\w.])args((?:\.[A-Za-z_]\w*)+)/g;
+
+/** The arguments that a rule's condition names, with the values that they had. */
+export function conditionValues(when: string, args: JsonObject): JsonObject {
+  const found: JsonObject = {};
+  for (const [, dotted = ""] of when.matchAll(ARGUMENT_PATH)) {
+    let [path, value]: [string, Json] = ["args", args];
+    // The path may end in a method, as in `args.to.endsWith(...)`.
+    for (const key of dotted.slice(1).split(".")) {
+      const inner: Json | undefined = isJsonObject(value) && Object.hasOwn(value, key) ? value[key] : undefined;
+      if (inner === undefined) break;
+      [path, value] = [`${path}.${key}`, inner];
+    }
+    if (path !== "args") found[path] = value;
+  }
+  return found;
+}

@@ -1,0 +1,49 @@
+import type { ComponentType, ReactNode } from "react";
+import type { Escalation, EscalationKind } from "@/server/contract/escalations";
+import { statusOf } from "../data/errors";
+import { useCan } from "../data/session";
+import { NotAllowed, Notice } from "../ui/states";
+import { ApprovalPanel } from "./approval-panel";
+import { DecisionRecord } from "./decision-record";
+import { UnknownOutcomePanel } from "./unknown-outcome-panel";
+import { type DecisionControl, type DecisionOptions, useDecision } from "./use-decision";
+
+const PANELS: Record<EscalationKind, ComponentType<{ item: Escalation; control: DecisionControl }>> = {
+  approval: ApprovalPanel,
+  unknown_outcome: UnknownOutcomePanel,
+};
+
+function Outcome({ item: { kind, decision, call, closedAt, status } }: { item: Escalation }): ReactNode {
+  if (decision && closedAt)
+    return <DecisionRecord kind={kind} decision={decision} proposed={call?.args ?? {}} at={closedAt} />;
+  return (
+    <p>
+      {status === "expired"
+        ? "Nobody decided before the deadline, so it was denied."
+        : "Its run moved on, so it no longer needs a decision."}
+    </p>
+  );
+}
+
+/** Key it by the item's id: what was typed belongs to one item. */
+export function DecisionPanel({ item, ...options }: { item: Escalation } & DecisionOptions): ReactNode {
+  const control = useDecision(item.id, options);
+  const canDecide = useCan("decide");
+  const Panel = PANELS[item.kind];
+  return (
+    <div className="flex flex-col gap-3">
+      {item.status !== "open" ? (
+        <>
+          {statusOf(control.error) === 409 && (
+            <Notice tone="bad" title="Your decision was not recorded: this was closed first" />
+          )}
+          <Outcome item={item} />
+        </>
+      ) : canDecide ? (
+        <Panel item={item} control={control} />
+      ) : (
+        <NotAllowed>Only approvers and admins decide.</NotAllowed>
+      )}
+    </div>
+  );
+}

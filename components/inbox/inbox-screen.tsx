@@ -1,0 +1,138 @@
+"use client";
+
+import { skipToken, useInfiniteQuery, useQuery } from "@tanstack/react-query";
+import clsx from "clsx";
+import { ArrowLeft, History, Inbox } from "lucide-react";
+import { type ReactNode, useEffect } from "react";
+import { toast } from "sonner";
+import type { Escalation } from "@/server/contract/escalations";
+import { useShortcuts } from "../data/shortcuts";
+import { trpc } from "../data/trpc";
+import { setUrlState, useUrlChoice, useUrlState } from "../data/url-state";
+import { Button } from "../ui/button";
+import { PageHeader } from "../ui/page";
+import { EmptyState, ErrorState, SkeletonRows } from "../ui/states";
+import { VOCABULARY } from "../ui/status-vocabulary";
+import { Segmented } from "../ui/tabs";
+import { ItemDetail } from "./item-detail";
+import { ItemRow } from "./item-row";
+import { ShortcutHelp } from "./shortcut-help";
+
+const VIEWS = [
+  { value: "open", label: "Open" },
+  { value: "history", label: "History" },
+] as const;
+
+/** Tailwind's `lg`, from which the list stands beside the detail. */
+const SIDE_BY_SIDE = "(min-width: 64rem)";
+
+function Nothing({ view }: { view: "open" | "history" }): ReactNode {
+  return view === "open" ? (
+    <EmptyState icon={Inbox} title="Nothing needs you">
+      When policy holds a call, or nobody knows whether one happened, it appears here at once.
+    </EmptyState>
+  ) : (
+    <EmptyState icon={History} title="No decisions yet">
+      Closed items are kept here, with who decided and why.
+    </EmptyState>
+  );
+}
+
+export function InboxScreen(): ReactNode {
+  const [view] = useUrlChoice("view", ["open", "history"]);
+  const [selectedId, select] = useUrlState("item");
+  const list = useInfiniteQuery(
+    trpc.escalations.list.infiniteQueryOptions(
+      { status: view === "open" ? "open" : "closed" },
+      { getNextPageParam: ({ nextCursor }) => nextCursor, gcTime: 0 },
+    ),
+  );
+  const listed = list.data?.pages.flatMap(({ items }) => items) ?? [];
+  const detail = useQuery(trpc.escalations.get.queryOptions(selectedId ? { id: selectedId } : skipToken));
+  const selected = detail.data ?? listed.find(({ id }) => id === selectedId);
+
+  // An item that someone else decides keeps its place while it is being read. Ids sort by age.
+  const kept = view === "open" && selected && !listed.some(({ id }) => id === selected.id);
+  const items = kept ? [...listed, selected].sort((a, b) => (a.id < b.id ? -1 : 1)) : listed;
+  const position = items.findIndex(({ id }) => id === selectedId);
+
+  // The choice is pinned in the URL, so that no later change to the list can swap the item on screen.
+  const firstId = list.isFetching ? undefined : listed[0]?.id;
+  useEffect(() => {
+    if (!selectedId && firstId && window.matchMedia(SIDE_BY_SIDE).matches) setUrlState({ item: firstId });
+  }, [selectedId, firstId]);
+
+  function move(step: number): void {
+    const next = items[position + step];
+    if (next) select(next.id);
+    else if (step > 0 && list.hasNextPage) void list.fetchNextPage();
+  }
+  useShortcuts({ j: () => move(1), k: () => move(-1) });
+
+  function moveOn(decided: Escalation): void {
+    toast(`${VOCABULARY.escalation[decided.status].word}: ${decided.call?.tool ?? decided.agent}`);
+    const others = items.filter(({ id, status }) => id !== decided.id && status === "open");
+    select((others.find(({ id }) => id > decided.id) ?? others.at(-1))?.id ?? null);
+  }
+
+  return (
+    <>
+      <PageHeader title="Inbox" actions={<ShortcutHelp />}>
+        <Segmented
+          label="Items"
+          value={view}
+          options={VIEWS}
+          onChange={(next) => setUrlState({ view: next === "open" ? null : next, item: null })}
+        />
+      </PageHeader>
+      {!list.data ? (
+        list.error ? (
+          <ErrorState error={list.error} onRetry={list.refetch} />
+        ) : (
+          <SkeletonRows />
+        )
+      ) : items.length === 0 && !selectedId ? (
+        <Nothing view={view} />
+      ) : (
+        <div className="flex min-h-0 flex-1">
+          <div className={clsx("w-full shrink-0 overflow-y-auto lg:w-88 lg:border-r", selectedId && "max-lg:hidden")}>
+            <ul aria-label="Inbox items">
+              {items.map((item) => (
+                <ItemRow
+                  key={item.id}
+                  item={item}
+                  selected={item.id === selectedId}
+                  onSelect={() => setUrlState({ item: item.id }, selectedId ? "replace" : "push")}
+                />
+              ))}
+            </ul>
+            {list.hasNextPage && (
+              <Button className="m-4" busy={list.isFetchingNextPage} onClick={() => list.fetchNextPage()}>
+                Show more
+              </Button>
+            )}
+          </div>
+          {selectedId && (
+            <div key={selectedId} className="relative min-w-0 flex-1 overflow-y-auto">
+              <Button
+                variant="ghost"
+                icon={ArrowLeft}
+                className="mt-1 -mb-3 ml-1 lg:hidden"
+                onClick={() => select(null)}
+              >
+                All items
+              </Button>
+              {selected ? (
+                <ItemDetail item={selected} onDecided={moveOn} />
+              ) : detail.error ? (
+                <ErrorState error={detail.error} onRetry={detail.refetch} />
+              ) : (
+                <SkeletonRows />
+              )}
+            </div>
+          )}
+        </div>
+      )}
+    </>
+  );
+}

@@ -1,0 +1,101 @@
+import { ArrowUpRight, ChevronRight } from "lucide-react";
+import type { ReactNode } from "react";
+import type { Escalation } from "@/server/contract/escalations";
+import { AgentName } from "../ui/badge";
+import { ButtonLink } from "../ui/button";
+import { Card, Fact, Facts } from "../ui/card";
+import { formatExactTime, plural } from "../ui/format";
+import { LongText } from "../ui/long-text";
+import { Status } from "../ui/status";
+import { Prose } from "../ui/text";
+import { RelativeTime } from "../ui/time";
+import { ValueList } from "../ui/values";
+import { DecisionPanel } from "./decision-panel";
+import { JudgementView } from "./judgement";
+
+export function ItemStatus({ item, plain }: { item: Escalation; plain?: boolean }): ReactNode {
+  return item.status === "open" ? (
+    <Status of="kind" value={item.kind} plain={plain} />
+  ) : (
+    <Status of="escalation" value={item.status} plain={plain} />
+  );
+}
+
+export function ItemDetail({
+  item,
+  onDecided,
+}: {
+  item: Escalation;
+  onDecided: (item: Escalation) => void;
+}): ReactNode {
+  const { call } = item;
+  return (
+    <article aria-label="Selected item" className="mx-auto flex max-w-3xl flex-col gap-5 p-4 md:p-6">
+      <div className="flex flex-wrap items-center gap-2">
+        <h2 className="wrap-anywhere font-mono font-semibold text-lg tracking-tight">{call?.tool ?? item.agent}</h2>
+        {call && <Status of="effect" value={call.effect} />}
+        <ItemStatus item={item} />
+        <ButtonLink href={`/runs/${item.runId}`} size="sm" icon={ArrowUpRight} className="ml-auto">
+          Open run
+        </ButtonLink>
+      </div>
+      <Card>
+        <div className="flex flex-col gap-3 p-4">
+          {item.kind === "approval" && call?.judgement ? (
+            <JudgementView judgement={call.judgement} args={call.args} />
+          ) : (
+            <Prose text={item.reason} />
+          )}
+          {call && (
+            <Facts>
+              <Fact label={item.kind === "approval" ? "Proposed" : `Sent ${plural(item.attempts, "time")}`}>
+                <ValueList values={call.args} />
+              </Fact>
+            </Facts>
+          )}
+        </div>
+        <div className="rounded-b-lg border-t bg-sunken p-4">
+          <DecisionPanel item={item} shortcuts onDecided={onDecided} />
+        </div>
+      </Card>
+      <Facts>
+        <Fact label="Task">
+          <LongText text={item.task} />
+        </Fact>
+        {item.lastOutput && (
+          <Fact label="Last output">
+            <LongText text={item.lastOutput} />
+          </Fact>
+        )}
+        {item.agent && (
+          <Fact label="Chain">
+            <span className="flex flex-wrap items-center gap-1">
+              {item.chain.length > 1 && (
+                <>
+                  <span className="text-muted">{item.chain.slice(0, -1).join(" › ")}</span>
+                  <ChevronRight className="size-3 text-faint" />
+                </>
+              )}
+              <AgentName name={item.agent} scripted={item.scripted} />
+            </span>
+          </Fact>
+        )}
+        <Fact label="Raised">
+          <RelativeTime at={item.createdAt} />
+        </Fact>
+        {item.status === "open" && (
+          <Fact label="Deadline">
+            {item.expiresAt ? (
+              <>
+                Denied <RelativeTime at={item.expiresAt} />{" "}
+                <span className="text-faint">{formatExactTime(item.expiresAt)}</span>
+              </>
+            ) : (
+              "None: it waits until someone decides"
+            )}
+          </Fact>
+        )}
+      </Facts>
+    </article>
+  );
+}

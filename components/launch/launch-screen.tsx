@@ -1,0 +1,42 @@
+"use client";
+
+import { Lock } from "lucide-react";
+import type { ReactNode } from "react";
+import { useAgents } from "../data/agents";
+import { useCan } from "../data/session";
+import { PageBody, PageHeader } from "../ui/page";
+import { EmptyState, ErrorState, Skeleton } from "../ui/states";
+import { GetStarted } from "./get-started";
+import { LaunchForm } from "./launch-form";
+import { SampleRuns } from "./sample-runs";
+
+function Launcher(): ReactNode {
+  const agents = useAgents();
+  if (!agents.data)
+    return agents.error ? <ErrorState error={agents.error} onRetry={agents.refetch} /> : <Skeleton className="h-72" />;
+  if (agents.data.length === 0) return <GetStarted />;
+  return (
+    <>
+      <LaunchForm agents={agents.data} />
+      <SampleRuns />
+    </>
+  );
+}
+
+export function LaunchScreen(): ReactNode {
+  const canOperate = useCan("operate");
+  return (
+    <>
+      <PageHeader title="New run" parent={{ label: "Runs", href: "/runs" }} />
+      <PageBody narrow>
+        {canOperate ? (
+          <Launcher />
+        ) : (
+          <EmptyState icon={Lock} title="Only operators and admins start runs">
+            An admin can change your role.
+          </EmptyState>
+        )}
+      </PageBody>
+    </>
+  );
+}

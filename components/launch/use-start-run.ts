@@ -1,0 +1,22 @@
+import { type UseMutationResult, useMutation } from "@tanstack/react-query";
+import { useRouter } from "next/navigation";
+import { useState } from "react";
+import { v4 as uuid } from "uuid";
+import type { RunRequestInput } from "@/server/contract/run-request";
+import { canonicalJson } from "@/server/contract/values";
+import { api } from "../data/trpc";
+
+/** The same request keeps its key, so a double click, or a retry after a lost answer, starts one run. */
+export function useStartRun(): UseMutationResult<{ id: string }, Error, RunRequestInput> {
+  const router = useRouter();
+  const [keys] = useState(() => new Map<string, string>());
+  return useMutation({
+    mutationFn: (request: RunRequestInput): Promise<{ id: string }> => {
+      const body = canonicalJson(request);
+      const idempotencyKey = keys.get(body) ?? uuid();
+      keys.set(body, idempotencyKey);
+      return api.runs.start.mutate({ ...request, idempotencyKey });
+    },
+    onSuccess: ({ id }) => router.push(`/runs/${id}`),
+  });
+}

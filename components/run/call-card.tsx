@@ -1,0 +1,118 @@
+import { useQuery } from "@tanstack/react-query";
+import clsx from "clsx";
+import { Wrench } from "lucide-react";
+import type { ReactNode } from "react";
+import { canonicalJson, isJsonObject, type JsonObject } from "@/server/contract/values";
+import { trpc } from "../data/trpc";
+import { DecisionPanel } from "../inbox/decision-panel";
+import { DecisionRecord } from "../inbox/decision-record";
+import { JudgementView } from "../inbox/judgement";
+import { LongText } from "../ui/long-text";
+import { ErrorNotice, Skeleton } from "../ui/states";
+import { Status } from "../ui/status";
+import { Untrusted } from "../ui/text";
+import { ValueList } from "../ui/values";
+import type { CallEntry, CallStep } from "./fold-transcript";
+
+const TABULATED_CHARS = 1200;
+
+function Row({ label, children }: { label: string; children: ReactNode }): ReactNode {
+  return (
+    <li className="grid items-baseline gap-x-3 px-3 py-2 sm:grid-cols-[5rem_minmax(0,1fr)]">
+      <span className="text-faint text-xs">{label}</span>
+      <div className="min-w-0">{children}</div>
+    </li>
+  );
+}
+
+/** Only if parsing loses nothing: a long number, for one, would be shown rounded. */
+function asValues(text: string): JsonObject | null {
+  try {
+    const value: unknown = text.length <= TABULATED_CHARS && JSON.parse(text);
+    return isJsonObject(value) && JSON.stringify(value) === text.trim() ? value : null;
+  } catch {
+    return null;
+  }
+}
+
+function Step({ step, proposed }: { step: CallStep; proposed: JsonObject }): ReactNode {
+  switch (step.kind) {
+    case "verdict":
+      return (
+        <Row label="Policy">
+          <JudgementView judgement={step.judgement} args={step.args} />
+        </Row>
+      );
+    case "decision":
+      return (
+        <Row label="Decision">
+          <DecisionRecord kind={step.decision.kind} decision={step.decision} proposed={proposed} at={step.at} />
+        </Row>
+      );
+    case "sent":
+      return (
+        <Row label={step.attempt > 1 ? `Attempt ${step.attempt}` : "Ran"}>
+          {canonicalJson(step.args) === canonicalJson(proposed) ? (
+            <span className="text-muted">As proposed</span>
+          ) : (
+            <ValueList values={step.args} />
+          )}
+        </Row>
+      );
+    case "result": {
+      const values = asValues(step.text);
+      return <Row label="Result">{values ? <ValueList values={values} /> : <LongText text={step.text} code />}</Row>;
+    }
+    case "trouble":
+      return (
+        <Row label={step.label}>
+          <div className="text-muted [&_p]:first-letter:uppercase">
+            <LongText text={step.text} />
+          </div>
+        </Row>
+      );
+  }
+}
+
+function OpenItem({ id }: { id: string }): ReactNode {
+  const item = useQuery(trpc.escalations.get.queryOptions({ id }));
+  if (item.data) return <DecisionPanel item={item.data} />;
+  return item.error ? <ErrorNotice error={item.error} /> : <Skeleton className="h-44" />;
+}
+
+export function CallCard({ call }: { call: CallEntry }): ReactNode {
+  return (
+    <article
+      aria-label={`Call to ${call.tool}`}
+      className={clsx("overflow-hidden rounded-lg border", call.openItemId && "border-warn/60")}
+    >
+      <div
+        className={clsx("flex items-center gap-2 border-b px-3 py-2", call.openItemId ? "bg-warn-soft" : "bg-sunken")}
+      >
+        <Wrench className="size-3.5 text-faint" />
+        <span className="mr-auto truncate font-medium font-mono">
+          <Untrusted text={call.tool} kind="value" />
+        </span>
+        <Status of="call" value={call.status} />
+      </div>
+      <ol className="divide-y">
+        <Row label="Proposed">
+          {call.proposed ? <ValueList values={call.proposed} /> : <LongText text={call.rawArgs ?? ""} code />}
+        </Row>
+        {call.steps.map((step) => (
+          <Step key={step.seq} step={step} proposed={call.proposed ?? {}} />
+        ))}
+        {call.status === "deferred" && (
+          <Row label="Waiting">
+            <span className="text-muted">It was proposed with an earlier call, which must be settled first.</span>
+          </Row>
+        )}
+      </ol>
+      {call.openItemId && (
+        <div className="border-t bg-sunken p-3">
+          <OpenItem key={call.openItemId} id={call.openItemId} />
+        </div>
+      )}
+    </article>
+  );
+}

@@ -1,0 +1,68 @@
+import { useQuery } from "@tanstack/react-query";
+import type { ReactNode } from "react";
+import { hasEnded, type RunSummary } from "@/server/contract/runs";
+import { excerpt } from "@/server/contract/values";
+import { trpc } from "../data/trpc";
+import { AgentName } from "../ui/badge";
+import { CopyId } from "../ui/copy";
+import { formatNumber } from "../ui/format";
+import { Status } from "../ui/status";
+import { RowLink, Td, Th, Tr } from "../ui/table";
+import { Untrusted } from "../ui/text";
+import { Duration, RelativeTime } from "../ui/time";
+
+const POLL_MS = 5000;
+
+export function RunColumns(): ReactNode {
+  return (
+    <>
+      <Th className="w-32 md:w-36">Status</Th>
+      <Th>Task</Th>
+      <Th className="w-64 max-lg:hidden">Agent</Th>
+      <Th className="w-28 max-xl:hidden">Id</Th>
+      <Th className="w-20 text-right max-xl:hidden">Tokens</Th>
+      <Th className="w-24 text-right max-sm:hidden">Duration</Th>
+      <Th className="w-22 text-right md:w-26">Started</Th>
+    </>
+  );
+}
+
+/** A `dropped` row is no longer in the list that the server sends, so it follows its run by itself. */
+export function RunRow({ row, dropped }: { row: RunSummary; dropped: boolean }): ReactNode {
+  const own = useQuery({
+    ...trpc.runs.get.queryOptions({ id: row.id }),
+    enabled: dropped && !hasEnded(row.status),
+    refetchInterval: ({ state }) => (state.data && hasEnded(state.data.status) ? false : POLL_MS),
+  });
+  const run = (dropped && !hasEnded(row.status) && own.data) || row;
+  const [agent, ...others] = run.agents;
+  return (
+    <Tr>
+      <Td>
+        <Status of="run" value={run.status} plain />
+      </Td>
+      <Td>
+        <RowLink href={`/runs/${run.id}`}>
+          <Untrusted text={excerpt(run.task, 200)} />
+        </RowLink>
+        {run.failure && <span className="ml-2 text-faint">{run.failure.reason.replaceAll("_", " ")}</span>}
+      </Td>
+      <Td className="text-muted max-lg:hidden">
+        {agent && <AgentName {...agent} />}
+        {others.length > 0 && ` +${others.length}`}
+      </Td>
+      <Td className="max-xl:hidden">
+        <CopyId id={run.id} />
+      </Td>
+      <Td className="text-right text-muted max-xl:hidden">
+        {formatNumber(run.usage.inputTokens + run.usage.outputTokens)}
+      </Td>
+      <Td className="text-right text-muted max-sm:hidden">
+        <Duration from={run.createdAt} to={run.completedAt} />
+      </Td>
+      <Td className="text-right text-muted">
+        <RelativeTime at={run.createdAt} />
+      </Td>
+    </Tr>
+  );
+}
