@@ -64,6 +64,22 @@ describe("the request", () => {
     for (let turn = 0; turn < 6; turn++) await hear({ type: "openai", baseUrl: origin, model: "m" });
     expect(ports.size).toBeLessThanOrEqual(2);
   });
+
+  test("takes a new connection, with no back-off, from a server that will not serve one twice", async () => {
+    const used = new Set<unknown>();
+    let refused = 0;
+    const { origin } = await serveRaw(({ socket }, response) => {
+      if (used.has(socket)) {
+        refused++;
+        socket.destroy();
+      } else response.end("data: [DONE]\n\n");
+      used.add(socket);
+    });
+    for (let turn = 0; turn < 4; turn++) {
+      expect((await hear({ type: "openai", baseUrl: origin, model: "m" })).parts).toMatchObject([{ type: "end" }]);
+    }
+    expect(refused).toBeGreaterThan(0);
+  });
 });
 
 describe("failures", () => {

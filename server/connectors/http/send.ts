@@ -14,12 +14,18 @@ const POOL = { keepAlive: true, timeout: 1000 };
 const plainPool = new http.Agent(POOL);
 const securePool = new https.Agent(POOL);
 
-/** With a body it is a POST of JSON, without one a GET. */
-export type Outbound = { url: URL; headers: Headers; body?: string };
+export type Outbound = {
+  url: URL;
+  headers: Headers;
+  /** With a body it is a POST of JSON, without one a GET. */
+  body?: string;
+  /** It has no effect, so it goes again when a kept connection turns out to be closed. */
+  repeatable?: boolean;
+};
 
 /**
- * Sends a request at most once and follows no redirect. Once connected, only the signal limits the wait; it also closes
- * the connection while the response is being read. Rejects with a SendError.
+ * Sends a request, at most once unless it is repeatable, and follows no redirect. Once connected, only the signal limits
+ * the wait; it also closes the connection while the response is being read. Rejects with a SendError.
  */
 export function send(outbound: Outbound, signal: AbortSignal): Promise<IncomingMessage> {
   return new Promise((resolve, reject) => {
@@ -38,6 +44,7 @@ export function send(outbound: Outbound, signal: AbortSignal): Promise<IncomingM
     });
 
     let sent = false;
+    let mayRepeat = outbound.repeatable;
     let connectTimer: NodeJS.Timeout | undefined;
     const abort = (): void => void request.destroy(new Error("it was stopped"));
     signal.addEventListener("abort", abort);
@@ -54,12 +61,21 @@ export function send(outbound: Outbound, signal: AbortSignal): Promise<IncomingM
         sent = true;
       } else {
         // The pool can hand out a connection that is already closing. No byte has left, so another one is safe.
+        mayRepeat = false;
         resolve(send(outbound, signal));
         request.destroy();
       }
     });
-    request.once("response", resolve);
-    request.on("error", (error) => reject(explainNetworkError(error, outbound.url, sent)));
+    request.once("response", (response) => {
+      mayRepeat = false;
+      resolve(response);
+    });
+    request.on("error", (error: NodeJS.ErrnoException) => {
+      const stale = request.reusedSocket && (error.code === "ECONNRESET" || error.code === "EPIPE");
+      if (stale && mayRepeat) resolve(send(outbound, signal));
+      else reject(explainNetworkError(error, outbound.url, sent));
+      mayRepeat = false;
+    });
     request.once("close", () => {
       clearTimeout(connectTimer);
       signal.removeEventListener("abort", abort);

@@ -46,7 +46,10 @@ async function open(
   const quirks = new Set(knownQuirks.get(server));
 
   for (;;) {
-    const response = await send({ url, headers, body: requestBody(connector, prompt, quirks) }, signal);
+    const response = await send(
+      { url, headers, body: requestBody(connector, prompt, quirks), repeatable: true },
+      signal,
+    );
     const status = response.statusCode ?? 0;
     if (status < 300) {
       // Whether the limit is above the model's cap depends on the request.

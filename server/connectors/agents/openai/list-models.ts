@@ -18,7 +18,7 @@ export async function listModels(
 ): Promise<string[] | null> {
   const url = endpointUrl(connector.baseUrl, "/models");
   const redactor = new Redactor(secrets);
-  const response = await send({ url, headers: endpointHeaders(connector, secrets) }, signal);
+  const response = await send({ url, headers: endpointHeaders(connector, secrets), repeatable: true }, signal);
   const listed = parseObject((await readBody(response, LIMITS.bodyBytes, redactor)).text)?.data;
   if (response.statusCode !== 200 || !Array.isArray(listed)) return null;
   return listed

@@ -28,13 +28,17 @@ export async function* readStream(
   let done = false;
 
   async function* body(): AsyncGenerator<Buffer> {
+    // The parser scans all that it holds for each piece, which is quadratic for a long line unless it comes whole.
+    const unfinished: Buffer[] = [];
     try {
       for await (const piece of bodyPieces(response)) {
         if (events === 0 && opening.length < OPENING_BYTES) opening += piece.toString("utf8", 0, OPENING_BYTES);
         eventBytes += piece.length;
         if (eventBytes > LIMITS.bodyBytes) return;
-        yield piece;
+        if (!piece.includes("\n")) unfinished.push(piece);
+        else yield unfinished.length === 0 ? piece : Buffer.concat([...unfinished.splice(0), piece]);
       }
+      yield Buffer.concat(unfinished);
     } catch {
       broken = true;
     }

@@ -122,6 +122,7 @@ test("an echoed secret is masked, also across chunks", async () => {
 
 test.each([
   ["too much text", { text: Array(21).fill("x".repeat(LIMITS.replyChars / 20)), hang: true }, "characters"],
+  ["an endless event", { text: "x".repeat(LIMITS.bodyBytes + 1), hang: true }, "bytes"],
   ["too many calls", { calls: Array(LIMITS.callsPerTurn + 1).fill({ tool: "a" }) }, "tool calls"],
   ["an event that is no object", { chunks: ["what"] }, "not JSON"],
 ] as [string, ModelReply, string][])("%s is garbled, and ends the request", async (_name, reply, words) => {
