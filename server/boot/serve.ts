@@ -46,12 +46,17 @@ function exitWith(error: unknown): never {
   process.exit(1);
 }
 
+function logWarning(err: Error): void {
+  // An operator can do nothing about one library's use of another's deprecated call.
+  log[err.name === "DeprecationWarning" ? "debug" : "warn"]({ err }, "Node gave a warning");
+}
+
 /** Owns the process: its environment, signals, output and exit code. */
 export async function serve(startPages: StartPages): Promise<never> {
   // A closed terminal or pipe must not cut a clean shutdown short.
   process.stdout.on("error", () => {});
   // Node's own listener would write plain text between the JSON lines.
-  process.removeAllListeners("warning").on("warning", (err) => log.warn({ err }, "Node gave a warning"));
+  process.removeAllListeners("warning").on("warning", logWarning);
   await runUntilStopped(startPages).catch(exitWith);
   process.exit(0);
 }
