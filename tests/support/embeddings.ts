@@ -1,0 +1,61 @@
+import { once } from "node:events";
+import { createServer, type IncomingHttpHeaders } from "node:http";
+import type { AddressInfo } from "node:net";
+import { json } from "node:stream/consumers";
+
+const DIMENSIONS = 512;
+
+export type EmbeddingsRequest = { path: string; model: string; input: string[]; headers: IncomingHttpHeaders };
+
+/** Text is sent as it is, any other body as JSON. */
+export type EmbeddingsAnswer = { vectors: number[][] } | { status: number; body: unknown } | { hang: true };
+
+export type EmbeddingsServer = {
+  baseUrl: string;
+  script(handler: (input: string[]) => EmbeddingsAnswer): void;
+  requests(): EmbeddingsRequest[];
+  close(): Promise<void>;
+};
+
+/** Texts that share words of four letters or more lie close together. */
+export function wordVector(text: string): number[] {
+  const vector = Array.from({ length: DIMENSIONS }, (_, place): number => (place === 0 ? 0.01 : 0));
+  for (const word of new Set(text.toLowerCase().match(/\p{L}{4,}/gu))) {
+    vector[[...word].reduce((hash, letter) => (hash * 31 + letter.charCodeAt(0)) % 99_991, 0) % DIMENSIONS] = 1;
+  }
+  return vector;
+}
+
+/** An OpenAI-compatible embeddings endpoint on loopback. Without a script it answers with `wordVector`. */
+export async function startEmbeddings(): Promise<EmbeddingsServer> {
+  const requests: EmbeddingsRequest[] = [];
+  let handler = (input: string[]): EmbeddingsAnswer => ({ vectors: input.map(wordVector) });
+
+  const server = createServer(async (request, response) => {
+    const asked = (await json(request).catch(() => null)) as { model: string; input: string[] } | null;
+    if (!asked) return void response.writeHead(400).end("The body is not JSON.");
+    const { model, input } = asked;
+    requests.push({ path: request.url ?? "", model, input, headers: request.headers });
+
+    const answer = handler(input);
+    if ("hang" in answer) return;
+    const data = "vectors" in answer && answer.vectors.map((embedding, index) => ({ index, embedding }));
+    const { status, body } = "status" in answer ? answer : { status: 200, body: { object: "list", model, data } };
+    response.writeHead(status, { "content-type": "application/json" });
+    response.end(typeof body === "string" ? body : JSON.stringify(body));
+  });
+  await once(server.listen(0, "127.0.0.1"), "listening");
+
+  return {
+    baseUrl: `http://127.0.0.1:${(server.address() as AddressInfo).port}/v1`,
+    script: (next) => {
+      handler = next;
+    },
+    requests: () => [...requests],
+    close: () =>
+      new Promise((resolve) => {
+        server.close(() => resolve());
+        server.closeAllConnections();
+      }),
+  };
+}
