@@ -9,6 +9,7 @@ import type { Launcher } from "./launcher";
 
 const PREDECESSOR_WAIT_MS = 20_000;
 const RETRY_MS = 200;
+const CLIENT_GRACE_MS = 2_000;
 /** The last server's Postgres is still stopping, or another program took the port first. */
 const PASSING_FAULT = /lock file .* already exists|shared memory block .* still in use|could not create any TCP/;
 
@@ -47,6 +48,14 @@ function startupFault(postgres: ChildProcess): Promise<string | null> {
   });
 }
 
+/** A pool reports itself closed before its connections have gone, so they get a moment before they are cut. */
+async function stop(postgres: ChildProcess, exited: Promise<void>): Promise<void> {
+  postgres.kill("SIGTERM");
+  const cut = setTimeout(() => postgres.kill("SIGINT"), CLIENT_GRACE_MS);
+  await exited;
+  clearTimeout(cut);
+}
+
 export async function startPostmaster(
   launcher: Launcher,
   folder: string,
@@ -70,16 +79,7 @@ export async function startPostmaster(
     stopWithThisProcess(postgres);
     const exited = new Promise<void>((resolve) => postgres.once("exit", () => resolve()));
     const fault = await startupFault(postgres);
-    if (fault === null) {
-      return {
-        port,
-        exited,
-        stop: () => {
-          postgres.kill("SIGINT");
-          return exited;
-        },
-      };
-    }
+    if (fault === null) return { port, exited, stop: () => stop(postgres, exited) };
     if (!PASSING_FAULT.test(fault) || Date.now() > deadline) {
       throw new StartError(`The private Postgres in ${folder} did not start (${fault}).`);
     }
