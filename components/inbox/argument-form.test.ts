@@ -1,0 +1,38 @@
+import { expect, test } from "vitest";
+import { applyDrafts, argumentFields } from "./argument-form";
+
+const schema = {
+  properties: {
+    order: { type: "string" },
+    amount: { type: "number" },
+    urgent: { type: "boolean" },
+    note: { type: "string" },
+  },
+  required: ["order", "amount"],
+};
+const proposed = { order: "1042", amount: 5000, note: "", lines: [{ sku: "a" }] };
+
+function edit(drafts: Record<string, string>) {
+  return applyDrafts(argumentFields(schema, proposed), proposed, new Map(Object.entries(drafts)));
+}
+
+test("each value keeps its type, and untouched ones stay as proposed", () => {
+  expect(edit({ order: "1043", amount: "800", urgent: "false", lines: "[]" })).toEqual({
+    args: { order: "1043", amount: 800, urgent: false, note: "", lines: [] },
+    changed: true,
+    problems: [],
+  });
+});
+
+test("the same value written differently is no edit", () => {
+  expect(edit({ amount: "5000.0" }).changed).toBe(false);
+});
+
+test.each(["", "8,00", "0x10", "1e999", "9007199254740993"])("%j is refused as an amount", (amount) => {
+  expect(edit({ amount }).problems).toMatchObject([{ path: "args.amount" }]);
+});
+
+test("broken JSON is refused, and an emptied optional value is left out", () => {
+  expect(edit({ lines: "[" }).problems).toEqual([{ path: "args.lines", message: "must be valid JSON" }]);
+  expect(edit({ lines: "" }).args).not.toHaveProperty("lines");
+});

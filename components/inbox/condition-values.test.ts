@@ -1,0 +1,7 @@
+import { expect, test } from "vitest";
+import { conditionValues } from "./condition-values";
+
+test("finds the arguments that a condition names, through objects and before methods", () => {
+  const when = "args.sum.net > 1 && args.to.endsWith('x') && has(args.absent)";
+  expect(conditionValues(when, { sum: { net: 5 }, to: "a", other: 1 })).toEqual({ "args.sum.net": 5, "args.to": "a" });
+});

@@ -1,0 +1,86 @@
+import fc from "fast-check";
+import { expect, test } from "vitest";
+import type { RunEvent, TextPiece } from "@/server/contract/events";
+import { foldTranscript, type TurnEntry, withPreviews } from "./fold-transcript";
+import { addEvents, addPreview, EMPTY_FEED, type RunFeed } from "./run-feed";
+
+function log(...entries: [type: string, data: object][]) {
+  const at = "2026-01-01T00:00:00.000Z";
+  return entries.map(([type, data], index) => ({ seq: index + 1, type, at, delegationId: "d", data }) as RunEvent);
+}
+
+const TEXT = "I'll refund 5000 and send the customer a confirmation.";
+
+function cut(points: number[]): TextPiece[] {
+  const edges = [...new Set([0, ...points, TEXT.length])].sort((a, b) => a - b);
+  return edges
+    .slice(0, -1)
+    .map((offset, index) => ({ turn: 1, channel: "text", offset, text: TEXT.slice(offset, edges[index + 1]) }));
+}
+
+function shown(feed: RunFeed) {
+  const { events = [], previews = [] } = feed.delegations.get("d") ?? {};
+  const [turn] = foldTranscript(events);
+  return turn ? withPreviews(turn as TurnEntry, previews).text : "";
+}
+
+test("however previews are dropped and batches repeated, the text only grows towards the record", () => {
+  const points = fc.array(fc.nat(TEXT.length));
+  const moves = fc.array(fc.constantFrom("preview", "drop", "store"), { maxLength: 40, size: "max" });
+  fc.assert(
+    fc.property(points, points, moves, (stored, previewed, script) => {
+      const events = log(
+        ["turn.started", { turn: 1 }],
+        ...cut(stored).map((piece): [string, object] => ["turn.streamed", piece]),
+      );
+      const previews = cut(previewed);
+      let feed = EMPTY_FEED;
+      for (const move of script) {
+        const before = shown(feed);
+        const piece = move === "store" ? undefined : previews.shift();
+        if (move === "store") feed = addEvents(feed, events.slice(0, feed.events.length + 1));
+        if (move === "preview" && piece) feed = addPreview(feed, { ...piece, runId: "r", delegationId: "d" });
+        expect(TEXT.startsWith(shown(feed)) && shown(feed).startsWith(before)).toBe(true);
+      }
+      feed = addEvents(feed, events);
+      expect([shown(feed), feed.events]).toEqual([TEXT, events]);
+    }),
+    { seed: 1 },
+  );
+});
+
+test("a preview past a gap waits until the record fills the gap", () => {
+  const [first, second] = cut([11]) as [TextPiece, TextPiece];
+  const events = log(["turn.started", { turn: 1 }], ["turn.streamed", first]);
+  const feed = addPreview(addEvents(EMPTY_FEED, events.slice(0, 1)), { ...second, runId: "r", delegationId: "d" });
+  expect(shown(feed)).toBe("");
+  expect(shown(addEvents(feed, events))).toBe(TEXT);
+});
+
+test("a call keeps its proposal beside the edit, and passes over unknown events", () => {
+  const judged = { callId: "c", verdict: "escalate", match: { rule: "large" } };
+  const events = log(
+    ["call.proposed", { callId: "c", tool: "refund", args: { amount: 5000 } }],
+    ["call.judged", judged],
+    ["escalation.opened", { callId: "c", escalationId: "e", kind: "approval" }],
+    ["call.admired", { callId: "c" }],
+    ["escalation.decided", { callId: "c", decision: "approve", args: { amount: 2000 } }],
+    ["call.judged", judged],
+    ["call.started", { callId: "c", args: { amount: 2000 }, attempt: 1 }],
+    ["call.succeeded", { callId: "c", result: "ok" }],
+  );
+  expect(foldTranscript(events.slice(0, 4))).toMatchObject([{ status: "held", openItemId: "e" }]);
+  expect(foldTranscript(events)).toMatchObject([
+    {
+      status: "succeeded",
+      openItemId: null,
+      proposed: { amount: 5000 },
+      steps: [
+        { kind: "verdict", args: { amount: 5000 } },
+        { kind: "decision" },
+        { kind: "sent", args: { amount: 2000 } },
+        { kind: "result" },
+      ],
+    },
+  ]);
+});
