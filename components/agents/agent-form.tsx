@@ -1,0 +1,75 @@
+"use client";
+
+import type { ReactNode } from "react";
+import type { Complexity } from "@/server/contract/agent";
+import type { AgentConnector } from "@/server/contract/connections";
+import { ConnectorField, type ConnectorForm } from "../registry/connector-field";
+import { inside, type Path } from "../registry/draft";
+import { useField } from "../registry/draft-context";
+import { ChoiceField, NameField, NumberField, SwitchField, TextField, WordsField } from "../registry/fields";
+import { FieldRow, FormSection, ListField } from "../registry/form-layout";
+import { ConnectionTest } from "./connection-test";
+import { OpenaiFields } from "./openai-fields";
+import { ToolsField } from "./tools-field";
+
+const CONNECTORS: Record<AgentConnector["type"], ConnectorForm> = {
+  openai: { label: "OpenAI-compatible server", Fields: OpenaiFields },
+};
+
+const COMPLEXITIES: Record<Complexity, string> = { low: "Low", medium: "Medium", high: "High" };
+
+function CapabilityFields({ path }: { path: Path }): ReactNode {
+  return (
+    <>
+      <FieldRow>
+        <TextField path={inside(path, "name")} label="Capability name" placeholder="refunds" />
+        <TextField path={inside(path, "description")} label="What it covers" className="sm:col-span-2" />
+      </FieldRow>
+      <FieldRow>
+        <WordsField path={inside(path, "domains")} label="Domains" placeholder="billing, support" />
+        <ChoiceField path={inside(path, "complexity")} label="Complexity" options={COMPLEXITIES} fallback="medium" />
+        <NumberField path={inside(path, "testCoverage")} label="Test coverage" placeholder="0 to 1" />
+      </FieldRow>
+    </>
+  );
+}
+
+export function AgentForm(): ReactNode {
+  return (
+    <>
+      <FormSection title="Agent" about="A run keeps the version of the agent that it started with.">
+        <NameField placeholder="refund-clerk" />
+        <TextField path="description" label="Description" rows={1} />
+        <TextField path="instructions" label="Instructions" rows={4} hint="The model reads these before every task." />
+      </FormSection>
+      <FormSection title="Connection" about="The model that does the work.">
+        <ConnectorField forms={CONNECTORS} />
+        <ConnectionTest settings={useField("connector").value} />
+        <SwitchField
+          path="scripted"
+          label="Scripted"
+          hint="Label it everywhere as replaying a script instead of asking a model."
+        />
+      </FormSection>
+      <FormSection title="Tools" about="All that it may call. Policy still judges each call.">
+        <ToolsField />
+      </FormSection>
+      <FormSection title="Capabilities" about="What it is good at, for runs that name no agent.">
+        <SwitchField path="generalist" label="Generalist" hint="It may be given a task that no capability matches." />
+        <ListField path="capabilities" noun="capability" blank={{}}>
+          {(capability) => <CapabilityFields path={capability} />}
+        </ListField>
+      </FormSection>
+      <FormSection
+        title="Load and price"
+        about="Prices are in US dollars for a million tokens, and give each run its cost."
+      >
+        <FieldRow>
+          <NumberField path="maxConcurrent" label="Tasks at once" placeholder="8" />
+          <NumberField path="price.inputPerMillion" label="Input price" />
+          <NumberField path="price.outputPerMillion" label="Output price" />
+        </FieldRow>
+      </FormSection>
+    </>
+  );
+}

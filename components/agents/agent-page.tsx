@@ -1,0 +1,132 @@
+"use client";
+
+import { useQuery } from "@tanstack/react-query";
+import { Play } from "lucide-react";
+import Link from "next/link";
+import type { ReactNode } from "react";
+import { useCan } from "../data/session";
+import { trpc } from "../data/trpc";
+import { ConnectorFacts, Overview, ResourceLink, Row, Rows } from "../registry/overview";
+import { type Stored, useResources } from "../registry/queries";
+import { ResourcePage } from "../registry/resource-page";
+import { Badge, ScriptedBadge } from "../ui/badge";
+import { ButtonLink } from "../ui/button";
+import { Card, Fact, Section } from "../ui/card";
+import { formatUsd } from "../ui/format";
+import { Status } from "../ui/status";
+import { RelativeTime } from "../ui/time";
+import { AgentForm } from "./agent-form";
+import { ConnectionTest } from "./connection-test";
+
+function RecentRuns({ agent }: { agent: string }): ReactNode {
+  const runs = useQuery(trpc.runs.list.queryOptions({ agent, limit: 5 }));
+  const all = runs.data?.nextCursor && (
+    <Link href={`/runs?agent=${agent}`} className="link text-muted">
+      All its runs
+    </Link>
+  );
+  return (
+    <Rows title="Recent runs" actions={all} error={runs.error} empty="It has not been given a task yet.">
+      {runs.data?.items.map((run) => (
+        <Row key={run.id}>
+          <span className="w-24">
+            <Status of="run" value={run.status} plain />
+          </span>
+          <Link prefetch={false} href={`/runs/${run.id}`} className="flex-1 truncate font-medium hover:underline">
+            {run.task}
+          </Link>
+          <span className="text-muted">
+            <RelativeTime at={run.createdAt} />
+          </span>
+        </Row>
+      ))}
+    </Rows>
+  );
+}
+
+function AgentOverview({ agent }: { agent: Stored<"Agent"> }): ReactNode {
+  const tools = useResources("Tool");
+  const mayTest = useCan("configure");
+  const { price } = agent;
+  return (
+    <Overview
+      resource={agent}
+      facts={
+        <>
+          <ConnectorFacts connector={agent.connector} />
+          <Fact label="Tasks at once">{agent.maxConcurrent}</Fact>
+          <Fact label="Generalist">{agent.generalist ? "Yes" : "No"}</Fact>
+          <Fact label="Price">
+            {price
+              ? `${formatUsd(price.inputPerMillion)} in and ${formatUsd(price.outputPerMillion)} out, per million tokens`
+              : "Not set"}
+          </Fact>
+        </>
+      }
+    >
+      <RecentRuns agent={agent.name} />
+      <Rows
+        title="Capabilities"
+        empty={
+          agent.generalist
+            ? "None in particular: it is a generalist."
+            : "None. Name this agent in a run to give it a task."
+        }
+      >
+        {agent.capabilities.map(({ name, description, domains, complexity }) => (
+          <Row key={name}>
+            <span className="font-medium">{name}</span>
+            <span className="min-w-40 flex-1 text-muted">{description}</span>
+            {[...new Set(domains)].map((domain) => (
+              <Badge key={domain}>{domain}</Badge>
+            ))}
+            <span className="text-faint text-xs">{complexity} complexity</span>
+          </Row>
+        ))}
+      </Rows>
+      <Rows title="Tools" error={tools.error} empty="It may call no tools, so it can only answer in text.">
+        {tools.data
+          ?.filter(({ name }) => agent.tools.includes(name))
+          .map(({ name, description, effect }) => (
+            <Row key={name}>
+              <ResourceLink kind="Tool" name={name} />
+              <span className="flex-1 truncate text-muted">{description}</span>
+              <Status of="effect" value={effect} plain />
+            </Row>
+          ))}
+      </Rows>
+      {agent.instructions && (
+        <Section title="Instructions">
+          <Card className="wrap-anywhere whitespace-pre-wrap px-3 py-2.5">{agent.instructions}</Card>
+        </Section>
+      )}
+      {mayTest && !agent.scripted && (
+        <Section title="Connection">
+          <ConnectionTest settings={agent.connector} />
+        </Section>
+      )}
+    </Overview>
+  );
+}
+
+export function AgentPage({ name }: { name?: string }): ReactNode {
+  const mayLaunch = useCan("operate");
+  return (
+    <ResourcePage
+      kind="Agent"
+      name={name}
+      Form={AgentForm}
+      consequence="It gets no new tasks. Its runs stay in the record."
+      badge={(agent) => agent.scripted && <ScriptedBadge />}
+      actions={(agent) =>
+        mayLaunch && (
+          <ButtonLink href={`/runs/new?agent=${agent.name}`} variant="primary" icon={Play}>
+            Launch a task
+          </ButtonLink>
+        )
+      }
+    >
+      {(agent) => <AgentOverview agent={agent} />}
+    </ResourcePage>
+  );
+}

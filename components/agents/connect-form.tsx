@@ -1,0 +1,210 @@
+"use client";
+
+import { useMutation } from "@tanstack/react-query";
+import { PlugZap } from "lucide-react";
+import { type FormEvent, type ReactNode, useId, useState } from "react";
+import type { OpenaiConnector } from "@/server/contract/connections";
+import { messageOf, problemAt, problemsOf } from "../data/errors";
+import { api } from "../data/trpc";
+import { freeName } from "../registry/draft";
+import { refreshRegistry, useResources } from "../registry/queries";
+import { Button } from "../ui/button";
+import { Section } from "../ui/card";
+import { Field, Input } from "../ui/field";
+import { plural } from "../ui/format";
+import { ErrorNotice, Notice } from "../ui/states";
+import { ConnectionChecks } from "./connection-checks";
+import { PRESETS, type Preset } from "./presets";
+import { type ModelSettings, useModelTrial } from "./use-model-trial";
+
+const MODELS_IN_VIEW = 12;
+
+/** The key is dropped with the preset, so that one provider's key never goes to another. */
+function settingsFor({ id, baseUrl }: Preset): ModelSettings {
+  return { preset: id, baseUrl, key: "", model: "" };
+}
+
+type OnSaved = { onSaved: (name: string) => void };
+
+function SaveAgent({ connector, onSaved }: { connector: OpenaiConnector } & OnSaved): ReactNode {
+  const taken = useResources("Agent").data?.map(({ name }) => name) ?? [];
+  const [typed, setTyped] = useState<string>();
+  const name = typed ?? freeName("assistant", taken);
+  const save = useMutation({
+    mutationFn: () =>
+      api.resources.apply.mutate({
+        resources: [{ kind: "Agent", name, connector, generalist: true }],
+        expect: [{ kind: "Agent", name, version: null }],
+      }),
+    onSuccess: () => onSaved(name),
+    onSettled: refreshRegistry,
+  });
+  function submit(event: FormEvent): void {
+    event.preventDefault();
+    save.mutate();
+  }
+  return (
+    <form onSubmit={submit} className="flex flex-col gap-3">
+      <Field label="Agent name" error={save.error && (problemsOf(save.error)[0]?.message ?? messageOf(save.error))}>
+        <Input
+          autoFocus
+          required
+          className="font-mono"
+          value={name}
+          onChange={(event) => setTyped(event.target.value)}
+        />
+      </Field>
+      <Button type="submit" variant="primary" className="self-start" busy={save.isPending}>
+        Save agent
+      </Button>
+    </form>
+  );
+}
+
+export function ConnectForm({ onSaved }: OnSaved): ReactNode {
+  const listId = useId();
+  const [settings, setSettings] = useState(settingsFor(PRESETS[0]));
+  const [models, setModels] = useState<string[]>([]);
+  const trial = useModelTrial();
+  const { report, connector } = trial.data ?? {};
+  const addressError = problemAt(problemsOf(trial.error), "connector.baseUrl");
+  const hosted = PRESETS.find(({ id }) => id === settings.preset)?.hosted;
+
+  function change(changes: Partial<ModelSettings>): void {
+    setSettings({ ...settings, ...changes });
+    if ("baseUrl" in changes) setModels([]);
+    trial.reset();
+  }
+
+  function test(tried: ModelSettings): void {
+    setSettings(tried);
+    trial.mutate(tried, {
+      onSuccess(result) {
+        setModels([...new Set(result.report.models)]);
+        setSettings({ ...tried, model: result.connector?.model ?? "" });
+      },
+    });
+  }
+
+  return (
+    <>
+      <form
+        className="flex flex-col gap-8"
+        onSubmit={(event) => {
+          event.preventDefault();
+          test(settings);
+        }}
+      >
+        <Section title="1. Choose a server" description="Anything that speaks OpenAI's chat API will do.">
+          <div role="radiogroup" aria-label="Server" className="grid grid-cols-2 gap-2 sm:grid-cols-5">
+            {PRESETS.map((preset) => (
+              <label
+                key={preset.id}
+                className="relative rounded-lg border border-line-strong px-3 py-2 outline-info hover:bg-hover/60 has-checked:border-ink has-checked:bg-hover has-focus-visible:outline-2"
+              >
+                <input
+                  type="radio"
+                  name="preset"
+                  className="absolute inset-0 size-full cursor-pointer opacity-0"
+                  checked={preset.id === settings.preset}
+                  onChange={() => change(settingsFor(preset))}
+                />
+                <span className="block font-medium">{preset.label}</span>
+                <span className="text-faint text-xs">
+                  {preset.hosted ? "Hosted" : preset.baseUrl ? "Local" : "Any address"}
+                </span>
+              </label>
+            ))}
+          </div>
+        </Section>
+        <Section title="2. Test the connection">
+          <Field
+            label="Base URL"
+            hint="As the Watchbill server reaches it. It usually ends in /v1."
+            error={addressError}
+          >
+            <Input
+              required
+              className="font-mono"
+              value={settings.baseUrl}
+              onChange={(event) => change({ baseUrl: event.target.value })}
+            />
+          </Field>
+          <div className="grid gap-3 sm:grid-cols-2">
+            <Field label="API key" aside={!hosted && "Optional"} hint="Testing stores it as an encrypted secret.">
+              <Input
+                type="password"
+                autoComplete="new-password"
+                required={hosted}
+                value={settings.key}
+                onChange={(event) => change({ key: event.target.value })}
+              />
+            </Field>
+            <Field
+              label="Model"
+              hint={
+                models.length > 0
+                  ? `The server lists ${plural(models.length, "model")}.`
+                  : "Leave it empty to see what the server offers."
+              }
+            >
+              <Input
+                list={listId}
+                autoComplete="off"
+                className="font-mono"
+                value={settings.model}
+                onChange={(event) => change({ model: event.target.value })}
+              />
+            </Field>
+          </div>
+          <datalist id={listId}>
+            {models.map((model) => (
+              <option key={model} value={model} />
+            ))}
+          </datalist>
+          <Button
+            type="submit"
+            icon={PlugZap}
+            variant={report?.ok ? "secondary" : "primary"}
+            className="self-start"
+            busy={trial.isPending}
+          >
+            Test connection
+          </Button>
+          {!addressError && <ErrorNotice error={trial.error} />}
+          {report && <ConnectionChecks checks={report.checks} />}
+          {report && !connector && report.checks.every(({ status }) => status !== "failed") && (
+            <Notice
+              tone="info"
+              title={
+                models.length > 0
+                  ? "Choose a model to finish the test"
+                  : "The server lists no models. Type a model's name, then test again."
+              }
+            >
+              <div className="mt-2 flex flex-wrap items-center gap-1.5 empty:hidden">
+                {models.slice(0, MODELS_IN_VIEW).map((model) => (
+                  <Button
+                    key={model}
+                    size="sm"
+                    className="max-w-full font-mono"
+                    onClick={() => test({ ...settings, model })}
+                  >
+                    <span className="truncate">{model}</span>
+                  </Button>
+                ))}
+                {models.length > MODELS_IN_VIEW && "Type under Model to search the rest."}
+              </div>
+            </Notice>
+          )}
+        </Section>
+      </form>
+      <Section
+        title="3. Save it as an agent"
+        description={report?.ok ? "You can add instructions and tools later." : "Once the test passes."}
+      >
+        {report?.ok && connector && <SaveAgent connector={connector} onSaved={onSaved} />}
+      </Section>
+    </>
+  );
+}

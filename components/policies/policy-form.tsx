@@ -1,0 +1,31 @@
+"use client";
+
+import type { ReactNode } from "react";
+import { ChoiceField, NameField, SwitchField, TextField } from "../registry/fields";
+import { FieldRow, FormSection, ListField } from "../registry/form-layout";
+import { RuleFields } from "./rule-fields";
+import { RuleGuide } from "./rule-guide";
+
+export const BLANK_RULE = { decision: "escalate" };
+
+const MODES = { enforce: "Enforce: verdicts are applied", shadow: "Shadow: verdicts are only recorded" };
+
+export function PolicyForm(): ReactNode {
+  return (
+    <>
+      <FormSection title="Policy" about="A change applies to the next call, also in runs that are under way.">
+        <FieldRow>
+          <NameField placeholder="refunds" />
+          <ChoiceField path="mode" label="Mode" options={MODES} fallback="enforce" />
+        </FieldRow>
+        <TextField path="description" label="Description" rows={1} />
+        <SwitchField path="enabled" label="Enabled" fallback hint="When off, its rules are not read at all." />
+      </FormSection>
+      <FormSection title="Rules" about={<RuleGuide />}>
+        <ListField path="rules" noun="rule" blank={BLANK_RULE}>
+          {(rule) => <RuleFields path={rule} />}
+        </ListField>
+      </FormSection>
+    </>
+  );
+}

@@ -1,0 +1,35 @@
+import type { ReactNode } from "react";
+import { VERDICTS } from "@/server/contract/policy";
+import { Status } from "../ui/status";
+
+const VARIABLES = {
+  args: "The call's arguments",
+  "tool.name, tool.effect": "What is called",
+  "agent.name": "Who calls it",
+  chain: "The agents that the task passed through",
+  "run.id, run.labels": "The run",
+};
+
+export function RuleGuide(): ReactNode {
+  return (
+    <div className="flex flex-col gap-3">
+      <p>Of all the rules that match a call, in any policy, the strictest verdict wins. From the strictest:</p>
+      <ol className="flex flex-wrap gap-1">
+        {VERDICTS.toReversed().map((verdict) => (
+          <li key={verdict}>
+            <Status of="verdict" value={verdict} />
+          </li>
+        ))}
+      </ol>
+      <p>With no match, a read is approved and anything else escalates. A condition is CEL, and can see:</p>
+      <dl className="text-xs">
+        {Object.entries(VARIABLES).map(([names, meaning]) => (
+          <div key={names} className="mb-1.5">
+            <dt className="font-mono text-ink">{names}</dt>
+            <dd>{meaning}</dd>
+          </div>
+        ))}
+      </dl>
+    </div>
+  );
+}

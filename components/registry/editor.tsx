@@ -1,0 +1,129 @@
+"use client";
+
+import { type ComponentType, type FormEvent, type ReactNode, useEffect, useRef, useState } from "react";
+import { toast } from "sonner";
+import { WatchbillError } from "@/server/contract/errors";
+import type { JsonObject } from "@/server/contract/values";
+import { Badge } from "../ui/badge";
+import { Button } from "../ui/button";
+import { Confirm } from "../ui/confirm";
+import { PageBody, PageHeader } from "../ui/page";
+import { ErrorNotice } from "../ui/states";
+import { Segmented } from "../ui/tabs";
+import { Conflict } from "./conflict";
+import { DraftContext } from "./draft-context";
+import { KINDS } from "./kinds";
+import { MissingSecrets, Problems } from "./notices";
+import { type Subject, useEditor } from "./use-editor";
+import { YamlEditor } from "./yaml-editor";
+
+type EditorProps = Subject & { Form: ComponentType; onSaved: (name: string) => void; onClose: () => void };
+
+const VIEWS = [
+  { value: "form", label: "Form" },
+  { value: "yaml", label: "YAML" },
+] as const;
+
+/** A form view and a YAML view of one draft. It holds on to the version it opened with, however `base` moves on. */
+export function Editor(props: EditorProps): ReactNode {
+  const [opened, setOpened] = useState({ base: props.base, start: props.start });
+  return (
+    <Frame
+      key={opened.base?.version}
+      {...props}
+      {...opened}
+      latest={props.base}
+      onRestart={(start) => setOpened({ base: props.base, start })}
+    />
+  );
+}
+
+function useUnloadWarning(active: boolean): void {
+  useEffect(() => {
+    if (!active) return;
+    const warn = (event: Event): void => event.preventDefault();
+    window.addEventListener("beforeunload", warn);
+    return () => window.removeEventListener("beforeunload", warn);
+  }, [active]);
+}
+
+type FrameProps = EditorProps & { latest: Subject["base"]; onRestart: (draft: JsonObject) => void };
+
+function Frame({ Form, latest, onRestart, onSaved, onClose, ...subject }: FrameProps): ReactNode {
+  const { kind, base } = subject;
+  const { noun, title, href } = KINDS[kind];
+  const editor = useEditor(subject, (name) => {
+    toast(`Saved ${name}`);
+    onSaved(name);
+  });
+  const { value, source, problems, save, check } = editor;
+  const [discarding, setDiscarding] = useState(false);
+  const form = useRef<HTMLFormElement>(null);
+  const saving = save.isPending || save.isSuccess;
+  const attempted = !save.isIdle;
+  const overtaken = base && latest && latest.version !== base.version && !saving;
+  useUnloadWarning(editor.dirty && !saving);
+
+  useEffect(() => {
+    if (!save.error) return;
+    const field = form.current?.querySelector<HTMLElement>("[aria-invalid=true]");
+    field?.focus({ preventScroll: true });
+    (field ?? form.current)?.scrollIntoView({ block: field ? "center" : "start" });
+  }, [save.error]);
+
+  function submit(event: FormEvent): void {
+    event.preventDefault();
+    save.mutate();
+  }
+
+  function show(view: "form" | "yaml"): void {
+    if (!value) toast(`The form needs the YAML to be one ${noun}. Fix the YAML first.`);
+    else if (form.current?.reportValidity()) editor.show(view);
+  }
+
+  return (
+    <form ref={form} onSubmit={submit} className="shrink-0">
+      <PageHeader
+        parent={{ label: title, href }}
+        title={base ? `Edit ${base.name}` : `New ${noun}`}
+        actions={
+          <>
+            <Segmented label="View" options={VIEWS} value={source === null ? "form" : "yaml"} onChange={show} />
+            <Button onClick={() => (editor.dirty ? setDiscarding(true) : onClose())}>Cancel</Button>
+            <Button type="submit" variant="primary" busy={saving}>
+              Save
+            </Button>
+          </>
+        }
+      >
+        {base && <Badge>Version {base.version}</Badge>}
+      </PageHeader>
+      <PageBody>
+        {overtaken ? (
+          <Conflict base={base} latest={latest} mine={value} onRestart={onRestart} />
+        ) : (
+          <ErrorNotice error={save.error instanceof WatchbillError ? check.error : (save.error ?? check.error)} />
+        )}
+        {source !== null && <YamlEditor text={source} problems={check.result?.problems} onChange={editor.setSource} />}
+        {(attempted || source !== null) && <Problems problems={problems} />}
+        <MissingSecrets names={check.result?.missingSecrets} />
+        {source === null && value && (
+          <DraftContext value={{ value, problems, attempted, change: editor.change, isNew: !base }}>
+            <div className="flex flex-col gap-6">
+              <Form />
+            </div>
+          </DraftContext>
+        )}
+      </PageBody>
+      {discarding && (
+        <Confirm
+          title="Discard your changes?"
+          description="They have not been saved."
+          action="Discard"
+          onConfirm={async () => onClose()}
+          onClose={() => setDiscarding(false)}
+        />
+      )}
+    </form>
+  );
+}

@@ -1,0 +1,15 @@
+import { Bot, type LucideIcon, ShieldCheck, Wrench } from "lucide-react";
+import type { ResourceKey } from "@/server/contract/apply";
+import type { ResourceKind } from "@/server/contract/resources";
+
+export const KINDS: Record<ResourceKind, { noun: string; title: string; href: string; icon: LucideIcon }> = {
+  Agent: { noun: "agent", title: "Agents", href: "/agents", icon: Bot },
+  Tool: { noun: "tool", title: "Tools", href: "/tools", icon: Wrench },
+  Policy: { noun: "policy", title: "Policies", href: "/policies", icon: ShieldCheck },
+};
+
+export function resourceHref({ kind, name }: ResourceKey): string {
+  const href = `${KINDS[kind].href}/${name}`;
+  // That address belongs to "Connect a model", which steps aside for an agent of this name.
+  return href === "/agents/connect" ? `${href}?agent=1` : href;
+}

@@ -1,0 +1,62 @@
+import { keepPreviousData, type UseQueryResult, useQuery } from "@tanstack/react-query";
+import { useEffect, useState } from "react";
+import type { CheckResult, ResourceInput } from "@/server/contract/apply";
+import { LIMITS } from "@/server/contract/limits";
+import type { ResourceKind, ResourceOf, Versioned } from "@/server/contract/resources";
+import type { SecretInfo } from "@/server/contract/secrets";
+import type { Page, PageRequest } from "@/server/contract/values";
+import { refresh } from "../data/live";
+import { api, trpc } from "../data/trpc";
+
+export type Stored<Kind extends ResourceKind> = Versioned<ResourceOf<Kind>>;
+
+const TYPING_PAUSE_MS = 300;
+
+export async function everyPage<Item>(read: (page: PageRequest) => Promise<Page<Item>>): Promise<Item[]> {
+  const items: Item[] = [];
+  let cursor: string | null = null;
+  do {
+    const page: Page<Item> = await read({ limit: LIMITS.pageSize, cursor });
+    items.push(...page.items);
+    cursor = page.nextCursor;
+  } while (cursor);
+  return items;
+}
+
+export function useResources<Kind extends ResourceKind>(kind: Kind): UseQueryResult<Stored<Kind>[]> {
+  return useQuery({
+    queryKey: [...trpc.resources.pathKey(), { every: kind }],
+    queryFn: () => everyPage((page) => api.resources.list.query({ kind, ...page })) as Promise<Stored<Kind>[]>,
+  });
+}
+
+/** Kept with the resources, because what uses a secret changes whenever they do. */
+export function useSecrets(): UseQueryResult<SecretInfo[]> {
+  return useQuery({
+    queryKey: [...trpc.resources.pathKey(), { every: "secret" }],
+    queryFn: () => everyPage((page) => api.secrets.list.query(page)),
+  });
+}
+
+export function refreshRegistry(): Promise<void> {
+  return refresh(trpc.resources.pathKey());
+}
+
+/** The server's opinion of what is being typed. Until `current`, it is the opinion of an earlier text. */
+export function useCheck(input: ResourceInput | null): { result?: CheckResult; error: unknown; current: boolean } {
+  const typed = JSON.stringify(input);
+  const [settled, setSettled] = useState(typed);
+  useEffect(() => {
+    const timer = setTimeout(() => setSettled(typed), TYPING_PAUSE_MS);
+    return () => clearTimeout(timer);
+  }, [typed]);
+  const check = useQuery({
+    queryKey: [...trpc.resources.pathKey(), { check: settled }],
+    queryFn: () => api.resources.check.mutate(JSON.parse(settled)),
+    enabled: settled !== "null",
+    placeholderData: keepPreviousData,
+    gcTime: 0,
+  });
+  if (!input) return { error: null, current: true };
+  return { result: check.data, error: check.error, current: typed === settled && !check.isPlaceholderData };
+}

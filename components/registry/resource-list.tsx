@@ -1,0 +1,164 @@
+"use client";
+
+import { Plus, SearchX, Upload } from "lucide-react";
+import { useRouter } from "next/navigation";
+import { type ComponentType, type ReactNode, useState } from "react";
+import type { Resource, ResourceKind, Versioned } from "@/server/contract/resources";
+import type { JsonObject } from "@/server/contract/values";
+import { useCan } from "../data/session";
+import { setUrlState, useUrlState } from "../data/url-state";
+import { Button } from "../ui/button";
+import { Input } from "../ui/field";
+import { PageHeader, Toolbar } from "../ui/page";
+import { EmptyState, ErrorState, NotAllowed, SkeletonRows } from "../ui/states";
+import { RowLink, Table, Td, Th, Tr } from "../ui/table";
+import { RelativeTime } from "../ui/time";
+import { Editor } from "./editor";
+import { ImportPanel } from "./import-panel";
+import { KINDS, resourceHref } from "./kinds";
+import { type Stored, useResources } from "./queries";
+
+type ResourceListProps<Kind extends ResourceKind> = {
+  kind: Kind;
+  Form: ComponentType;
+  blank: JsonObject;
+  columns: { title: string; className: string; cell: (resource: Stored<Kind>) => ReactNode }[];
+  badge?: (resource: Stored<Kind>) => ReactNode;
+  /** What this kind is for, shown while there is none. */
+  lesson: string;
+  /** A quicker way to make one than the form. */
+  shortcut?: ReactNode;
+  emptyAction?: ReactNode;
+};
+
+function descriptionOf(resource: Resource): string {
+  return "description" in resource ? resource.description : "";
+}
+
+export function ResourceList<Kind extends ResourceKind>(props: ResourceListProps<Kind>): ReactNode {
+  const { kind, Form, blank, columns, shortcut } = props;
+  const { noun, title, icon } = KINDS[kind];
+  const router = useRouter();
+  const mayEdit = useCan("configure");
+  const list = useResources(kind);
+  const [creating, setCreating] = useUrlState("new");
+  const [search, setSearch] = useUrlState("q");
+  const [importing, setImporting] = useState(false);
+
+  if (creating && mayEdit) {
+    return (
+      <Editor
+        kind={kind}
+        Form={Form}
+        base={null}
+        start={{ kind, ...blank }}
+        onSaved={(name) => router.replace(resourceHref({ kind, name }))}
+        onClose={() => setCreating(null)}
+      />
+    );
+  }
+
+  const create = (
+    <>
+      <Button
+        icon={Plus}
+        variant={shortcut ? "secondary" : "primary"}
+        onClick={() => setUrlState({ new: "1" }, "push")}
+      >
+        New {noun}
+      </Button>
+      {shortcut}
+    </>
+  );
+  const isEmpty = list.data?.length === 0;
+  const shown = list.data?.filter((item: Versioned<Resource>) =>
+    `${item.name} ${descriptionOf(item)}`.toLowerCase().includes(search?.toLowerCase() ?? ""),
+  );
+  const importButton = (
+    <Button icon={Upload} variant="ghost" className="ml-auto" onClick={() => setImporting(true)}>
+      Import
+    </Button>
+  );
+
+  return (
+    <>
+      <PageHeader title={title} actions={mayEdit && (isEmpty ? importButton : create)}>
+        {!isEmpty && <span className="text-faint tabular-nums">{list.data?.length}</span>}
+      </PageHeader>
+      {isEmpty ? (
+        <EmptyState
+          icon={icon}
+          title={`No ${title.toLowerCase()} yet`}
+          actions={
+            mayEdit ? (
+              <>
+                {create}
+                {props.emptyAction}
+              </>
+            ) : (
+              <NotAllowed>An admin can add one.</NotAllowed>
+            )
+          }
+        >
+          {props.lesson}
+        </EmptyState>
+      ) : (
+        <>
+          <Toolbar>
+            <div className="w-56">
+              <Input
+                type="search"
+                aria-label={`Filter ${title.toLowerCase()}`}
+                placeholder="Filter…"
+                defaultValue={search ?? ""}
+                onChange={(event) => setSearch(event.target.value)}
+              />
+            </div>
+            {mayEdit && importButton}
+          </Toolbar>
+          {!shown && (list.error ? <ErrorState error={list.error} onRetry={list.refetch} /> : <SkeletonRows />)}
+          {shown?.length === 0 && <EmptyState icon={SearchX} title={`No ${noun} matches this filter`} />}
+          {shown && shown.length > 0 && (
+            <Table
+              label={title}
+              head={
+                <>
+                  <Th>Name</Th>
+                  {columns.map((column) => (
+                    <Th key={column.title} className={column.className}>
+                      {column.title}
+                    </Th>
+                  ))}
+                  <Th className="w-28 max-md:hidden">Changed</Th>
+                </>
+              }
+            >
+              {shown.map((item) => (
+                <Tr key={item.name}>
+                  <Td>
+                    <div className="flex items-center gap-2">
+                      <RowLink href={resourceHref(item)} className="max-w-full truncate lg:shrink-0">
+                        {item.name}
+                      </RowLink>
+                      {props.badge?.(item)}
+                      <span className="truncate text-faint max-lg:hidden">{descriptionOf(item)}</span>
+                    </div>
+                  </Td>
+                  {columns.map((column) => (
+                    <Td key={column.title} className={`text-muted ${column.className}`}>
+                      {column.cell(item)}
+                    </Td>
+                  ))}
+                  <Td className="text-muted max-md:hidden">
+                    <RelativeTime at={item.updatedAt} />
+                  </Td>
+                </Tr>
+              ))}
+            </Table>
+          )}
+        </>
+      )}
+      {importing && <ImportPanel onClose={() => setImporting(false)} />}
+    </>
+  );
+}

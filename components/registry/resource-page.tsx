@@ -1,0 +1,151 @@
+"use client";
+
+import { useQuery } from "@tanstack/react-query";
+import { Pencil, SearchX, Trash2 } from "lucide-react";
+import { useParams, useRouter } from "next/navigation";
+import { type ComponentType, type ReactNode, useState } from "react";
+import { toast } from "sonner";
+import type { ResourceKind } from "@/server/contract/resources";
+import type { JsonObject } from "@/server/contract/values";
+import { statusOf } from "../data/errors";
+import { useCan } from "../data/session";
+import { api, trpc } from "../data/trpc";
+import { setUrlState, useUrlChoice, useUrlState } from "../data/url-state";
+import { Badge } from "../ui/badge";
+import { Button, ButtonLink, IconButton } from "../ui/button";
+import { Confirm } from "../ui/confirm";
+import { CopyButton } from "../ui/copy";
+import { PageBody, PageHeader } from "../ui/page";
+import { EmptyState, ErrorState, SkeletonRows } from "../ui/states";
+import { Tabs } from "../ui/tabs";
+import { specOf } from "./draft";
+import { Editor } from "./editor";
+import { History } from "./history";
+import { KINDS } from "./kinds";
+import { refreshRegistry, type Stored } from "./queries";
+import { YamlEditor } from "./yaml-editor";
+import { toYaml } from "./yaml-text";
+
+type ResourcePageProps<Kind extends ResourceKind> = {
+  kind: Kind;
+  /** The route's `name`, unless given. */
+  name?: string;
+  Form: ComponentType;
+  /** What deleting one leads to. */
+  consequence: string;
+  badge?: (resource: Stored<Kind>) => ReactNode;
+  actions?: (resource: Stored<Kind>) => ReactNode;
+  children: (resource: Stored<Kind>) => ReactNode;
+};
+
+const TABS = [
+  { value: "overview", label: "Overview" },
+  { value: "history", label: "History" },
+  { value: "yaml", label: "YAML" },
+] as const;
+
+export function ResourcePage<Kind extends ResourceKind>(props: ResourcePageProps<Kind>): ReactNode {
+  const params = useParams<{ name: string }>();
+  const { kind, name = params.name, Form } = props;
+  const { noun, title, href } = KINDS[kind];
+  const router = useRouter();
+  const mayEdit = useCan("configure");
+  const query = useQuery(trpc.resources.get.queryOptions({ kind, name }));
+  const [tab, setTab] = useUrlChoice("tab", ["overview", "history", "yaml"]);
+  const [editing, setEditing] = useUrlState("edit");
+  const [restored, setRestored] = useState<JsonObject>();
+  const [deleting, setDeleting] = useState(false);
+  const resource = query.data as Stored<Kind> | undefined;
+  const parent = { label: title, href };
+  const isGone = [400, 404].includes(statusOf(query.error) ?? 0);
+
+  function edit(from?: JsonObject): void {
+    setRestored(from);
+    setUrlState({ edit: "1" }, "push");
+  }
+
+  async function remove(): Promise<void> {
+    await api.resources.remove.mutate({ kind, name });
+    toast(`Deleted ${name}`);
+    router.replace(href);
+    void refreshRegistry();
+  }
+
+  if (resource && editing && mayEdit) {
+    const close = (): void => setEditing(null);
+    return (
+      <Editor
+        kind={kind}
+        Form={Form}
+        base={resource}
+        start={restored ?? specOf(resource)}
+        onSaved={close}
+        onClose={close}
+      />
+    );
+  }
+
+  if (!resource || isGone) {
+    return (
+      <>
+        <PageHeader parent={parent} title={name} />
+        {isGone && (
+          <EmptyState
+            icon={SearchX}
+            title={`There is no such ${noun}`}
+            actions={<ButtonLink href={href}>See all {title.toLowerCase()}</ButtonLink>}
+          >
+            It may have been deleted.
+          </EmptyState>
+        )}
+        {!isGone && (query.error ? <ErrorState error={query.error} onRetry={query.refetch} /> : <SkeletonRows />)}
+      </>
+    );
+  }
+
+  return (
+    <>
+      <PageHeader
+        parent={parent}
+        title={name}
+        actions={
+          <>
+            {mayEdit && <IconButton icon={Trash2} label={`Delete ${noun}`} onClick={() => setDeleting(true)} />}
+            {mayEdit && (
+              <Button icon={Pencil} onClick={() => edit()}>
+                Edit
+              </Button>
+            )}
+            {props.actions?.(resource)}
+          </>
+        }
+      >
+        <Badge>Version {resource.version}</Badge>
+        {props.badge?.(resource)}
+      </PageHeader>
+      <PageBody>
+        <Tabs label={`About this ${noun}`} options={TABS} value={tab} onChange={setTab}>
+          {tab === "overview" && props.children(resource)}
+          {tab === "history" && <History kind={kind} name={name} onRestore={mayEdit ? edit : undefined} />}
+          {tab === "yaml" && (
+            <div className="relative">
+              <YamlEditor text={toYaml(specOf(resource))} />
+              <div className="absolute top-2 right-2">
+                <CopyButton text={toYaml(specOf(resource))} label="Copy the YAML" />
+              </div>
+            </div>
+          )}
+        </Tabs>
+      </PageBody>
+      {deleting && (
+        <Confirm
+          title={`Delete ${name}?`}
+          description={props.consequence}
+          action={`Delete ${noun}`}
+          onConfirm={remove}
+          onClose={() => setDeleting(false)}
+        />
+      )}
+    </>
+  );
+}

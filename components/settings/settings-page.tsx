@@ -1,0 +1,40 @@
+"use client";
+
+import type { ReactNode } from "react";
+import { can } from "@/server/contract/access";
+import { useUser } from "../data/session";
+import { useUrlState } from "../data/url-state";
+import { PageBody, PageHeader } from "../ui/page";
+import { Tabs } from "../ui/tabs";
+import { Account } from "./account";
+import { SampleTeam } from "./sample-team";
+import { Secrets } from "./secrets";
+import { Tokens } from "./tokens";
+import { Users } from "./users";
+
+const TABS = [
+  { value: "tokens", label: "API tokens", needs: "read", Panel: Tokens },
+  { value: "secrets", label: "Secrets", needs: "configure", Panel: Secrets },
+  { value: "users", label: "Users", needs: "configure", Panel: Users },
+  { value: "samples", label: "Sample team", needs: "configure", Panel: SampleTeam },
+  { value: "account", label: "Account", needs: "read", Panel: Account },
+] as const;
+
+export function SettingsPage(): ReactNode {
+  const { role } = useUser();
+  const [chosen, choose] = useUrlState("tab");
+  const tabs = TABS.filter(({ needs }) => can(role, needs));
+  const { value, Panel } = tabs.find((tab) => tab.value === chosen) ?? TABS[0];
+  return (
+    <>
+      <PageHeader title="Settings" />
+      <PageBody>
+        <Tabs label="Settings" options={tabs} value={value} onChange={choose}>
+          <div className="pt-2">
+            <Panel />
+          </div>
+        </Tabs>
+      </PageBody>
+    </>
+  );
+}

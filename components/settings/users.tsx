@@ -1,0 +1,145 @@
+"use client";
+
+import { useQuery } from "@tanstack/react-query";
+import { Plus, Trash2 } from "lucide-react";
+import { type ReactNode, useState } from "react";
+import { ROLES, type Role, roleSchema } from "@/server/contract/access";
+import { PASSWORD_CHARS, type User } from "@/server/contract/accounts";
+import { refresh } from "../data/live";
+import { useUser } from "../data/session";
+import { api, trpc } from "../data/trpc";
+import { FormDialog } from "../registry/form-dialog";
+import { everyPage } from "../registry/queries";
+import { Button, IconButton } from "../ui/button";
+import { Section } from "../ui/card";
+import { Confirm } from "../ui/confirm";
+import { Field, Input, Select } from "../ui/field";
+import { Td, Th, Tr } from "../ui/table";
+import { ROLE_TERMS, RoleField } from "./roles";
+import { SettingsTable } from "./settings-table";
+
+/** The session too, since the change may be to the user's own role. */
+async function refreshUsers(): Promise<void> {
+  await refresh(trpc.session.pathKey());
+  await refresh(trpc.users.pathKey());
+}
+
+function NewUserDialog({ onClose }: { onClose: () => void }): ReactNode {
+  async function add(valueFor: (name: string) => string): Promise<void> {
+    const role = roleSchema.parse(valueFor("role"));
+    await api.users.create.mutate({
+      name: valueFor("name"),
+      email: valueFor("email"),
+      password: valueFor("password"),
+      role,
+    });
+    await refreshUsers();
+  }
+  return (
+    <FormDialog
+      title="New user"
+      description="No email is sent. Pass the password on yourself; they can change it in Settings."
+      action="Add user"
+      onSubmit={add}
+      onClose={onClose}
+    >
+      {(errorAt) => (
+        <>
+          <Field label="Name" error={errorAt("name")}>
+            <Input name="name" required autoComplete="off" />
+          </Field>
+          <Field label="Email" error={errorAt("email")}>
+            <Input name="email" type="email" required autoComplete="off" />
+          </Field>
+          <Field label="Password" hint={`At least ${PASSWORD_CHARS.min} characters.`} error={errorAt("password")}>
+            <Input name="password" type="password" required autoComplete="new-password" />
+          </Field>
+          <RoleField />
+        </>
+      )}
+    </FormDialog>
+  );
+}
+
+export function Users(): ReactNode {
+  const me = useUser();
+  const users = useQuery({
+    queryKey: trpc.users.pathKey(),
+    queryFn: () => everyPage((page) => api.users.list.query(page)),
+  });
+  const [adding, setAdding] = useState(false);
+  const [removing, setRemoving] = useState<User>();
+  const [changing, setChanging] = useState<{ user: User; role: Role }>();
+  return (
+    <Section
+      title="Users"
+      description="Nobody can sign up: an admin adds each user."
+      actions={
+        <Button variant="primary" icon={Plus} onClick={() => setAdding(true)}>
+          New user
+        </Button>
+      }
+    >
+      <SettingsTable
+        label="Users"
+        query={users}
+        head={
+          <>
+            <Th>Name</Th>
+            <Th className="max-md:hidden">Email</Th>
+            <Th className="w-38">Role</Th>
+            <Th className="w-16">
+              <span className="sr-only">Actions</span>
+            </Th>
+          </>
+        }
+      >
+        {(user) => (
+          <Tr key={user.id} className="h-12">
+            <Td className="font-medium">
+              {user.name} {user.id === me.id && <span className="font-normal text-faint">(you)</span>}
+            </Td>
+            <Td className="text-muted max-md:hidden">{user.email}</Td>
+            <Td>
+              <Select
+                aria-label={`Role of ${user.name}`}
+                value={user.role}
+                onChange={(event) => setChanging({ user, role: roleSchema.parse(event.target.value) })}
+              >
+                {ROLES.map((role) => (
+                  <option key={role} value={role}>
+                    {ROLE_TERMS[role].word}
+                  </option>
+                ))}
+              </Select>
+            </Td>
+            <Td>
+              {user.id !== me.id && (
+                <IconButton icon={Trash2} label={`Remove ${user.name}`} onClick={() => setRemoving(user)} />
+              )}
+            </Td>
+          </Tr>
+        )}
+      </SettingsTable>
+      {adding && <NewUserDialog onClose={() => setAdding(false)} />}
+      {changing && (
+        <Confirm
+          title={`Change the role of ${changing.user.name}?`}
+          description={`The ${changing.role} role ${ROLE_TERMS[changing.role].meaning}.`}
+          action="Change role"
+          onConfirm={() => api.users.setRole.mutate({ id: changing.user.id, role: changing.role }).then(refreshUsers)}
+          onClose={() => setChanging(undefined)}
+        />
+      )}
+      {removing && (
+        <Confirm
+          title={`Remove ${removing.name}?`}
+          description="They are signed out and their tokens stop working. What they did stays in the record."
+          action="Remove user"
+          onConfirm={() => api.users.remove.mutate({ id: removing.id }).then(refreshUsers)}
+          onClose={() => setRemoving(undefined)}
+        />
+      )}
+    </Section>
+  );
+}

@@ -1,0 +1,48 @@
+"use client";
+
+import type { ReactNode } from "react";
+import type { ToolConnector } from "@/server/contract/connections";
+import { EFFECTS } from "@/server/contract/tool";
+import { ConnectorField, type ConnectorForm } from "../registry/connector-field";
+import { useField } from "../registry/draft-context";
+import { ChoiceField, NameField, TextField } from "../registry/fields";
+import { FieldRow, FormSection } from "../registry/form-layout";
+import { Notice } from "../ui/states";
+import { VOCABULARY } from "../ui/status-vocabulary";
+import { HttpFields } from "./http-fields";
+import { OtherKeywords, ParameterFields } from "./parameter-fields";
+
+const CONNECTORS: Record<ToolConnector["type"], ConnectorForm> = { http: { label: "HTTP", Fields: HttpFields } };
+
+const EFFECT_WORDS = Object.fromEntries(EFFECTS.map((effect) => [effect, VOCABULARY.effect[effect].word]));
+
+export function ToolForm(): ReactNode {
+  const chosen = useField("effect").value;
+  const effect = EFFECTS.find((it) => it === chosen) ?? "write";
+  const schemaError = useField("inputSchema").error;
+  return (
+    <>
+      <FormSection title="Tool" about="The model reads the name and the description to decide when to call it.">
+        <FieldRow>
+          <NameField placeholder="refund" />
+          <ChoiceField
+            path="effect"
+            label="Effect"
+            options={EFFECT_WORDS}
+            fallback="write"
+            hint={VOCABULARY.effect[effect].meaning}
+          />
+        </FieldRow>
+        <TextField path="description" label="Description" rows={2} />
+      </FormSection>
+      <FormSection title="Connection" about="Where a call goes once it is approved.">
+        <ConnectorField forms={CONNECTORS} />
+      </FormSection>
+      <FormSection title="Parameters" about="A call that does not fit them goes back to the agent, and is never sent.">
+        {schemaError && <Notice tone="bad">The input schema {schemaError}</Notice>}
+        <ParameterFields path="inputSchema" />
+        <OtherKeywords path="inputSchema" except={["type", "properties", "required"]} />
+      </FormSection>
+    </>
+  );
+}

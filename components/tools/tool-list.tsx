@@ -1,0 +1,34 @@
+"use client";
+
+import type { ReactNode } from "react";
+import { rulesFor } from "../policies/coverage";
+import { useResources } from "../registry/queries";
+import { ResourceList } from "../registry/resource-list";
+import { Status } from "../ui/status";
+import { ToolForm } from "./tool-form";
+
+export function ToolList(): ReactNode {
+  const agents = useResources("Agent").data;
+  const policies = useResources("Policy").data;
+  return (
+    <ResourceList
+      kind="Tool"
+      Form={ToolForm}
+      blank={{ connector: { type: "http" }, inputSchema: { type: "object" } }}
+      lesson="A tool is something an agent may ask for, such as a refund. Watchbill checks each call against your policies, then makes it itself."
+      columns={[
+        { title: "Effect", className: "w-34", cell: (tool) => <Status of="effect" value={tool.effect} plain /> },
+        {
+          title: "Rules",
+          className: "w-20 max-md:hidden",
+          cell: (tool) => policies && rulesFor(tool.name, policies).length,
+        },
+        {
+          title: "Used by",
+          className: "w-56 max-xl:hidden",
+          cell: (tool) => agents?.flatMap(({ name, tools }) => (tools.includes(tool.name) ? name : [])).join(", "),
+        },
+      ]}
+    />
+  );
+}
