@@ -4,7 +4,10 @@ import { UNREACHABLE } from "./errors";
 
 const refusalSchema = z.object({ message: z.string(), problems: z.array(problemSchema).default([]) });
 
-export async function authRequest(path: "setup" | "sign-in/email" | "sign-out", body: object): Promise<void> {
+export async function authRequest(
+  path: "setup" | "sign-in/email" | "sign-out" | "change-password",
+  body: object,
+): Promise<void> {
   const response = await fetch(`/api/auth/${path}`, {
     method: "POST",
     headers: { "content-type": "application/json" },
