@@ -120,7 +120,7 @@ export function AgentPage({ name }: { name?: string }): ReactNode {
       badge={(agent) => agent.scripted && <ScriptedBadge />}
       actions={(agent) =>
         mayLaunch && (
-          <ButtonLink href={`/runs/new?agent=${agent.name}`} variant="primary" icon={Play}>
+          <ButtonLink href={`/launch?agent=${agent.name}`} variant="primary" icon={Play}>
             Launch a task
           </ButtonLink>
         )

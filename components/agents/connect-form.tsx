@@ -32,7 +32,7 @@ function SaveAgent({ connector, onSaved }: { connector: OpenaiConnector } & OnSa
   const name = typed ?? freeName("assistant", taken);
   const save = useMutation({
     mutationFn: () =>
-      api.resources.apply.mutate({
+      api.resources.save.mutate({
         resources: [{ kind: "Agent", name, connector, generalist: true }],
         expect: [{ kind: "Agent", name, version: null }],
       }),

@@ -34,8 +34,8 @@ export function EntriesField({ path, noun, firstName, except = [], children }: E
   return (
     <>
       {names.map((name, index) => (
-        // biome-ignore lint/suspicious/noArrayIndexKey: the name changes as it is typed
         <fieldset
+          // biome-ignore lint/suspicious/noArrayIndexKey: the name changes as it is typed
           key={`${index}/${names.length}`}
           aria-label={`${noun} ${index + 1}`}
           className="relative grid min-w-0 gap-3 pr-9 sm:auto-cols-fr sm:grid-flow-col"

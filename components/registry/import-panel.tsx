@@ -44,7 +44,7 @@ export function ImportPanel({ onClose }: { onClose: () => void }): ReactNode {
   });
   const apply = useMutation({
     mutationFn: () =>
-      api.resources.apply.mutate({
+      api.resources.save.mutate({
         source,
         expect: changes.map((change) => ({ kind: change.kind, name: change.name, version: versionBefore(change) })),
       }),

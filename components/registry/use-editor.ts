@@ -57,7 +57,7 @@ export function useEditor(subject: Subject, onSaved: (name: string) => void): Ed
       const problems = problemsIn(checked, subject);
       if (problems.length > 0) throw badInput(...problems);
       const expect = checked.resources.map(({ name }) => ({ kind, name, version: base?.version ?? null }));
-      return api.resources.apply.mutate({ resources: checked.resources, expect });
+      return api.resources.save.mutate({ resources: checked.resources, expect });
     },
     onError: refreshRegistry,
     async onSuccess({ changes }) {

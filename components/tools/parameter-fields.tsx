@@ -93,8 +93,8 @@ export function ParameterFields({ path }: { path: Path }): ReactNode {
       {names.map((name, index) => {
         const at = inside(path, "properties", name);
         return (
-          // biome-ignore lint/suspicious/noArrayIndexKey: the name changes as it is typed
           <ItemCard
+            // biome-ignore lint/suspicious/noArrayIndexKey: the name changes as it is typed
             key={`${index}/${names.length}`}
             label={`parameter ${index + 1}`}
             onRemove={() => set(removeParameter(schema, name))}
