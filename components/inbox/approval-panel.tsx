@@ -34,7 +34,7 @@ export function ApprovalPanel({ item, control }: { item: Escalation; control: De
       <fieldset
         ref={form}
         aria-label="Arguments to run with"
-        className="grid min-w-0 gap-3 empty:hidden sm:grid-cols-2"
+        className="grid min-w-0 gap-x-6 gap-y-3 empty:hidden sm:grid-cols-2"
       >
         {fields.map((field) => (
           <ArgumentInput

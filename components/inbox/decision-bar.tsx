@@ -43,7 +43,7 @@ export function DecisionBar({
         />
       </Field>
       {children}
-      <div className="flex flex-wrap justify-end gap-2">
+      <div className="flex flex-wrap justify-end gap-2 max-md:sticky max-md:bottom-0 max-md:-my-2 max-md:bg-sunken max-md:py-2">
         {choices.map(({ decision, label, variant, disabled, choose }) => (
           <Button
             key={decision}

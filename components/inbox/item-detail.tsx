@@ -36,7 +36,7 @@ export function ItemDetail({
         {call && <Status of="effect" value={call.effect} />}
         <ItemStatus item={item} />
         <ButtonLink href={`/runs/${item.runId}`} size="sm" icon={ArrowUpRight} className="ml-auto">
-          Open run
+          <span className="max-sm:sr-only">Open run</span>
         </ButtonLink>
       </div>
       <Card>
@@ -48,7 +48,13 @@ export function ItemDetail({
           )}
           {call && (
             <Facts>
-              <Fact label={item.kind === "approval" ? "Proposed" : `Sent ${plural(item.attempts, "time")}`}>
+              <Fact
+                label={
+                  item.kind === "approval"
+                    ? "Proposed"
+                    : `Sent ${item.attempts === 1 ? "once" : plural(item.attempts, "time")}`
+                }
+              >
                 <ValueList values={call.args} />
               </Fact>
             </Facts>

@@ -22,7 +22,7 @@ export function JudgementView({ judgement, args }: { judgement: Judgement; args:
           Rule <span className="text-ink">{match.rule}</span> of {match.policy} v{match.policyVersion}
           {match.when && (
             <>
-              , when <code className="rounded bg-hover px-1 text-ink">{match.when}</code>
+              , when <code className="inline-block rounded bg-hover px-1 text-ink">{match.when}</code>
             </>
           )}
           {values.map(([path, value], index) => (

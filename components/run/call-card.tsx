@@ -84,7 +84,7 @@ export function CallCard({ call }: { call: CallEntry }): ReactNode {
   return (
     <article
       aria-label={`Call to ${call.tool}`}
-      className={clsx("overflow-hidden rounded-lg border", call.openItemId && "border-warn/60")}
+      className={clsx("overflow-clip rounded-lg border", call.openItemId && "border-warn/60")}
     >
       <div
         className={clsx("flex items-center gap-2 border-b px-3 py-2", call.openItemId ? "bg-warn-soft" : "bg-sunken")}
@@ -109,7 +109,7 @@ export function CallCard({ call }: { call: CallEntry }): ReactNode {
         )}
       </ol>
       {call.openItemId && (
-        <div className="border-t bg-sunken p-3">
+        <div data-open-item className="border-t bg-sunken p-3">
           <OpenItem key={call.openItemId} id={call.openItemId} />
         </div>
       )}

@@ -14,6 +14,7 @@ import { EmptyState, ErrorState, Skeleton, SkeletonRows } from "../ui/states";
 import { Status } from "../ui/status";
 import { CancelRun } from "./cancel-run";
 import { EventLog } from "./event-log";
+import { JumpButton } from "./jump-button";
 import { RunEnding } from "./run-ending";
 import { RunFacts } from "./run-facts";
 import { Transcript } from "./transcript";
@@ -40,7 +41,14 @@ export function RunScreen({ id }: { id: string }): ReactNode {
       <PageHeader
         title={<span className="font-mono">{shortId(id)}</span>}
         parent={{ label: "Runs", href: "/runs" }}
-        actions={run && !hasEnded(run.status) && <CancelRun id={id} />}
+        actions={
+          run && (
+            <>
+              <JumpButton status={run.status} />
+              {!hasEnded(run.status) && <CancelRun id={id} />}
+            </>
+          )
+        }
       >
         <span role="status" aria-label="Run status" className="flex">
           {run && <Status of="run" value={run.status} />}
@@ -61,7 +69,9 @@ export function RunScreen({ id }: { id: string }): ReactNode {
               return own && <Transcript key={delegation.id} delegation={delegation} feed={own} />;
             })}
             <RunEnding run={run} events={feed.events} />
-            <EventLog events={feed.events} />
+            <div data-run-end>
+              <EventLog events={feed.events} />
+            </div>
           </div>
           <aside aria-label="About this run" className="max-xl:border-t xl:border-l">
             <div className="sticky top-12 p-4 md:p-6">

@@ -19,7 +19,7 @@ export function RunTable({ page, isFirstPage, empty }: RunTableProps): ReactNode
   const more = arrived === page.items.length && page.nextCursor ? "+" : "";
   return (
     <>
-      <div role="status" className="sticky top-14 z-10 flex h-0 justify-center">
+      <div role="status" className="sticky top-14 z-10 flex h-0 pl-48 md:pl-56">
         {arrived > 0 && (
           <Button
             size="sm"

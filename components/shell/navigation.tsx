@@ -39,7 +39,7 @@ export function Navigation(): ReactNode {
         <Link
           key={href}
           href={href}
-          aria-current={pathname.startsWith(href) ? "page" : undefined}
+          aria-current={(pathname === "/launch" ? "/runs" : pathname).startsWith(href) ? "page" : undefined}
           className="relative flex items-center rounded-md font-medium text-muted hover:text-ink aria-[current]:text-ink max-md:h-13 max-md:flex-1 max-md:flex-col max-md:justify-center max-md:text-[11px] max-md:aria-[current]:bg-line/70 md:h-8 md:gap-2.5 md:px-2 md:aria-[current]:bg-line/80 md:hover:bg-line/50"
         >
           <Icon />

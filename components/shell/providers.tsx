@@ -20,7 +20,12 @@ export function Providers({ children }: { children: ReactNode }): ReactNode {
       <QueryClientProvider client={queryClient}>
         <Tooltip.Provider delayDuration={300}>
           <Suspense>{children}</Suspense>
-          <Toaster position="top-center" toastOptions={{ style: TOAST_STYLE }} />
+          <Toaster
+            position="bottom-left"
+            offset={{ bottom: 72, left: 12 }}
+            mobileOffset={{ bottom: 128 }}
+            toastOptions={{ style: TOAST_STYLE }}
+          />
         </Tooltip.Provider>
       </QueryClientProvider>
     </ThemeProvider>
