@@ -1,0 +1,123 @@
+import { startModel } from "@/tests/support/model";
+import { startTools } from "@/tests/support/tool";
+import { expect, test } from "./support/fixtures";
+import { expectSoundScreen, holdRefund } from "./support/screens";
+
+test("triage by keyboard, undisturbed by an arrival", async ({ adminPage: page, watchbill }) => {
+  const [first, second] = [await holdRefund(watchbill, 1100), await holdRefund(watchbill, 1200)];
+  async function expectReady(amount: string) {
+    await expect(page.getByLabel("amount", { exact: true })).toHaveValue(amount);
+    await expect(page.getByRole("button", { name: "Approve" })).toBeEnabled();
+  }
+  await page.goto("/inbox");
+  await expectReady("1100");
+  await page.keyboard.press("j");
+  await expectReady("1200");
+  await page.keyboard.press("k");
+  await expectReady("1100");
+
+  await page.keyboard.press("c");
+  await page.keyboard.type("a jar, cracked");
+  const third = await holdRefund(watchbill, 1300);
+  await expect(page.getByRole("list", { name: "Inbox items" }).getByRole("listitem")).toHaveText([
+    /1100/,
+    /1200/,
+    /1300/,
+  ]);
+  await expect(page.getByLabel("Comment")).toHaveValue("a jar, cracked");
+  await page.keyboard.press("Escape");
+  await page.keyboard.press("a");
+  await expectReady("1200");
+  await page.keyboard.press("r");
+  await expectReady("1300");
+  await page.keyboard.press("?");
+  await expect(page.getByRole("dialog", { name: "Keyboard shortcuts" })).toBeVisible();
+  await page.keyboard.press("r");
+  await page.keyboard.press("Escape");
+  await expect(page.getByRole("dialog")).toBeHidden();
+  await page.keyboard.press("a");
+  await expect(page.getByText("Nothing needs you")).toBeVisible();
+
+  const items = await Promise.all(
+    [first, second, third].map(({ itemId }) => watchbill.api.get(`/escalations/${itemId}`)),
+  );
+  expect(items).toMatchObject([
+    { status: "approved", decision: { comment: "a jar, cracked" } },
+    { status: "rejected" },
+    { status: "approved" },
+  ]);
+  await page.getByRole("radio", { name: "History" }).click();
+  await expect(page.getByRole("article")).toContainText("Admin approved it");
+});
+
+test("on a phone, a refused edit keeps what was typed, and a lost race says who won", async ({
+  adminPage: page,
+  watchbill,
+}) => {
+  const { itemId } = await holdRefund(watchbill, 1400);
+  await page.setViewportSize({ width: 390, height: 844 });
+  await page.goto("/inbox");
+  await page.getByRole("button", { name: /Refund 1400/ }).click();
+  const amount = page.getByLabel("amount", { exact: true });
+  await amount.fill("-5");
+  await page.getByRole("button", { name: "Approve with edit" }).click();
+  await expect(page.getByText("This was refused, and nothing ran")).toBeVisible();
+  await expect(amount).toHaveValue("-5");
+  await expect(amount).toHaveAttribute("aria-invalid", "true");
+  await expectSoundScreen(page);
+
+  let winner = "";
+  await page.route("**/escalations.decide", async (route) => {
+    winner = (await watchbill.api.post(`/escalations/${itemId}/decision`, { decision: "reject" })).decision.by.name;
+    await route.continue();
+  });
+  await amount.fill("900");
+  await page.getByRole("button", { name: "Approve with edit" }).click();
+  await expect(page.getByText("Your decision was not recorded")).toBeVisible();
+  await expect(page.getByRole("article")).toContainText(`${winner} rejected it`);
+});
+
+test("hostile text stays text, and a lost answer is put to a person", async ({ adminPage: page, watchbill }) => {
+  const [model, tools] = [await startModel(), await startTools()];
+  try {
+    const markup = '<img src="/x" onerror="alert(1)"> ![x](/x)';
+    const args = { payee: `${markup}\u202Etxt.exe`, urgent: true, lines: [{ amount: 5 }] };
+    model.script("payer", ({ turn }) => (turn === 0 ? { text: markup, calls: [{ tool: "pay", args }] } : "Paid."));
+    tools.script("pay", () => (tools.calls().length === 1 ? { reset: true } : {}));
+    await watchbill.api.post("/apply", {
+      resources: [
+        { kind: "Tool", name: "pay", connector: { type: "http", url: tools.url("pay") } },
+        {
+          kind: "Agent",
+          name: "payer",
+          tools: ["pay"],
+          connector: { type: "openai", baseUrl: model.baseUrl, model: "payer" },
+        },
+      ],
+    });
+    const run = await watchbill.api.post("/runs", { task: markup, agent: "payer" });
+
+    await page.goto("/inbox");
+    await expect(page.getByRole("article")).toContainText(`${markup}U+202Etxt.exe`);
+    await expect(page.locator("main img")).toHaveCount(0);
+    await page.getByRole("button", { name: "Approve" }).click();
+    await expect(page.getByRole("button", { name: "Send it again" })).toBeEnabled();
+    await expectSoundScreen(page);
+    expect(tools.calls()).toHaveLength(1);
+    await page.keyboard.press("t");
+    await expect(page.getByText("Nothing needs you")).toBeVisible();
+
+    await page.goto(`/runs/${run.id}`);
+    await expect(page.getByRole("article")).toContainText("Admin had it sent again");
+    await expect(page.getByRole("region", { name: "Output" })).toContainText("Paid.");
+    await expect(page.getByText(markup, { exact: true })).toHaveCount(2);
+    await expect(page.locator("main img")).toHaveCount(0);
+    const key = tools.calls()[0]?.key;
+    expect(tools.calls()).toMatchObject([
+      { args, key },
+      { args, key },
+    ]);
+  } finally {
+    await Promise.all([model.close(), tools.close()]);
+  }
+});
