@@ -35,7 +35,6 @@ export function EntriesField({ path, noun, firstName, except = [], children }: E
     <>
       {names.map((name, index) => (
         <fieldset
-          // biome-ignore lint/suspicious/noArrayIndexKey: the name changes as it is typed
           key={`${index}/${names.length}`}
           aria-label={`${noun} ${index + 1}`}
           className="relative grid min-w-0 gap-3 pr-9 sm:auto-cols-fr sm:grid-flow-col"

@@ -94,7 +94,6 @@ export function ParameterFields({ path }: { path: Path }): ReactNode {
         const at = inside(path, "properties", name);
         return (
           <ItemCard
-            // biome-ignore lint/suspicious/noArrayIndexKey: the name changes as it is typed
             key={`${index}/${names.length}`}
             label={`parameter ${index + 1}`}
             onRemove={() => set(removeParameter(schema, name))}

@@ -1,0 +1,113 @@
+import type { Page } from "@playwright/test";
+import { startModel } from "@/tests/support/model";
+import { expectAccessibleInBothThemes } from "./support/accessible";
+import { expect, test } from "./support/fixtures";
+
+const press = (page: Page, name: string) => page.getByRole("button", { name, exact: true }).click();
+const field = (page: Page, label: string) => page.getByLabel(label, { exact: true });
+
+async function importText(page: Page, text: string) {
+  await page.goto("/tools");
+  await press(page, "Import");
+  await page
+    .locator("input[type=file]")
+    .setInputFiles({ name: "a.yaml", mimeType: "text/yaml", buffer: Buffer.from(text) });
+  await page.getByRole("button", { name: /^Import \d/ }).click();
+  await expect(page.getByRole("dialog")).toBeHidden();
+}
+
+test("a model is connected after a wrong key, and runs a task", async ({ adminPage: page }) => {
+  const model = await startModel();
+  for (const name of ["small", "large"]) {
+    model.script(name, ({ headers }) =>
+      headers.authorization === "Bearer right-key-123"
+        ? "Sorry for the wait."
+        : { status: 401, body: { error: "Bad key" } },
+    );
+  }
+  try {
+    await page.goto("/agents/connect");
+    await field(page, "Base URL").fill(model.baseUrl);
+    await field(page, "API key").fill("wrong-key-123");
+    await press(page, "Test connection");
+    await press(page, "large");
+    await expect(page.getByText(/refused the API key/)).toBeVisible();
+    await expect(page.getByRole("button", { name: "Save agent" })).toBeHidden();
+    await expectAccessibleInBothThemes(page);
+    await field(page, "API key").fill("right-key-123");
+    await press(page, "Test connection");
+    await press(page, "Save agent");
+    await press(page, "Launch this task");
+    await expect(page.getByText("Sorry for the wait.").first()).toBeVisible();
+    await page.goto("/agents/assistant");
+    await expect(page.getByRole("list", { name: "Recent runs" })).toContainText("Succeeded");
+    await expect(page.locator("body")).not.toContainText("right-key-123");
+  } finally {
+    await model.close();
+  }
+});
+
+test("a tool and a policy are made in forms, and bad CEL is refused in place", async ({ adminPage: page }) => {
+  await page.goto("/tools?new=1");
+  await field(page, "Name").fill("refund");
+  await field(page, "URL").fill("https://billing.example.com/refund");
+  await press(page, "Add parameter");
+  await field(page, "Required").click();
+  await field(page, "Parameter name").fill("amount");
+  await field(page, "Type").selectOption("number");
+  await field(page, "Above").fill("0");
+  await expectAccessibleInBothThemes(page);
+  await press(page, "Save");
+  await expect(page.getByRole("list", { name: "Parameters" })).toHaveText("amountnumber, above 0Required");
+
+  await page.goto("/policies?new=1");
+  await field(page, "Condition").fill("args.amount >");
+  await expect(field(page, "Condition")).toHaveAccessibleDescription(/not valid CEL/);
+  await field(page, "Name").fill("refunds");
+  await field(page, "Rule name").fill("large");
+  await field(page, "Tool or glob").fill("ref*");
+  await press(page, "Save");
+  await expect(page.getByText("1 problem to fix")).toBeVisible();
+  await expectAccessibleInBothThemes(page);
+  await field(page, "Condition").fill("args.amount > 1000");
+  await press(page, "Save");
+  await page.getByRole("link", { name: "refund", exact: true }).click();
+  await expect(page.getByRole("list", { name: "Rules that govern it" })).toContainText("args.amount > 1000");
+});
+
+test("a YAML error names its line", async ({ adminPage: page }) => {
+  await page.goto("/policies?new=1");
+  await page.getByRole("radio", { name: "YAML" }).click();
+  await page.getByRole("textbox", { name: "YAML" }).fill("kind: Policy\nname: typo\nmode: sometimes");
+  await expect(page.getByText(/^line 3, mode:/)).toBeVisible();
+  await expectAccessibleInBothThemes(page);
+  await page.getByRole("radio", { name: "Form" }).click();
+  await expect(field(page, "Name")).toHaveValue("typo");
+});
+
+test("two editors conflict, and neither change nor an unknown keyword is lost", async ({
+  adminPage: page,
+  context,
+}) => {
+  const inputSchema = { type: "object", properties: { to: { type: "string", format: "email" } } };
+  const connector = { type: "http", url: "https://mail.example.com/send" };
+  await importText(page, JSON.stringify({ kind: "Tool", name: "mail", connector, inputSchema }));
+  await page.goto("/tools/mail?edit=1");
+  await field(page, "Parameter name").fill("recipient");
+  const other = await context.newPage();
+  await other.goto("/tools/mail?edit=1");
+  await field(other, "Description").fill("Sends mail.");
+  await press(other, "Save");
+  await expect(other.getByRole("tab", { name: "History" })).toBeVisible();
+
+  await press(page, "Save");
+  await expect(page.getByText("Admin saved version 2 while you were editing")).toBeVisible();
+  await press(page, "Put my changes on top");
+  await press(page, "Save");
+  await expect(page.getByRole("tab", { name: "History" })).toBeVisible();
+  expect(await (await page.request.get("/api/v1/tools/mail")).json()).toMatchObject({
+    version: 3,
+    description: "Sends mail.",
+    inputSchema: { properties: { recipient: { format: "email" } } },
+  });
+});

@@ -1,0 +1,62 @@
+import { expectAccessibleInBothThemes } from "./support/accessible";
+import { expect, test } from "./support/fixtures";
+
+test("a token is made, used and revoked", async ({ adminPage: page, watchbill }) => {
+  await page.goto("/settings");
+  await page.getByRole("button", { name: "New token" }).click();
+  await page.getByLabel("Name").fill("Report");
+  await page.getByRole("button", { name: "Make token" }).click();
+  const token = await page.getByRole("figure", { name: "token" }).locator("code").innerText();
+  const status = async () =>
+    (await fetch(`${watchbill.url}/api/v1/runs`, { headers: { authorization: `Bearer ${token}` } })).status;
+  expect(await status()).toBe(200);
+  await expect(page.getByRole("dialog")).toBeHidden();
+  await expectAccessibleInBothThemes(page);
+  await page.reload();
+  await page.getByRole("button", { name: "Revoke Report" }).click();
+  await expect(page.locator("body")).not.toContainText(token);
+  await page.getByRole("button", { name: "Revoke token" }).click();
+  await expect(page.getByText("No tokens yet")).toBeVisible();
+  expect(await status()).toBe(401);
+});
+
+test("a tool in use is not deleted, and a viewer sees no edit controls", async ({
+  adminPage: page,
+  context,
+  watchbill,
+}) => {
+  const press = (name: string) => page.getByRole("button", { name, exact: true }).click();
+  await page.goto("/settings?tab=samples");
+  await press("Load the sample team");
+  await expect(page.getByText("The sample team is loaded")).toBeVisible();
+  await page.goto("/tools/shop_refund");
+  await press("Delete tool");
+  await page.getByRole("dialog").getByRole("button", { name: "Delete tool" }).click();
+  await expect(page.getByRole("dialog")).toContainText("is used by Agent");
+
+  const viewer = { email: "viewer@example.com", password: "only here to look" };
+  await page.goto("/settings?tab=users");
+  await press("New user");
+  await page.getByLabel("Name").fill("Viewer");
+  await page.getByLabel("Email").fill(viewer.email);
+  await page.getByLabel("Password").fill(viewer.password);
+  await press("Add user");
+  await expect(page.getByRole("cell", { name: viewer.email })).toBeVisible();
+  await context.clearCookies();
+  await expect(
+    await page.request.post("/api/auth/sign-in/email", { headers: { origin: watchbill.url }, data: viewer }),
+  ).toBeOK();
+
+  for (const path of ["/agents", "/policies?new=1", "/tools/shop_refund?edit=1"]) {
+    await page.goto(path);
+    await expect(page.getByRole("main")).toContainText("sample-");
+    await expect(page.getByRole("main").getByRole("button")).toHaveCount(0);
+  }
+  await expectAccessibleInBothThemes(page);
+  await page.goto("/settings?tab=account");
+  await expect(page.getByRole("tab")).toHaveText(["API tokens", "Account"]);
+  await page.getByLabel("Current password").fill(viewer.password);
+  await page.getByLabel("New password").fill("a different password");
+  await press("Change password");
+  await expect(page.getByText("Password changed")).toBeVisible();
+});
