@@ -15,7 +15,7 @@ type OverviewProps = { resource: Versioned<{ description: string }>; facts: Reac
 
 export function Overview({ resource, facts, children }: OverviewProps): ReactNode {
   return (
-    <div className="grid items-start gap-8 pt-2 lg:grid-cols-[minmax(0,1fr)_20rem]">
+    <div className="grid items-start gap-8 pt-2 lg:grid-cols-[minmax(0,1fr)_20rem] xl:grid-cols-[minmax(0,1fr)_23rem]">
       <div className="flex min-w-0 flex-col gap-7">
         {resource.description && <p className="wrap-anywhere whitespace-pre-wrap text-base">{resource.description}</p>}
         {children}
