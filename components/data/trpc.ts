@@ -1,8 +1,9 @@
 import { MutationCache, QueryCache, QueryClient } from "@tanstack/react-query";
-import { createTRPCClient, httpLink } from "@trpc/client";
+import { createTRPCClient, httpLink, type TRPCLink } from "@trpc/client";
 import type { inferRouterInputs, inferRouterOutputs } from "@trpc/server";
 import { createTRPCOptionsProxy } from "@trpc/tanstack-react-query";
 import type { AppRouter } from "@/server/api/router";
+import { isJsonObject } from "@/server/contract/values";
 import { statusOf } from "./errors";
 
 export type Inputs = inferRouterInputs<AppRouter>;
@@ -24,7 +25,16 @@ export const queryClient: QueryClient = new QueryClient({
   },
 });
 
-export const api = createTRPCClient<AppRouter>({ links: [httpLink({ url: "/api/trpc" })] });
+/** tRPC adds `direction` to an infinite query. Our lists only go forward, and refuse a field that they do not know. */
+const forwardOnly: TRPCLink<AppRouter> =
+  () =>
+  ({ op, next }) => {
+    if (op.type !== "query" || !isJsonObject(op.input) || op.input.direction !== "forward") return next(op);
+    const { direction: _forward, ...input } = op.input;
+    return next({ ...op, input });
+  };
+
+export const api = createTRPCClient<AppRouter>({ links: [forwardOnly, httpLink({ url: "/api/trpc" })] });
 
 /** Options for react-query, as in `useQuery(trpc.runs.get.queryOptions({ id }))`. */
 export const trpc = createTRPCOptionsProxy<AppRouter>({ client: api, queryClient });

@@ -7,7 +7,7 @@ import { type ReactNode, useEffect } from "react";
 import { toast } from "sonner";
 import type { Escalation } from "@/server/contract/escalations";
 import { useShortcuts } from "../data/shortcuts";
-import { api, trpc } from "../data/trpc";
+import { trpc } from "../data/trpc";
 import { setUrlState, useUrlChoice, useUrlState } from "../data/url-state";
 import { Button } from "../ui/button";
 import { PageHeader } from "../ui/page";
@@ -42,14 +42,12 @@ export function InboxScreen(): ReactNode {
   const [view] = useUrlChoice("view", ["open", "history"]);
   const [selectedId, select] = useUrlState("item");
   const status = view === "open" ? "open" : "closed";
-  // tRPC's own options for this add a `direction` field, which the procedure refuses.
-  const list = useInfiniteQuery({
-    queryKey: trpc.escalations.list.infiniteQueryKey({ status }),
-    queryFn: ({ pageParam }) => api.escalations.list.query({ status, cursor: pageParam }),
-    initialPageParam: null as string | null,
-    getNextPageParam: ({ nextCursor }) => nextCursor,
-    gcTime: 0,
-  });
+  const list = useInfiniteQuery(
+    trpc.escalations.list.infiniteQueryOptions(
+      { status },
+      { getNextPageParam: ({ nextCursor }) => nextCursor, gcTime: 0 },
+    ),
+  );
   const listed = list.data?.pages.flatMap(({ items }) => items) ?? [];
   const detail = useQuery(trpc.escalations.get.queryOptions(selectedId ? { id: selectedId } : skipToken));
   const selected = detail.data ?? listed.find(({ id }) => id === selectedId);
