@@ -1,7 +1,7 @@
 import type { Page } from "@playwright/test";
 import { startModel } from "@/tests/support/model";
-import { expectAccessibleInBothThemes } from "./support/accessible";
 import { expect, test } from "./support/fixtures";
+import { expectSoundScreen } from "./support/screens";
 
 const press = (page: Page, name: string) => page.getByRole("button", { name, exact: true }).click();
 const field = (page: Page, label: string) => page.getByLabel(label, { exact: true });
@@ -33,7 +33,7 @@ test("a model is connected after a wrong key, and runs a task", async ({ adminPa
     await press(page, "large");
     await expect(page.getByText(/refused the API key/)).toBeVisible();
     await expect(page.getByRole("button", { name: "Save agent" })).toBeHidden();
-    await expectAccessibleInBothThemes(page);
+    await expectSoundScreen(page);
     await field(page, "API key").fill("right-key-123");
     await press(page, "Test connection");
     await press(page, "Save agent");
@@ -56,7 +56,7 @@ test("a tool and a policy are made in forms, and bad CEL is refused in place", a
   await field(page, "Parameter name").fill("amount");
   await field(page, "Type").selectOption("number");
   await field(page, "Above").fill("0");
-  await expectAccessibleInBothThemes(page);
+  await expectSoundScreen(page);
   await press(page, "Save");
   await expect(page.getByRole("list", { name: "Parameters" })).toHaveText("amountnumber, above 0Required");
 
@@ -68,7 +68,7 @@ test("a tool and a policy are made in forms, and bad CEL is refused in place", a
   await field(page, "Tool or glob").fill("ref*");
   await press(page, "Save");
   await expect(page.getByText("1 problem to fix")).toBeVisible();
-  await expectAccessibleInBothThemes(page);
+  await expectSoundScreen(page);
   await field(page, "Condition").fill("args.amount > 1000");
   await press(page, "Save");
   await page.getByRole("link", { name: "refund", exact: true }).click();
@@ -80,7 +80,7 @@ test("a YAML error names its line", async ({ adminPage: page }) => {
   await page.getByRole("radio", { name: "YAML" }).click();
   await page.getByRole("textbox", { name: "YAML" }).fill("kind: Policy\nname: typo\nmode: sometimes");
   await expect(page.getByText(/^line 3, mode:/)).toBeVisible();
-  await expectAccessibleInBothThemes(page);
+  await expectSoundScreen(page);
   await page.getByRole("radio", { name: "Form" }).click();
   await expect(field(page, "Name")).toHaveValue("typo");
 });

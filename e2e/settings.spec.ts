@@ -1,5 +1,5 @@
-import { expectAccessibleInBothThemes } from "./support/accessible";
 import { expect, test } from "./support/fixtures";
+import { expectSoundScreen } from "./support/screens";
 
 test("a token is made, used and revoked", async ({ adminPage: page, watchbill }) => {
   await page.goto("/settings");
@@ -11,7 +11,7 @@ test("a token is made, used and revoked", async ({ adminPage: page, watchbill })
     (await fetch(`${watchbill.url}/api/v1/runs`, { headers: { authorization: `Bearer ${token}` } })).status;
   expect(await status()).toBe(200);
   await expect(page.getByRole("dialog")).toBeHidden();
-  await expectAccessibleInBothThemes(page);
+  await expectSoundScreen(page);
   await page.reload();
   await page.getByRole("button", { name: "Revoke Report" }).click();
   await expect(page.locator("body")).not.toContainText(token);
@@ -52,7 +52,7 @@ test("a tool in use is not deleted, and a viewer sees no edit controls", async (
     await expect(page.getByRole("main")).toContainText("sample-");
     await expect(page.getByRole("main").getByRole("button")).toHaveCount(0);
   }
-  await expectAccessibleInBothThemes(page);
+  await expectSoundScreen(page);
   await page.goto("/settings?tab=account");
   await expect(page.getByRole("tab")).toHaveText(["API tokens", "Account"]);
   await page.getByLabel("Current password").fill(viewer.password);
