@@ -4,6 +4,7 @@ import { policiesRouter } from "./routers/policies";
 import { resourcesRouter } from "./routers/resources";
 import { runsRouter } from "./routers/runs";
 import { samplesRouter } from "./routers/samples";
+import { scoresRouter } from "./routers/scores";
 import { secretsRouter } from "./routers/secrets";
 import { sessionRouter } from "./routers/session";
 import { tokensRouter } from "./routers/tokens";
@@ -19,6 +20,7 @@ export const appRouter = router({
   agents: agentsRouter,
   tools: toolsRouter,
   policies: policiesRouter,
+  scores: scoresRouter,
   secrets: secretsRouter,
   samples: samplesRouter,
   tokens: tokensRouter,

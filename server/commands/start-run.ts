@@ -26,10 +26,22 @@ export async function startRun(request: RunRequest, by: Actor): Promise<Run> {
   const problems = requestProblems(request, registry);
   if (problems.length > 0) throw badInput(...problems);
 
-  const { pattern, task, priority, labels, idempotencyKey = null } = request;
+  const { pattern, task, priority, labels, thresholds, budget = null, idempotencyKey = null } = request;
   const { revision } = registry;
   const id = newId();
-  const run = { id, pattern, task, request, idempotencyKey, priority, labels, revision, createdBy: by };
+  const run = {
+    id,
+    pattern,
+    task,
+    request,
+    idempotencyKey,
+    priority,
+    labels,
+    revision,
+    thresholds,
+    budget,
+    createdBy: by,
+  };
   const created = await createRun(run, (change) => {
     change.emit("run.created", { pattern, task, by, revision });
     return advanceRun(change, request, []);

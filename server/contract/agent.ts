@@ -33,8 +33,11 @@ export const agentSchema = z.strictObject({
   instructions: textSchema(LIMITS.instructionsChars).default(""),
   capabilities: z.array(capabilitySchema).max(100).default([]),
   tools: z.array(nameSchema).max(128).default([]),
+  /** Capabilities that it may hand work to. */
+  delegatesTo: z.array(capabilityNameSchema).max(100).default([]),
   maxConcurrent: z.number().int().min(1).max(10_000).default(8),
   generalist: z.boolean().default(false),
+  review: z.enum(["low_trust", "always"]).default("low_trust"),
   price: priceSchema.optional(),
   /** Replays a script instead of asking a model, and is labelled so wherever it shows. */
   scripted: z.boolean().default(false),

@@ -1,7 +1,15 @@
 import { z } from "zod";
 
 /** Statuses in which a call has no result yet. docs/gate.md draws the moves between them. */
-export const OPEN_CALL_STATUSES = ["proposed", "held", "deferred", "approved", "running", "unknown"] as const;
+export const OPEN_CALL_STATUSES = [
+  "proposed",
+  "held",
+  "deferred",
+  "approved",
+  "running",
+  "delegated",
+  "unknown",
+] as const;
 
 /** Why a call went back to the agent without running. */
 export const REFUSALS = [

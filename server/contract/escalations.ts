@@ -1,18 +1,21 @@
 import { z } from "zod";
 import { actorSchema } from "./access";
 import { LIMITS } from "./limits";
+import { failureSchema } from "./outcomes";
 import { judgementSchema } from "./policy";
 import { effectSchema } from "./tool";
-import { jsonObjectSchema, textSchema, timeSchema } from "./values";
+import { jsonObjectSchema, nameSchema, textSchema, timeSchema } from "./values";
 
 export const decisionTypeSchema = z.enum(["approve", "reject", "retry"]);
 export type DecisionType = z.infer<typeof decisionTypeSchema>;
 
-export const escalationKindSchema = z.enum(["approval", "unknown_outcome"]);
+export const escalationKindSchema = z.enum(["approval", "review", "stuck", "unknown_outcome"]);
 export type EscalationKind = z.infer<typeof escalationKindSchema>;
 
 export const ALLOWED_DECISIONS: Record<EscalationKind, DecisionType[]> = {
   approval: ["approve", "reject"],
+  review: ["approve", "retry", "reject"],
+  stuck: ["retry", "approve", "reject"],
   unknown_outcome: ["approve", "retry", "reject"],
 };
 
@@ -23,8 +26,10 @@ export const decisionSchema = z.strictObject({
   decision: decisionTypeSchema,
   /** With `approve` on an `approval`: what to run instead of what was proposed. */
   args: jsonObjectSchema.optional(),
-  /** With `approve` on an `unknown_outcome`: the result to give the agent. */
-  output: textSchema(LIMITS.taskChars).optional(),
+  /** With `approve`: the output to deliver or, for an `unknown_outcome`, the result to give the agent. */
+  output: textSchema(LIMITS.replyChars).optional(),
+  /** With `retry` on a `stuck` item: who tries next. */
+  agent: nameSchema.optional(),
   comment: textSchema(LIMITS.commentChars).optional(),
 });
 export type Decision = z.infer<typeof decisionSchema>;
@@ -43,6 +48,10 @@ export const escalationSchema = z.object({
   task: z.string(),
   /** Agents that have tried the task; for an `unknown_outcome`, times the call was sent. */
   attempts: z.number(),
+  /** For a `stuck` item, each attempt so far and how it went wrong. */
+  history: z.array(
+    z.object({ agent: z.string(), scripted: z.boolean(), corrections: z.number(), failure: failureSchema.nullable() }),
+  ),
   lastOutput: z.string().nullable(),
   call: z
     .object({

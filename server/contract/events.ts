@@ -4,7 +4,9 @@ import type { Refusal } from "./calls";
 import type { Decision, EscalationKind } from "./escalations";
 import type { Failure, Outcome, Usage } from "./outcomes";
 import type { Judgement } from "./policy";
+import type { Need, Routing } from "./routing";
 import type { Pattern } from "./run-request";
+import type { Intervention, MonitorLimits, NoteKind, Readings } from "./supervision";
 import { type JsonObject, timeSchema } from "./values";
 
 export type Channel = "text" | "reasoning";
@@ -20,6 +22,8 @@ export type EventData = {
   "run.started": Nothing;
   "run.parked": Nothing;
   "run.continued": Nothing;
+  "run.paused": Nothing;
+  "run.resumed": Nothing;
   "run.signalled": { signal: string; by: Actor; message: string | null };
   "run.succeeded": { output: string };
   "run.failed": { failure: Failure };
@@ -33,10 +37,28 @@ export type EventData = {
     scripted: boolean;
     capability: string | null;
     task: string;
+    replacesId: string | null;
+    /** For work that was handed on, the parent's call that asked for it. */
+    callId: string | null;
+    routing: Routing;
+    limits: MonitorLimits;
   };
   "delegation.started": Nothing;
   "delegation.recovered": { cause: string };
+  "delegation.terminated": { failure: Failure };
+  "delegation.redirected": { from: string; to: string; toDelegationId: string; failure: Failure };
+  /** Something that the agent is told with its next turn. */
+  "delegation.instructed": { kind: NoteKind; text: string };
   "delegation.ended": { outcome: Outcome; failure: Failure | null };
+
+  "routing.classified": { stepId: string; need: Need; classifier: string; fault: string | null; usage: Usage };
+  "routing.warned": { stepId: string; warning: string };
+  "monitor.measured": Readings;
+  "intervention.made": Intervention;
+  "intervention.resolved": Pick<Intervention, "id" | "result" | "observedAfter" | "tokens">;
+  "output.approved": { reviewer: string; reason: string; usage: Usage };
+  "output.questioned": { reviewer: string; reason: string; usage: Usage };
+  "trust.changed": { agent: string; capability: string; from: number; to: number; samples: number };
 
   "turn.started": { turn: number };
   "turn.streamed": TextPiece;
@@ -49,6 +71,7 @@ export type EventData = {
   "call.judged": { callId: string } & Judgement;
   "call.deferred": { callId: string; behindCallId: string };
   "call.started": { callId: string; tool: string; args: JsonObject; attempt: number };
+  "call.delegated": { callId: string; stepId: string };
   "call.retried": { callId: string; cause: string };
   "call.succeeded": { callId: string; result: string };
   "call.failed": { callId: string; error: string };

@@ -1,12 +1,20 @@
 import { z } from "zod";
 
 export const REASONS = [
+  "timeout",
+  "idle",
+  "budget_exceeded",
+  "quality_below_threshold",
+  "off_topic",
+  "loop",
+  "cycle",
+  "depth_exceeded",
   "blocked",
   "rejected",
+  "operator",
   "agent_error",
   "tool_error",
   "no_agent",
-  "loop",
   "internal_error",
 ] as const;
 export const reasonSchema = z.enum(REASONS);

@@ -2,10 +2,11 @@ import { z } from "zod";
 import { actorSchema } from "./access";
 import { agentSchema } from "./agent";
 import { policySchema } from "./policy";
+import { thresholdsSchema } from "./thresholds";
 import { toolSchema } from "./tool";
 import { timeSchema } from "./values";
 
-export const resourceSchema = z.discriminatedUnion("kind", [agentSchema, toolSchema, policySchema]);
+export const resourceSchema = z.discriminatedUnion("kind", [agentSchema, toolSchema, policySchema, thresholdsSchema]);
 export type Resource = z.infer<typeof resourceSchema>;
 export type ResourceKind = Resource["kind"];
 export type ResourceOf<Kind extends ResourceKind> = Extract<Resource, { kind: Kind }>;

@@ -2,7 +2,8 @@ import { z } from "zod";
 import { actorSchema } from "./access";
 import { LIMITS } from "./limits";
 import { failureSchema, outcomeSchema, usageSchema } from "./outcomes";
-import { jsonObjectSchema, textSchema, timeSchema } from "./values";
+import { interventionSchema } from "./supervision";
+import { idSchema, jsonObjectSchema, nameSchema, textSchema, timeSchema } from "./values";
 
 export const RUN_STATUSES = ["queued", "running", "waiting", "paused", "succeeded", "failed", "cancelled"] as const;
 export const runStatusSchema = z.enum(RUN_STATUSES);
@@ -19,6 +20,8 @@ export const delegationSchema = z.object({
   id: z.string(),
   parentId: z.string().nullable(),
   stepId: z.string(),
+  /** The attempt at the same step that this one took over from. */
+  replacesId: z.string().nullable(),
   agent: z.string(),
   agentVersion: z.number(),
   scripted: z.boolean(),
@@ -29,6 +32,10 @@ export const delegationSchema = z.object({
   outcome: outcomeSchema.nullable(),
   failure: failureSchema.nullable(),
   usage: usageSchema,
+  corrections: z.number(),
+  /** The latest scores; null when unscored. */
+  drift: z.number().nullable(),
+  quality: z.number().nullable(),
 });
 export type Delegation = z.infer<typeof delegationSchema>;
 
@@ -56,14 +63,19 @@ export const runSchema = runSummarySchema.extend({
   request: jsonObjectSchema,
   result: jsonObjectSchema.nullable(),
   delegations: z.array(delegationSchema),
+  interventions: z.array(interventionSchema),
   /** The newest event that this reading reflects. */
   lastSeq: z.number(),
 });
 export type Run = z.infer<typeof runSchema>;
 
 export const signalSchema = z.strictObject({
-  type: z.enum(["cancel"]),
-  /** For `cancel`, the reason. */
+  type: z.enum(["pause", "resume", "cancel", "steer", "redirect"]),
+  /** For `steer`, what to tell the agent. For any other, the reason. */
   message: textSchema(LIMITS.commentChars).optional(),
+  /** For `steer` and `redirect`: which delegation, when the run has several under way. */
+  delegationId: idSchema.optional(),
+  /** For `redirect`: who takes over. Without it, the router chooses. */
+  agent: nameSchema.optional(),
 });
 export type Signal = z.infer<typeof signalSchema>;

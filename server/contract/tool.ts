@@ -6,12 +6,18 @@ export const EFFECTS = ["read", "idempotent", "write"] as const;
 export const effectSchema = z.enum(EFFECTS);
 export type Effect = z.infer<typeof effectSchema>;
 
+/** The built-in tool with which an agent hands work on. */
+export const HAND_OFF = "delegate";
+export const BUILT_IN_TOOLS: readonly string[] = [HAND_OFF];
+
 export const toolSchema = z.strictObject({
   kind: z.literal("Tool"),
-  name: nameSchema,
+  name: nameSchema.refine((name) => !BUILT_IN_TOOLS.includes(name), "is the name of a built-in tool"),
   description: textSchema(4000).default(""),
   connector: toolConnectorSchema,
   effect: effectSchema.default("write"),
+  /** Asking it the same thing again and again is its purpose, not a loop. */
+  polls: z.boolean().default(false),
   inputSchema: jsonObjectSchema.default({ type: "object" }),
 });
 export type Tool = z.infer<typeof toolSchema>;

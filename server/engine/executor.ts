@@ -4,6 +4,7 @@ import { DBOS } from "@dbos-inc/dbos-sdk";
 import { log } from "@/server/log";
 import { claimSlots, type Lease, renewLeases } from "@/server/store/leases";
 import { type Notice, onNotice } from "@/server/store/notices";
+import { classifyStep } from "./run/classify";
 import { Worker } from "./work/worker";
 
 const RENEW_EVERY_MS = 2000;
@@ -19,6 +20,7 @@ export class Executor {
   /** Agents whose queue is being read, and whether it must be read once more after that. */
   private readonly filling = new Map<string, boolean>();
   private readonly workflow = DBOS.registerWorkflow((lease: Lease) => this.work(lease), { name: "workDelegation" });
+  private readonly classification = DBOS.registerWorkflow(classifyStep, { name: "classifyStep" });
   private unsubscribe: (() => void) | undefined;
   private renewal: NodeJS.Timeout | undefined;
   private leaving = false;
@@ -43,6 +45,11 @@ export class Executor {
 
   private hear(notice: Notice): void {
     if (notice.type === "work") void this.fill(notice.agent);
+    if (notice.type === "classify") {
+      DBOS.startWorkflow(this.classification)(notice.runId, notice.stepId).catch((err) =>
+        log.warn({ err, runId: notice.runId }, "could not start a classification; the sweeper will try again"),
+      );
+    }
     if (notice.type !== "interrupt") return;
     for (const worker of this.workers.values()) {
       if (worker.lease.delegationId !== notice.delegationId) continue;

@@ -1,32 +1,58 @@
 import { v7 as newId } from "uuid";
 import type { EscalationKind } from "@/server/contract/escalations";
+import { attemptsAt } from "@/server/store/delegations";
 import { closeEscalation, type EscalationScope, insertEscalation, openEscalations } from "@/server/store/escalations";
-import type { Evidence } from "@/server/store/rows";
+import type { Evidence, StepRow } from "@/server/store/rows";
 import type { RunChange } from "@/server/store/run-change";
-import { lastOutputOf, type Work } from "./work/work";
+import { chainOf, lastOutputOf, type Work } from "./work/work";
 
 type Item = { kind: EscalationKind; reason: string; expiresInSeconds?: number | null } & Partial<Evidence>;
+type Subject = { stepId: string | null; delegationId: string | null };
+
+const NO_EVIDENCE = { agent: null, scripted: false, chain: [], attempts: 0, history: [], lastOutput: null, call: null };
+
+export async function raise(change: RunChange, subject: Subject, item: Item & { task: string }): Promise<void> {
+  const { kind, reason, expiresInSeconds, ...evidence } = item;
+  const id = newId();
+  const callId = evidence.call?.id ?? null;
+  await insertEscalation(change.tx, {
+    ...{ id, runId: change.run.id, ...subject, callId, kind, reason },
+    expiresAt: expiresInSeconds ? new Date(Date.now() + expiresInSeconds * 1000) : null,
+    evidence: { ...NO_EVIDENCE, ...evidence },
+  });
+  change.emit("escalation.opened", { escalationId: id, kind, reason, callId }, subject.delegationId);
+}
 
 /** Puts a question about this delegation before a person. */
-export async function escalate(work: Work, { kind, reason, expiresInSeconds, ...extra }: Item): Promise<void> {
+export function escalate(work: Work, item: Item): Promise<void> {
   const { change, delegation, step } = work;
-  const id = newId();
-  const callId = extra.call?.id ?? null;
-  await insertEscalation(change.tx, {
-    ...{ id, runId: change.run.id, stepId: step.id, delegationId: delegation.id, callId, kind, reason },
-    expiresAt: expiresInSeconds ? new Date(Date.now() + expiresInSeconds * 1000) : null,
-    evidence: {
-      agent: delegation.agent,
-      scripted: delegation.scripted,
-      chain: [delegation.agent],
-      task: step.task,
-      attempts: 1,
-      lastOutput: lastOutputOf(work),
-      call: null,
-      ...extra,
-    },
-  });
-  change.emit("escalation.opened", { escalationId: id, kind, reason, callId }, delegation.id);
+  const { agent, scripted } = delegation;
+  const evidence = {
+    agent,
+    scripted,
+    chain: chainOf(work),
+    task: step.task,
+    attempts: step.redirects + 1,
+    lastOutput: lastOutputOf(work),
+  };
+  return raise(change, { stepId: step.id, delegationId: delegation.id }, { ...evidence, ...item });
+}
+
+export async function escalateStuck(work: Work, reason: string): Promise<void> {
+  const attempts = await attemptsAt(work.change.tx, work.step.id);
+  const history = attempts.map(({ agent, scripted, corrections, failure }) => ({
+    agent,
+    scripted,
+    corrections,
+    failure,
+  }));
+  await escalate(work, { kind: "stuck", reason, attempts: attempts.length, history });
+}
+
+export function escalateUnassigned(change: RunChange, { id, task, chain, agent, capability }: StepRow): Promise<void> {
+  const lack = capability ? `No agent has the capability "${capability}"` : "No agent's capabilities match the task";
+  const reason = agent ? `The agent ${agent} no longer exists.` : `${lack}, and there is no generalist.`;
+  return raise(change, { stepId: id, delegationId: null }, { kind: "stuck", reason, task, chain });
 }
 
 /** Withdraws open items whose question no longer stands. */

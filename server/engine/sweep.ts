@@ -6,7 +6,9 @@ import { abandonedLeases, agentsWithQueues, type Lease } from "@/server/store/le
 import { publish } from "@/server/store/notices";
 import { loadEscalation } from "@/server/store/read-escalations";
 import { changeRun } from "@/server/store/run-change";
+import { stepsClassifyingSince } from "@/server/store/steps";
 import { expireIfOverdue } from "./decisions/decide";
+import { CLASSIFY_SECONDS } from "./run/classify";
 import { requeue } from "./run/waiting";
 import { holds } from "./work/worker";
 
@@ -32,13 +34,16 @@ async function forEachRun<Item extends { runId: string }>(
   items: Item[],
   act: (item: Item) => Promise<void>,
 ): Promise<void> {
-  for (const item of items) await act(item).catch((err) => log.error({ err, runId: item.runId }, "could not sweep a run"));
+  for (const item of items)
+    await act(item).catch((err) => log.error({ err, runId: item.runId }, "could not sweep a run"));
 }
 
 /** Catches up on whatever a crash, a lost notice or the clock has left undone. Safe to run twice at once. */
 export async function sweep(executor: string): Promise<void> {
   await forEachRun(await abandonedLeases(executor), takeOver);
   await forEachRun(await overdueEscalations(BATCH), expire);
+  const stalled = await stepsClassifyingSince(new Date(Date.now() - (CLASSIFY_SECONDS + 5) * 1000));
+  for (const { id, runId } of stalled) publish({ type: "classify", runId, stepId: id });
   for (const agent of await agentsWithQueues()) publish({ type: "work", agent });
 }
 

@@ -24,6 +24,11 @@ export function wasEdited(call: CallRecord): boolean {
   return call.escalated && !sameArgs(call.proposedArgs, call.args);
 }
 
+/** It was sent without an answer at least once, and nothing since has shown whether that took effect. */
+export function mayHaveHappened({ status, attempts }: CallRecord): boolean {
+  return status === "unknown" || status === "running" || (status === "failed" && attempts > 1);
+}
+
 /** What the agent is told of a call that has ended. */
 export function resultForAgent(call: CallRecord): string {
   const result = call.result ?? "";

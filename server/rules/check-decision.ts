@@ -11,6 +11,8 @@ type Extra = Exclude<keyof Decision, "decision" | "comment">;
 /** The fields that each decision can act on. Any other is refused, so that nobody thinks it took effect. */
 const EXTRAS: Record<EscalationKind, Partial<Record<DecisionType, Extra[]>>> = {
   approval: { approve: ["args"] },
+  review: { approve: ["output"] },
+  stuck: { approve: ["output"], retry: ["agent"] },
   unknown_outcome: { approve: ["output"] },
 };
 
@@ -18,6 +20,9 @@ export function decisionProblems(kind: EscalationKind, { decision, comment: _, .
   const allowed = ALLOWED_DECISIONS[kind];
   if (!allowed.includes(decision)) {
     return [{ path: "decision", message: `must be ${allowed.join(" or ")} for an item of kind ${kind}` }];
+  }
+  if (kind === "stuck" && decision === "approve" && extras.output === undefined) {
+    return [{ path: "output", message: "is required: it stands in for the answer that no agent gave" }];
   }
   return (Object.keys(extras) as Extra[])
     .filter((field) => extras[field] !== undefined && !EXTRAS[kind][decision]?.includes(field))

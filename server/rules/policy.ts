@@ -57,11 +57,28 @@ function strictest(matches: RuleMatch[]): RuleMatch | undefined {
   return matches.toSorted((a, b) => VERDICTS.indexOf(b.decision) - VERDICTS.indexOf(a.decision))[0];
 }
 
-export function judgeCall({ policies, revision }: Registry, facts: CallFacts): Judgement {
+function allMatches({ policies }: Registry, facts: CallFacts): RuleMatch[] {
   const bindings = bind(facts);
-  const matches = [...policies.values()]
+  return [...policies.values()]
     .filter((policy) => policy.enabled)
     .flatMap((policy) => matchesIn(policy, facts.tool.name, bindings));
+}
+
+/** A call that an agent higher in the chain would be blocked from making cannot be had by handing the work on. */
+function blocksAbove(registry: Registry, facts: CallFacts): RuleMatch[] {
+  return facts.chain.slice(0, -1).flatMap((name) =>
+    allMatches(registry, { ...facts, agent: { name } })
+      .filter(({ decision }) => decision === "block")
+      .map((match) => ({ ...match, reason: `${match.reason} (for ${name}, which handed this work on)` })),
+  );
+}
+
+export function judgeCall(registry: Registry, facts: CallFacts): Judgement {
+  const { revision } = registry;
+  const own = allMatches(registry, facts);
+  const isNew = ({ policy, rule }: RuleMatch): boolean =>
+    !own.some((match) => match.policy === policy && match.rule === rule && match.decision === "block");
+  const matches = [...own, ...blocksAbove(registry, facts).filter(isNew)];
   const match = strictest(matches.filter(({ shadow }) => !shadow));
   if (match) return { verdict: match.decision, reason: match.reason, match, matches, revision };
   return facts.tool.effect === "read"

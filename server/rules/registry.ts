@@ -1,6 +1,7 @@
 import type { Agent } from "@/server/contract/agent";
 import type { Policy } from "@/server/contract/policy";
 import type { Resource, ResourceKind, ResourceOf, Versioned } from "@/server/contract/resources";
+import { DEFAULT_THRESHOLDS, type Thresholds } from "@/server/contract/thresholds";
 import type { Tool } from "@/server/contract/tool";
 
 /** Everything that was registered at one moment. */
@@ -9,6 +10,7 @@ export type Registry = {
   agents: ReadonlyMap<string, Versioned<Agent>>;
   tools: ReadonlyMap<string, Versioned<Tool>>;
   policies: ReadonlyMap<string, Versioned<Policy>>;
+  thresholds: ReadonlyMap<string, Versioned<Thresholds>>;
 };
 
 export function buildRegistry(revision: number, resources: Versioned<Resource>[]): Registry {
@@ -16,5 +18,15 @@ export function buildRegistry(revision: number, resources: Versioned<Resource>[]
     const ofKind = resources.filter((resource) => resource.kind === kind) as Versioned<ResourceOf<Kind>>[];
     return new Map(ofKind.map((resource) => [resource.name, resource]));
   }
-  return { revision, agents: byName("Agent"), tools: byName("Tool"), policies: byName("Policy") };
+  return {
+    revision,
+    agents: byName("Agent"),
+    tools: byName("Tool"),
+    policies: byName("Policy"),
+    thresholds: byName("Thresholds"),
+  };
+}
+
+export function thresholdsNamed({ thresholds }: Registry, name: string): Thresholds {
+  return thresholds.get(name) ?? thresholds.get(DEFAULT_THRESHOLDS.name) ?? DEFAULT_THRESHOLDS;
 }

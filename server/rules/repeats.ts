@@ -1,7 +1,10 @@
 import type { JsonObject } from "@/server/contract/values";
-import { type CallRecord, sameArgs, wasEdited } from "./call";
+import { type CallRecord, mayHaveHappened, sameArgs, wasEdited } from "./call";
 
-function objection(earlier: CallRecord, args: JsonObject): string | null {
+/** The calls of this delegation, and those of every other that has worked on the same step or on a part of it. */
+export type History = { own: CallRecord[]; others: CallRecord[] };
+
+function objection(earlier: CallRecord, args: JsonObject, byAnother: boolean): string | null {
   const asProposed = sameArgs(earlier.proposedArgs, args);
   const asRun = sameArgs(earlier.args, args);
   if (!asProposed && !asRun) return null;
@@ -13,16 +16,20 @@ function objection(earlier: CallRecord, args: JsonObject): string | null {
     if (earlier.status === "succeeded") return `a person changed this call, and it has already run with ${edited}.`;
     if (asProposed) return `a person has already changed this call to ${edited}.`;
   }
-  if (earlier.status === "failed" && earlier.attempts > 1 && earlier.effect !== "read") {
+  if (earlier.effect === "read") return null;
+  if (byAnother && earlier.status === "succeeded") {
+    return `another agent has already made this exact call for this task. Its result: ${earlier.result}`;
+  }
+  if (mayHaveHappened(earlier)) {
     return "an earlier attempt at this exact call may have taken effect, so it is not sent again.";
   }
   return null;
 }
 
 /** Why a proposal is turned down for repeating something that is settled, or null when it is new. */
-export function repeatObjection(tool: string, args: JsonObject, history: CallRecord[]): string | null {
-  for (const earlier of history) {
-    const found = earlier.tool === tool && objection(earlier, args);
+export function repeatObjection(tool: string, args: JsonObject, { own, others }: History): string | null {
+  for (const earlier of [...own, ...others]) {
+    const found = earlier.tool === tool && objection(earlier, args, !own.includes(earlier));
     if (found) return found;
   }
   return null;

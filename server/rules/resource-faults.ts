@@ -49,6 +49,12 @@ export function ownFaults(resource: Resource): Fault[] {
 
 /** The resources that must exist for this one to work. Saving and deleting both go by this list. */
 function referencesOf(resource: Resource): (ResourceKey & { path: Path })[] {
+  if (resource.kind === "Thresholds") {
+    return (["judge", "reviewer", "classifier"] as const).flatMap((role) => {
+      const name = resource[role];
+      return name === null ? [] : { kind: "Agent", name, path: [role] };
+    });
+  }
   if (resource.kind !== "Agent") return [];
   return resource.tools.map((name, index) => ({ kind: "Tool", name, path: ["tools", index] }));
 }

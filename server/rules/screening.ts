@@ -1,16 +1,15 @@
 import type { Refusal } from "@/server/contract/calls";
 import { describeProblem } from "@/server/contract/errors";
-import type { Tool } from "@/server/contract/tool";
 import { excerpt, type JsonObject } from "@/server/contract/values";
 import { argumentProblems, readArguments } from "./arguments";
-import type { CallRecord } from "./call";
-import { repeatObjection } from "./repeats";
+import type { Offer } from "./offers";
+import { type History, repeatObjection } from "./repeats";
 
 export type Objection = { refusal: Refusal; message: string };
-export type Screened = { args: JsonObject | null; objection: Objection } | { args: JsonObject; tool: Tool };
+export type Screened = { args: JsonObject | null; objection: Objection } | { args: JsonObject; tool: Offer };
 
 /** Checks that a tool is there to be called and that the arguments fit it. */
-export function checkFit(name: string, args: JsonObject, tools: Tool[]): Screened {
+export function checkFit(name: string, args: JsonObject, tools: Offer[]): Screened {
   const tool = tools.find((offered) => offered.name === name);
   if (!tool) {
     const available = tools.map((offered) => offered.name).join(", ") || "none";
@@ -26,8 +25,8 @@ export function checkFit(name: string, args: JsonObject, tools: Tool[]): Screene
 /** Everything that is checked before policy is asked. */
 export function screenProposal(
   proposal: { tool: string; rawArgs: string },
-  tools: Tool[],
-  history: CallRecord[],
+  tools: Offer[],
+  history: History,
 ): Screened {
   const read = readArguments(proposal.rawArgs);
   if ("fault" in read) {

@@ -1,4 +1,5 @@
 import { isOpenCall } from "@/server/contract/calls";
+import { HAND_OFF } from "@/server/contract/tool";
 import { type CallRecord, wasEdited } from "./call";
 
 export type Standing = { type: "go" } | { type: "wait" | "withdraw"; because: CallRecord };
@@ -17,6 +18,7 @@ export function standingAmong(call: CallRecord, before: CallRecord[]): Standing 
   if (call.effect === "read") return { type: "go" };
   const overruled = before.find(wasOverruled);
   if (overruled) return { type: "withdraw", because: overruled };
-  const open = before.find((earlier) => isOpenCall(earlier.status));
+  const sideBySide = (earlier: CallRecord): boolean => call.tool === HAND_OFF && earlier.status === "delegated";
+  const open = before.find((earlier) => isOpenCall(earlier.status) && !sideBySide(earlier));
   return open ? { type: "wait", because: open } : { type: "go" };
 }

@@ -3,6 +3,8 @@ import type { Usage } from "@/server/contract/outcomes";
 
 const CHARS_PER_TOKEN = 4;
 
+export const NO_USAGE: Usage = { inputTokens: 0, outputTokens: 0, usd: 0, estimated: false };
+
 export function estimateTokens(chars: number): number {
   return Math.ceil(chars / CHARS_PER_TOKEN);
 }

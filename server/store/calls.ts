@@ -29,3 +29,12 @@ export async function updateCall(tx: Tx, call: CallRow, patch: CallPatch): Promi
   await tx.call.updateMany({ where: { id: call.id }, data });
   Object.assign(call, patch);
 }
+
+/** Every call made for a step of the pattern, by whichever agent. */
+export async function callsForStep(tx: Tx, runId: string, rootStepId: string): Promise<CallRow[]> {
+  return (await tx.call.findMany({ where: { runId, rootStepId }, orderBy: { id: "asc" } })) as CallRow[];
+}
+
+export async function loadCall(tx: Tx, id: string): Promise<CallRow> {
+  return (await tx.call.findUniqueOrThrow({ where: { id } })) as CallRow;
+}

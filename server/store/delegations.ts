@@ -1,9 +1,21 @@
+import type { Amount } from "@/server/rules/budget";
 import type { Tx } from "./database";
 import { type DelegationRow, orDbNull } from "./rows";
 
 export type NewDelegation = Pick<
   DelegationRow,
-  "id" | "runId" | "stepId" | "parentId" | "agent" | "agentVersion" | "revision" | "scripted" | "capability" | "queueAt"
+  | "id"
+  | "runId"
+  | "stepId"
+  | "parentId"
+  | "replacesId"
+  | "notes"
+  | "agent"
+  | "agentVersion"
+  | "revision"
+  | "scripted"
+  | "capability"
+  | "queueAt"
 >;
 
 export async function insertDelegation(tx: Tx, delegation: NewDelegation): Promise<void> {
@@ -24,12 +36,42 @@ export async function updateDelegation(
   Object.assign(delegation, patch);
 }
 
-export async function openDelegations(tx: Tx, runId: string): Promise<DelegationRow[]> {
-  const where = { runId, state: { in: ["queued", "working", "waiting"] } };
+export async function openDelegations(tx: Tx, runId: string, stepId?: string): Promise<DelegationRow[]> {
+  const where = { runId, stepId, state: { in: ["queued", "working", "waiting"] } };
   return (await tx.delegation.findMany({ where, orderBy: { id: "asc" } })) as DelegationRow[];
 }
 
+export async function attemptsAt(tx: Tx, stepId: string): Promise<DelegationRow[]> {
+  return (await tx.delegation.findMany({ where: { stepId }, orderBy: { id: "asc" } })) as DelegationRow[];
+}
+
 export async function hasWorkUnderWay(tx: Tx, runId: string): Promise<boolean> {
-  const where = { runId, state: { in: ["queued", "working"] } };
-  return (await tx.delegation.findFirst({ where, select: { id: true } })) !== null;
+  const [row] = await tx.$queryRaw<{ found: boolean }[]>`
+    SELECT EXISTS (SELECT FROM delegation WHERE "runId" = ${runId}::uuid AND state IN ('queued', 'working'))
+      OR EXISTS (SELECT FROM step WHERE "runId" = ${runId}::uuid AND "classifyingAt" IS NOT NULL) AS found`;
+  return row?.found === true;
+}
+
+/** Queued and working delegations, by agent. */
+export async function loadByAgent(tx: Tx): Promise<Map<string, number>> {
+  const groups = await tx.delegation.groupBy({
+    by: ["agent"],
+    where: { state: { in: ["queued", "working"] } },
+    _count: true,
+  });
+  return new Map(groups.map(({ agent, _count }) => [agent, _count]));
+}
+
+/** What the turns now being streamed may yet spend. */
+export async function reservedBudget(tx: Tx, runId: string): Promise<Amount> {
+  const { _sum } = await tx.delegation.aggregate({
+    where: { runId, state: { in: ["queued", "working"] }, openTurn: { not: null } },
+    _sum: { reservedTokens: true, reservedUsd: true },
+  });
+  return { tokens: _sum.reservedTokens ?? 0, usd: _sum.reservedUsd ?? 0 };
+}
+
+export async function firstWaitingForBudget(tx: Tx, runId: string): Promise<DelegationRow | null> {
+  const where = { runId, state: "waiting", heldFor: "budget" };
+  return (await tx.delegation.findFirst({ where, orderBy: { id: "asc" } })) as DelegationRow | null;
 }

@@ -21,7 +21,7 @@ export async function closeEscalation(
   Object.assign(escalation, { status, closedAt, decision });
 }
 
-export type EscalationScope = { delegationId?: string; callId?: string };
+export type EscalationScope = { stepId?: string; delegationId?: string; callId?: string };
 
 export async function openEscalations(tx: Tx, runId: string, scope: EscalationScope): Promise<EscalationRow[]> {
   return (await tx.escalation.findMany({ where: { runId, status: "open", ...scope } })) as EscalationRow[];

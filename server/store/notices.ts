@@ -10,6 +10,8 @@ export type Notice =
   | { type: "text"; piece: LiveText }
   /** An agent may have both a free slot and queued work. */
   | { type: "work"; agent: string }
+  /** A model is to be asked what this step needs. */
+  | { type: "classify"; runId: string; stepId: string }
   /** Event `seq` concerns whoever is working on this delegation. With `ended`, their work is no longer wanted. */
   | { type: "interrupt"; delegationId: string; seq: number; ended: boolean }
   /** Notices from other replicas may have been missed. */

@@ -4,6 +4,7 @@ import type { Delegation, Run, RunStatus, RunSummary } from "@/server/contract/r
 import { excerpt, idSchema, type JsonObject, type Page, type PageRequest } from "@/server/contract/values";
 import { db } from "./database";
 import type { Prisma } from "./generated/client";
+import { listInterventions } from "./interventions";
 import { checkedCursor, toPage } from "./paging";
 import type { DelegationRow, RunRow } from "./rows";
 
@@ -19,8 +20,10 @@ export function usageOf({ inputTokens, outputTokens, usd, estimated }: Usage): U
 
 function toDelegation(row: DelegationRow): Delegation {
   const { id, parentId, stepId, agent, agentVersion, scripted, capability, state, outcome, failure } = row;
+  const { replacesId, corrections, drift, quality } = row;
   return {
     ...{ id, parentId, stepId, agent, agentVersion, scripted, capability, state, outcome, failure },
+    ...{ replacesId, corrections, drift, quality },
     startedAt: row.startedAt?.toISOString() ?? null,
     completedAt: row.completedAt?.toISOString() ?? null,
     usage: usageOf(row),
@@ -56,6 +59,7 @@ export async function readRun(id: string): Promise<Run> {
     request: row.request as JsonObject,
     result: row.result,
     delegations: delegations.map(toDelegation),
+    interventions: await listInterventions(id),
     lastSeq: row.lastSeq,
   };
 }

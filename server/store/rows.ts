@@ -3,8 +3,10 @@ import type { CallStatus } from "@/server/contract/calls";
 import type { Escalation, EscalationKind, EscalationStatus } from "@/server/contract/escalations";
 import type { Failure, Outcome } from "@/server/contract/outcomes";
 import type { Judgement } from "@/server/contract/policy";
-import type { RunRequest } from "@/server/contract/run-request";
+import type { Need } from "@/server/contract/routing";
+import type { Budget, RunRequest } from "@/server/contract/run-request";
 import type { DelegationState, RunStatus } from "@/server/contract/runs";
+import type { Intervention } from "@/server/contract/supervision";
 import type { Effect } from "@/server/contract/tool";
 import type { JsonObject } from "@/server/contract/values";
 import type { StepStatus } from "@/server/rules/patterns/plan";
@@ -19,6 +21,7 @@ export type RunRow = Narrow<
   {
     status: RunStatus;
     request: RunRequest;
+    budget: Budget | null;
     labels: Record<string, string>;
     result: JsonObject | null;
     failure: Failure | null;
@@ -26,11 +29,16 @@ export type RunRow = Narrow<
   }
 >;
 
-export type StepRow = Narrow<Model.Step, { status: StepStatus; failure: Failure | null }>;
+export type StepRow = Narrow<Model.Step, { status: StepStatus; need: Need | null; failure: Failure | null }>;
 
 export type DelegationRow = Narrow<
   Model.Delegation,
-  { state: DelegationState; outcome: Outcome | null; failure: Failure | null }
+  {
+    state: DelegationState;
+    heldFor: "stuck" | "review" | "budget" | null;
+    outcome: Outcome | null;
+    failure: Failure | null;
+  }
 >;
 
 export type TurnRow = Narrow<Model.Turn, { opaque: JsonObject | null }>;
@@ -47,7 +55,12 @@ export type CallRow = Narrow<
   }
 >;
 
-export type Evidence = Pick<Escalation, "agent" | "scripted" | "chain" | "task" | "attempts" | "lastOutput" | "call">;
+export type InterventionRow = Narrow<Model.Intervention, Pick<Intervention, "reason" | "action" | "result">>;
+
+export type Evidence = Pick<
+  Escalation,
+  "agent" | "scripted" | "chain" | "task" | "attempts" | "history" | "lastOutput" | "call"
+>;
 
 export type EscalationRow = Narrow<
   Model.Escalation,

@@ -1,7 +1,8 @@
 import type { EventData, EventType, RunEvent } from "@/server/contract/events";
 import type { Topic } from "@/server/contract/live";
+import type { Thresholds } from "@/server/contract/thresholds";
 import { idSchema } from "@/server/contract/values";
-import type { Registry } from "@/server/rules/registry";
+import { type Registry, thresholdsNamed } from "@/server/rules/registry";
 import { db, type Tx } from "./database";
 import { announce, type Notice, publish } from "./notices";
 import { runNotFound } from "./read-runs";
@@ -11,7 +12,7 @@ import { orDbNull, type RunRow } from "./rows";
 /** A run without its large columns, which most changes have no use for. */
 export type RunState = Omit<RunRow, "task" | "request" | "output" | "result" | "idempotencyKey">;
 
-type RunPatch = Partial<Omit<RunRow, "id" | "request" | "labels" | "createdBy" | "lastSeq">>;
+type RunPatch = Partial<Omit<RunRow, "id" | "request" | "labels" | "budget" | "createdBy" | "lastSeq">>;
 
 /** One transaction on one locked run. Its events commit with its changes, and its notices go out only after. */
 export class RunChange {
@@ -51,6 +52,15 @@ export class RunChange {
     return registryAt(revision, this.tx);
   }
 
+  /** After a person has stepped in, what they have just registered should count. */
+  pinLatest(): void {
+    this.update({ revision: this.latestRevision });
+  }
+
+  async thresholds(revision?: number): Promise<Thresholds> {
+    return thresholdsNamed(await this.pinnedRegistry(revision), this.run.thresholds);
+  }
+
   async flush(): Promise<void> {
     const { id, lastSeq } = this.run;
     if (this.events.length > 0) {
@@ -87,7 +97,7 @@ async function transact<Result>(open: (tx: Tx) => Promise<RunChange>, body: Body
 
 async function lock(tx: Tx, id: string): Promise<RunChange> {
   const [row] = await tx.$queryRaw<(RunState & { latest: number })[]>`
-    SELECT id, pattern, status, priority, labels, revision, stage, concurrency, "maxFailures", failure,
+    SELECT id, pattern, status, priority, labels, revision, thresholds, budget, stage, concurrency, "maxFailures", failure,
       "inputTokens", "outputTokens", usd, estimated, "lastSeq", "createdBy", "createdAt", "completedAt",
       (SELECT coalesce(max(revision), 0) FROM resource_version) AS latest
     FROM run WHERE id = ${id}::uuid FOR NO KEY UPDATE`;
@@ -103,7 +113,17 @@ export function changeRun<Result>(id: string, body: Body<Result>): Promise<Resul
 
 export type NewRun = Pick<
   RunRow,
-  "id" | "pattern" | "task" | "request" | "idempotencyKey" | "priority" | "labels" | "revision" | "createdBy"
+  | "id"
+  | "pattern"
+  | "task"
+  | "request"
+  | "idempotencyKey"
+  | "priority"
+  | "labels"
+  | "revision"
+  | "thresholds"
+  | "budget"
+  | "createdBy"
 >;
 
 /** Stores a run together with its first change. Resolves to false, storing nothing, when its key is taken. */
@@ -111,7 +131,7 @@ export async function createRun(run: NewRun, body: Body<void>): Promise<boolean>
   const keyTaken = Symbol();
   async function insert(tx: Tx): Promise<RunChange> {
     const [row] = await tx.run.createManyAndReturn({
-      data: { ...run, status: "queued" },
+      data: { ...run, budget: orDbNull(run.budget), status: "queued" },
       omit: { task: true, request: true, output: true, result: true },
       skipDuplicates: true,
     });

@@ -1,13 +1,16 @@
 import { z } from "zod";
+import { withTrust } from "@/server/commands/read-trust";
 import { testAgentConnection } from "@/server/commands/test-agent-connection";
 import { agentSchema } from "@/server/contract/agent";
 import { agentConnectorSchema, connectionReportSchema } from "@/server/contract/connections";
 import { versionInfoSchema } from "@/server/contract/resources";
+import { trustChangeSchema, trustSchema } from "@/server/contract/supervision";
 import { nameSchema, pageRequestSchema, pageSchema } from "@/server/contract/values";
 import { listResources, readResource } from "@/server/store/resource-versions";
+import { listTrustChanges } from "@/server/store/trust";
 import { procedure, router } from "../trpc";
 
-const versionedAgentSchema = agentSchema.extend(versionInfoSchema.shape);
+const versionedAgentSchema = agentSchema.extend({ ...versionInfoSchema.shape, trust: z.array(trustSchema) });
 
 export const agentsRouter = router({
   list: procedure({
@@ -16,7 +19,10 @@ export const agentsRouter = router({
     summary: "List agents, by name",
     input: pageRequestSchema,
     output: pageSchema(versionedAgentSchema),
-  }).query(({ input }) => listResources("Agent", input)),
+  }).query(async ({ input }) => {
+    const page = await listResources("Agent", input);
+    return { ...page, items: await withTrust(page.items) };
+  }),
 
   get: procedure({
     permission: "read",
@@ -24,7 +30,18 @@ export const agentsRouter = router({
     summary: "Read an agent",
     input: z.strictObject({ name: nameSchema }),
     output: versionedAgentSchema,
-  }).query(({ input }) => readResource("Agent", input.name)),
+  }).query(
+    async ({ input }) =>
+      (await withTrust([await readResource("Agent", input.name)]))[0] as z.infer<typeof versionedAgentSchema>,
+  ),
+
+  trustChanges: procedure({
+    permission: "read",
+    route: "GET /agents/{name}/trust",
+    summary: "List the changes to an agent's trust, newest first",
+    input: pageRequestSchema.extend({ name: nameSchema }),
+    output: pageSchema(trustChangeSchema),
+  }).query(async ({ input }) => listTrustChanges((await readResource("Agent", input.name)).name, input)),
 
   testConnection: procedure({
     permission: "configure",

@@ -4,9 +4,12 @@ import { loadDelegation } from "@/server/store/delegations";
 import { closeEscalation } from "@/server/store/escalations";
 import type { EscalationRow } from "@/server/store/rows";
 import type { RunChange } from "@/server/store/run-change";
+import { loadStep } from "@/server/store/steps";
 import { wake } from "../run/waiting";
 import { callIn, loadWork, type Work } from "../work/work";
 import { decideApproval, expireApproval } from "./approval";
+import { decideReview } from "./review";
+import { decideStuckWork, decideUnassigned } from "./stuck";
 import { decideUnknownOutcome } from "./unknown-outcome";
 
 const STATUS_AFTER: Record<DecisionType, EscalationStatus> = {
@@ -15,8 +18,23 @@ const STATUS_AFTER: Record<DecisionType, EscalationStatus> = {
   retry: "retried",
 };
 
-async function workBehind(change: RunChange, { delegationId }: EscalationRow): Promise<Work> {
-  return loadWork(change, await loadDelegation(change.tx, delegationId ?? ""));
+async function decideForWork(work: Work, { kind, callId }: EscalationRow, decision: Decision): Promise<void> {
+  switch (kind) {
+    case "approval":
+      return decideApproval(work, callIn(work, callId), decision);
+    case "unknown_outcome":
+      return decideUnknownOutcome(work, callIn(work, callId), decision);
+    case "review":
+      return decideReview(work, decision);
+    case "stuck":
+      return decideStuckWork(work, decision);
+  }
+}
+
+async function actOn(change: RunChange, delegationId: string, act: (work: Work) => Promise<void>): Promise<void> {
+  const work = await loadWork(change, await loadDelegation(change.tx, delegationId));
+  await act(work);
+  await wake(change, work.delegation);
 }
 
 /** Carries out a decision on an open item. A refused edit throws, which undoes the whole change. */
@@ -26,13 +44,11 @@ export async function applyDecision(
   decision: Decision,
   by: Actor,
 ): Promise<void> {
-  const { id: escalationId, kind, callId, delegationId } = escalation;
+  const { id: escalationId, kind, callId, delegationId, stepId } = escalation;
   await closeEscalation(change.tx, escalation, STATUS_AFTER[decision.decision], { ...decision, by });
   change.emit("escalation.decided", { escalationId, kind, callId, by, ...decision }, delegationId);
-  const work = await workBehind(change, escalation);
-  const decide = kind === "approval" ? decideApproval : decideUnknownOutcome;
-  await decide(work, callIn(work, callId), decision);
-  await wake(change, work.delegation);
+  if (delegationId) await actOn(change, delegationId, (work) => decideForWork(work, escalation, decision));
+  else if (stepId) await decideUnassigned(change, await loadStep(change.tx, stepId), decision);
 }
 
 /** Denies the item if its deadline has passed. */
@@ -41,7 +57,5 @@ export async function expireIfOverdue(change: RunChange, escalation: EscalationR
   if (status !== "open" || !expiresAt || expiresAt > new Date()) return;
   await closeEscalation(change.tx, escalation, "expired");
   change.emit("escalation.expired", { escalationId }, delegationId);
-  const work = await workBehind(change, escalation);
-  await expireApproval(work, callIn(work, callId));
-  await wake(change, work.delegation);
+  if (delegationId) await actOn(change, delegationId, (work) => expireApproval(work, callIn(work, callId)));
 }

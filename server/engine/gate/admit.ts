@@ -1,8 +1,10 @@
 import { v7 as newId } from "uuid";
 import type { ProposedCall } from "@/server/connectors/agents/types";
+import { HAND_OFF } from "@/server/contract/tool";
 import { excerpt } from "@/server/contract/values";
+import type { History } from "@/server/rules/repeats";
 import { type Objection, screenProposal } from "@/server/rules/screening";
-import { insertCalls } from "@/server/store/calls";
+import { callsForStep, insertCalls } from "@/server/store/calls";
 import type { CallRow } from "@/server/store/rows";
 import { toolsOf, type Work } from "../work/work";
 import { holdForApproval } from "./hold";
@@ -13,16 +15,29 @@ const RAW_ARGS_KEPT = 10_000;
 
 type Admission = { call: CallRow; rawArgs: string; objection: Objection | null };
 
-async function examine(work: Work, turn: number, position: number, proposal: ProposedCall): Promise<Admission> {
+/** Other agents' calls matter only where the step has been taken over, handed on or split. */
+async function historyOf({ change, delegation, step, calls }: Work): Promise<History> {
+  const shared = delegation.replacesId || step.callId || calls.some(({ tool }) => tool === HAND_OFF);
+  const all = shared ? await callsForStep(change.tx, step.runId, step.rootId) : [];
+  return { own: calls, others: all.filter(({ delegationId }) => delegationId !== delegation.id) };
+}
+
+async function examine(
+  work: Work,
+  history: History,
+  turn: number,
+  position: number,
+  proposal: ProposedCall,
+): Promise<Admission> {
   const tools = await toolsOf(work);
-  const screened = screenProposal(proposal, tools, work.calls);
+  const screened = screenProposal(proposal, tools, history);
   const call: CallRow = {
     ...{ id: newId(), runId: work.delegation.runId, delegationId: work.delegation.id, turn, position },
-    ...{ providerId: proposal.id, opaque: proposal.opaque, tool: proposal.tool },
+    ...{ rootStepId: work.step.rootId, providerId: proposal.id, opaque: proposal.opaque, tool: proposal.tool },
     effect: tools.find(({ name }) => name === proposal.tool)?.effect ?? "write",
     proposedArgs: screened.args,
     args: screened.args,
-    judgement: "tool" in screened ? await judge(work, screened.tool, screened.args) : null,
+    judgement: "tool" in screened && screened.tool.connector ? await judge(work, screened.tool, screened.args) : null,
     ...{ status: "proposed", escalated: false, comment: null, attempts: 0, result: null },
   };
   return { call, rawArgs: proposal.rawArgs, objection: "objection" in screened ? screened.objection : null };
@@ -31,9 +46,10 @@ async function examine(work: Work, turn: number, position: number, proposal: Pro
 /** Stores and judges all the calls of a reply, before any of them runs. If one is blocked, none runs. */
 export async function admitCalls(work: Work, turn: number, proposals: ProposedCall[]): Promise<void> {
   const { change, delegation } = work;
+  const history = await historyOf(work);
   const admissions: Admission[] = [];
   for (const [position, proposal] of proposals.entries())
-    admissions.push(await examine(work, turn, position, proposal));
+    admissions.push(await examine(work, history, turn, position, proposal));
   const calls = admissions.map(({ call }) => call);
   await insertCalls(change.tx, calls);
   work.calls.push(...calls);

@@ -1,19 +1,23 @@
 import { LIMITS } from "@/server/contract/limits";
 import type { Judgement } from "@/server/contract/policy";
-import type { Tool } from "@/server/contract/tool";
 import type { JsonObject } from "@/server/contract/values";
+import type { Offer } from "@/server/rules/offers";
 import { judgeCall } from "@/server/rules/policy";
 import type { Objection } from "@/server/rules/screening";
-import type { Work } from "../work/work";
+import { distrustOf } from "../supervise/trust";
+import { chainOf, type Work } from "../work/work";
 
-export async function judge({ change, agent }: Work, tool: Tool, args: JsonObject): Promise<Judgement> {
-  return judgeCall(await change.currentRegistry(), {
+export async function judge(work: Work, tool: Offer, args: JsonObject): Promise<Judgement> {
+  const { change, agent } = work;
+  const judgement = judgeCall(await change.currentRegistry(), {
     args,
     tool: { name: tool.name, effect: tool.effect },
     agent: { name: agent.name },
-    chain: [agent.name],
+    chain: chainOf(work),
     run: { id: change.run.id, labels: change.run.labels },
   });
+  const distrust = judgement.verdict === "approve" && tool.effect !== "read" && (await distrustOf(work));
+  return distrust ? { ...judgement, verdict: "escalate", reason: distrust, match: null } : judgement;
 }
 
 /** The refusal that a verdict of `block` or `revise` amounts to. An agent that keeps needing `revise` is blocked. */

@@ -4,6 +4,7 @@ import { updateCall } from "@/server/store/calls";
 import type { CallRow } from "@/server/store/rows";
 import type { Move } from "../work/move";
 import { toolsOf, type Work } from "../work/work";
+import { handOff } from "./hand-off";
 import { holdAsUnknown, holdForApproval } from "./hold";
 import { judge, objectionTo } from "./judge";
 import { noteUnanswered, sendMove } from "./send";
@@ -34,6 +35,11 @@ async function release(work: Work, call: CallRow): Promise<Move | null> {
     return null;
   }
   const { tool, args } = fit;
+  const { connector, effect } = tool;
+  if (!connector) {
+    await handOff(work, call, args);
+    return null;
+  }
   const judgement = await judge(work, tool, args);
   const isNews = judgement.revision !== call.judgement?.revision || judgement.verdict !== call.judgement.verdict;
   if (isNews || call.escalated) {
@@ -49,15 +55,16 @@ async function release(work: Work, call: CallRow): Promise<Move | null> {
     await holdForApproval(work, call, judgement);
     return null;
   }
-  if (call.attempts > 0 && call.effect !== "write" && tool.effect === "write") {
+  if (call.attempts > 0 && call.effect !== "write" && effect === "write") {
     await updateCall(change.tx, call, { effect: "write" });
     await holdAsUnknown(work, call, "It was to be sent again, but the tool has been marked as a write since.");
     return null;
   }
   const attempt = call.attempts + 1;
-  await updateCall(change.tx, call, { status: "running", attempts: attempt, effect: tool.effect });
+  await updateCall(change.tx, call, { status: "running", attempts: attempt, effect });
   change.emit("call.started", { callId: call.id, tool: tool.name, args, attempt }, call.delegationId);
-  return sendMove({ callId: call.id, tool, args, attempt });
+  const timeLeftMs = work.thresholds.maxSeconds * 1000 - work.delegation.workedMs;
+  return sendMove({ callId: call.id, connector, effect, args, attempt, timeLeftMs });
 }
 
 /** Moves the delegation's open calls along, in order, until one is ready to be sent. */

@@ -2,9 +2,11 @@ import { setTimeout as sleep } from "node:timers/promises";
 import { secretNames } from "@/server/connectors/secret-values";
 import { sendCall } from "@/server/connectors/tools/send-call";
 import type { ToolOutcome } from "@/server/connectors/tools/types";
-import type { Tool } from "@/server/contract/tool";
+import type { ToolConnector } from "@/server/contract/connections";
+import type { Effect } from "@/server/contract/tool";
 import type { JsonObject } from "@/server/contract/values";
 import { updateCall } from "@/server/store/calls";
+import { updateDelegation } from "@/server/store/delegations";
 import type { CallRow } from "@/server/store/rows";
 import { readSecrets } from "@/server/store/secrets";
 import { voidEscalations } from "../inbox";
@@ -20,7 +22,14 @@ const LONGEST_BACKOFF_MS = 30_000;
 /** A cancelled effect gets this long to answer, because a known outcome is worth more than a quick stop. */
 const EFFECT_GRACE_MS = 1000;
 
-type Intent = { callId: string; tool: Tool; args: JsonObject; attempt: number };
+type Intent = {
+  callId: string;
+  connector: ToolConnector;
+  effect: Effect;
+  args: JsonObject;
+  attempt: number;
+  timeLeftMs: number;
+};
 
 function maySendAgain({ effect, attempts }: Pick<CallRow, "effect" | "attempts">): boolean {
   return effect !== "write" && attempts < SAFE_ATTEMPTS;
@@ -64,17 +73,35 @@ function delayed(signal: AbortSignal, ms: number): AbortSignal {
   return controller.signal;
 }
 
+/** A read is cut off with the delegation's working time. An effect is let finish, so that its outcome is known. */
+async function sendOnce(intent: Intent, stop: AbortSignal): Promise<ToolOutcome> {
+  const { callId, connector, effect, args, timeLeftMs } = intent;
+  const secrets = await readSecrets(secretNames(connector));
+  const request = { args, idempotencyKey: callId };
+  if (effect !== "read") return sendCall(connector, request, secrets, delayed(stop, EFFECT_GRACE_MS));
+
+  const outOfTime = new AbortController();
+  const timer = setTimeout(() => outOfTime.abort(), Math.ceil(timeLeftMs) + 1);
+  const outcome = await sendCall(connector, request, secrets, AbortSignal.any([stop, outOfTime.signal]));
+  clearTimeout(timer);
+  return outOfTime.signal.aborted ? { type: "failed", error: "The working time ran out before it answered." } : outcome;
+}
+
 /** The only place that runs a tool. The intent has been committed by the time this move is made. */
 export function sendMove(intent: Intent): Move {
-  const { callId, tool, args, attempt } = intent;
+  const { effect, attempt } = intent;
   return async ({ all, reply }) => {
-    const secrets = await readSecrets(secretNames(tool.connector));
-    const signal = tool.effect === "read" ? all : delayed(all, EFFECT_GRACE_MS);
-    const outcome = await sendCall(tool.connector, { args, idempotencyKey: callId }, secrets, signal);
-    if (outcome.type === "unknown" && maySendAgain({ effect: tool.effect, attempts: attempt })) {
+    const startedAt = performance.now();
+    const outcome = await sendOnce(intent, all);
+    const tookMs = performance.now() - startedAt;
+    if (outcome.type === "unknown" && maySendAgain({ effect, attempts: attempt })) {
       const backoff = Math.min(outcome.retryAfterMs ?? FIRST_BACKOFF_MS * 2 ** (attempt - 1), LONGEST_BACKOFF_MS);
       await sleep(backoff, undefined, { signal: reply }).catch(() => undefined);
     }
-    return (work, held) => recordOutcome(work, held, intent, outcome);
+    return async (work, held) => {
+      const { change, delegation } = work;
+      if (held) await updateDelegation(change.tx, delegation, { workedMs: delegation.workedMs + tookMs });
+      await recordOutcome(work, held, intent, outcome);
+    };
   };
 }

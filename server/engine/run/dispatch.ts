@@ -1,30 +1,72 @@
 import { v7 as newId } from "uuid";
-import { chooseAgent } from "@/server/rules/routing";
+import { limitsOf } from "@/server/rules/monitors";
+import type { StepOrder } from "@/server/rules/patterns/plan";
 import { insertDelegation } from "@/server/store/delegations";
 import type { StepRow } from "@/server/store/rows";
 import type { RunChange } from "@/server/store/run-change";
-import { noteQueued } from "./waiting";
+import { updateStep } from "@/server/store/steps";
+import { escalateUnassigned } from "../inbox";
+import { type Choice, chooseByRouting, chooseNamed } from "./choose";
+import { noteIfWaiting, noteQueued } from "./waiting";
 
 /** Each point of priority is worth this much waiting, so low priority is slower and never starved. */
 const MS_PER_PRIORITY = 30_000;
 
-/** Hands a step to an agent. False when nobody can take it. */
-export async function dispatch(change: RunChange, step: StepRow): Promise<boolean> {
-  const { run } = change;
-  const agent = chooseAgent(await change.pinnedRegistry(), step);
-  if (!agent) return false;
+export function newStep(
+  runId: string,
+  order: StepOrder,
+  place: Pick<StepRow, "stage" | "position"> & Partial<StepRow>,
+): StepRow {
+  const { name = null, agent = null, capability = null, task } = order;
   const id = newId();
+  return {
+    ...{ id, runId, name, agent, capability, task, status: "active", reviewed: false },
+    ...{ rootId: id, callId: null, lineage: [], chain: [], need: null, classifyingAt: null },
+    ...{ redirects: 0, intervened: false, output: null, failure: null, doneBy: null },
+    ...place,
+  };
+}
+
+type Takeover = { id?: string; replacesId?: string; briefing?: string };
+
+/** Puts the step in the chosen agent's queue. */
+export async function dispatch(
+  change: RunChange,
+  step: StepRow,
+  { agent, routing }: Choice,
+  takeover: Takeover = {},
+): Promise<void> {
+  const { run } = change;
+  const { id = newId(), replacesId = null, briefing } = takeover;
   const facts = {
     stepId: step.id,
-    parentId: null,
+    parentId: step.lineage.at(-1) ?? null,
+    replacesId,
     agent: agent.name,
     agentVersion: agent.version,
     scripted: agent.scripted,
-    capability: step.capability,
+    capability: routing.need.capability,
   };
   const queueAt = new Date(Date.now() - run.priority * MS_PER_PRIORITY);
-  await insertDelegation(change.tx, { ...facts, id, runId: run.id, revision: run.revision, queueAt });
-  change.emit("delegation.dispatched", { ...facts, task: step.task }, id);
+  const notes = briefing ? [briefing] : [];
+  await insertDelegation(change.tx, { ...facts, id, runId: run.id, revision: run.revision, queueAt, notes });
+  const limits = limitsOf(await change.thresholds());
+  change.emit("delegation.dispatched", { ...facts, task: step.task, callId: step.callId, routing, limits }, id);
+  if (routing.warning) change.emit("routing.warned", { stepId: step.id, warning: routing.warning }, id);
+  if (briefing) change.emit("delegation.instructed", { kind: "briefing", text: briefing }, id);
   noteQueued(change, agent.name);
-  return true;
+}
+
+/** Finds the step an agent, asks the classifier first if one is set, or asks a person if nobody can take it. */
+export async function assign(change: RunChange, step: StepRow): Promise<void> {
+  if (!step.agent && !step.capability && !step.need && (await change.thresholds()).classifier) {
+    await updateStep(change.tx, step, { classifyingAt: new Date() });
+    return change.notify({ type: "classify", runId: step.runId, stepId: step.id });
+  }
+  const choice = step.agent
+    ? await chooseNamed(change, step, step.agent, "The request named this agent.")
+    : await chooseByRouting(change, step);
+  if (choice) return dispatch(change, step, choice);
+  await escalateUnassigned(change, step);
+  await noteIfWaiting(change);
 }

@@ -1,18 +1,58 @@
-import type { Failure } from "@/server/contract/outcomes";
-import { voidEscalations } from "../inbox";
+import { v7 as newId } from "uuid";
+import type { Failure, Outcome } from "@/server/contract/outcomes";
+import { briefingNote } from "@/server/rules/notes";
+import { callsForStep } from "@/server/store/calls";
+import { updateStep } from "@/server/store/steps";
+import { resolveCorrections } from "../supervise/interventions";
+import { learnFrom } from "../supervise/trust";
 import type { Work } from "../work/work";
 import { endStep } from "./advance";
-import { abandonCalls, endDelegation } from "./stop";
+import type { Choice } from "./choose";
+import { dispatch } from "./dispatch";
+import { endDelegation, windUp } from "./stop";
 
-export async function succeedWork({ change, delegation, step }: Work, output: string): Promise<void> {
-  await endDelegation(change, delegation, "succeeded", null);
-  await endStep(change, step, { status: "succeeded", doneBy: delegation.agent, output, failure: null });
+/** A failure that says nothing about the agent, such as an outage, leaves its trust as it was. */
+export type Blame = { blameless?: boolean };
+
+export async function endWork(
+  work: Work,
+  outcome: Outcome,
+  failure: Failure | null,
+  { blameless }: Blame = {},
+): Promise<void> {
+  const { change, delegation, step, calls } = work;
+  if (outcome !== "succeeded") await windUp(change, delegation, calls, "The delegation was stopped");
+  if (step.intervened) await resolveCorrections(change, delegation, outcome);
+  await endDelegation(change, delegation, outcome, failure);
+  if (!blameless && delegation.startedAt) await learnFrom(work, outcome === "succeeded");
 }
 
-export async function failWork({ change, delegation, step, calls }: Work, failure: Failure): Promise<void> {
-  const cause = "The delegation failed";
-  await voidEscalations(change, { delegationId: delegation.id }, cause);
-  await abandonCalls(change, calls, cause);
-  await endDelegation(change, delegation, "failed", failure);
-  await endStep(change, step, { status: "failed", doneBy: delegation.agent, output: null, failure });
+export async function succeedWork(work: Work, output: string): Promise<void> {
+  await endWork(work, "succeeded", null);
+  await endStep(work.change, work.step, { status: "succeeded", doneBy: work.delegation.agent, output, failure: null });
+}
+
+export async function failWork(work: Work, failure: Failure, blame?: Blame): Promise<void> {
+  await endWork(work, "failed", failure, blame);
+  await endStep(work.change, work.step, { status: "failed", doneBy: work.delegation.agent, output: null, failure });
+}
+
+/** Ends this attempt, and hands the step to another agent with word of what has been done so far. */
+export async function redirectWork(
+  work: Work,
+  failure: Failure,
+  to: Choice,
+  how: Blame & { comment?: string } = {},
+): Promise<void> {
+  const { change, delegation, step } = work;
+  const id = newId();
+  change.emit(
+    "delegation.redirected",
+    { from: delegation.agent, to: to.agent.name, toDelegationId: id, failure },
+    delegation.id,
+  );
+  await endWork(work, "redirected", failure, how);
+  await updateStep(change.tx, step, { redirects: step.redirects + 1 });
+  const briefing = briefingNote(failure, await callsForStep(change.tx, step.runId, step.rootId), how.comment);
+  await dispatch(change, step, to, { id, replacesId: delegation.id, briefing });
 }

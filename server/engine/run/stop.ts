@@ -4,9 +4,11 @@ import { loadCalls, updateCall } from "@/server/store/calls";
 import { openDelegations, updateDelegation } from "@/server/store/delegations";
 import type { CallRow, DelegationRow } from "@/server/store/rows";
 import type { RunChange } from "@/server/store/run-change";
-import { cancelOpenSteps } from "@/server/store/steps";
+import { cancelOpenSteps, openStepsUnder, updateStep } from "@/server/store/steps";
 import { refuseCall } from "../gate/settle";
 import { voidEscalations } from "../inbox";
+import { passBudgetOn } from "../supervise/budget";
+import { resolveTheRest } from "../supervise/interventions";
 
 export async function endDelegation(
   change: RunChange,
@@ -14,15 +16,25 @@ export async function endDelegation(
   outcome: Outcome,
   failure: Failure | null,
 ): Promise<void> {
-  await updateDelegation(change.tx, delegation, { state: "ended", outcome, failure, completedAt: new Date() });
-  change.emit("delegation.ended", { outcome, failure }, delegation.id);
-  change.notify({ type: "work", agent: delegation.agent });
+  const { id, agent, openTurn } = delegation;
+  await updateDelegation(change.tx, delegation, {
+    state: "ended",
+    heldFor: null,
+    outcome,
+    failure,
+    completedAt: new Date(),
+  });
+  change.emit("delegation.ended", { outcome, failure }, id);
+  change.notify({ type: "work", agent });
+  if (outcome !== "succeeded" || openTurn !== null) {
+    change.notify({ type: "interrupt", delegationId: id, seq: change.run.lastSeq, ended: true });
+  }
 }
 
 /** Closes the calls that an ending delegation leaves open. One that was sent stays `unknown`: it may have happened. */
-export async function abandonCalls(change: RunChange, calls: CallRow[], cause: string): Promise<void> {
+async function abandonCalls(change: RunChange, calls: CallRow[], cause: string): Promise<void> {
   for (const call of calls.filter(({ status }) => isOpenCall(status) && status !== "unknown")) {
-    if (call.status !== "running" && call.attempts === 0) {
+    if (call.attempts === 0) {
       await refuseCall(change, call, { refusal: "cancelled", message: `${cause}.` });
     } else {
       await updateCall(change.tx, call, { status: "unknown" });
@@ -31,16 +43,39 @@ export async function abandonCalls(change: RunChange, calls: CallRow[], cause: s
   }
 }
 
+async function cancelDelegations(change: RunChange, cause: string, stepId?: string): Promise<void> {
+  for (const delegation of await openDelegations(change.tx, change.run.id, stepId)) {
+    if (delegation.turnCount > 0) await abandonCalls(change, await loadCalls(change.tx, delegation.id), cause);
+    await endDelegation(change, delegation, "cancelled", null);
+  }
+}
+
+/** Closes all that a delegation has open: its items, its calls, and the work that it handed on. */
+export async function windUp(
+  change: RunChange,
+  delegation: DelegationRow,
+  calls: CallRow[],
+  cause: string,
+): Promise<void> {
+  const handedOn = calls.some(({ status }) => status === "delegated");
+  for (const step of handedOn ? await openStepsUnder(change.tx, delegation.runId, delegation.id) : []) {
+    await voidEscalations(change, { stepId: step.id }, cause);
+    await cancelDelegations(change, cause, step.id);
+    await updateStep(change.tx, step, { status: "cancelled" });
+    await resolveTheRest(change, "cancelled", step);
+  }
+  await voidEscalations(change, { delegationId: delegation.id }, cause);
+  await abandonCalls(change, calls, cause);
+  // Whoever was next in line for the budget may have been relying on this one to pass it on.
+  if (delegation.heldFor !== "budget") await passBudgetOn(change);
+}
+
 /** Cancels every step and delegation of the run that has not ended, wherever it is being worked on. */
 export async function stopAllWork(change: RunChange, cause: string): Promise<void> {
-  const { tx, run } = change;
   await voidEscalations(change, {}, cause);
-  for (const delegation of await openDelegations(tx, run.id)) {
-    await abandonCalls(change, await loadCalls(tx, delegation.id), cause);
-    await endDelegation(change, delegation, "cancelled", null);
-    change.notify({ type: "interrupt", delegationId: delegation.id, seq: run.lastSeq, ended: true });
-  }
-  await cancelOpenSteps(tx, run.id);
+  await cancelDelegations(change, cause);
+  await cancelOpenSteps(change.tx, change.run.id);
+  await resolveTheRest(change, "cancelled");
 }
 
 export async function cancelRun(change: RunChange): Promise<void> {

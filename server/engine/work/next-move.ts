@@ -1,9 +1,10 @@
 import { isOpenCall } from "@/server/contract/calls";
-import { LIMITS } from "@/server/contract/limits";
 import { updateDelegation } from "@/server/store/delegations";
 import { releaseNextCall } from "../gate/release";
 import { failWork } from "../run/finish";
 import { park } from "../run/waiting";
+import { checkBetweenTurns } from "../supervise/between-turns";
+import { reviewMove } from "../supervise/review";
 import type { Move } from "./move";
 import { beginTurn, closeAbandonedTurn } from "./turn";
 import type { Work } from "./work";
@@ -18,23 +19,29 @@ async function markStarted({ change, delegation }: Work): Promise<void> {
   change.emit("delegation.started", {}, delegation.id);
 }
 
-/** What the delegation does next, worked out from its rows alone. Null once it has ended or has to wait. */
-export async function nextMove(work: Work): Promise<Move | null> {
-  await markStarted(work);
+async function findMove(work: Work): Promise<Move | null> {
+  const { change, delegation, calls } = work;
   await closeAbandonedTurn(work);
+  if (change.run.status === "paused" || delegation.heldFor) return null;
+  await markStarted(work);
+  if (delegation.answer !== null) return reviewMove(work, delegation.answer);
 
   const sending = await releaseNextCall(work);
   if (sending) return sending;
-
-  const blocked = work.calls.find(({ status }) => status === "blocked");
+  const blocked = calls.find(({ status }) => status === "blocked");
   if (blocked) {
     await failWork(work, { reason: "blocked", message: `The call to ${blocked.tool} was refused: ${blocked.result}` });
-  } else if (work.calls.some(({ status }) => isOpenCall(status))) {
-    await park(work.change, work.delegation);
-  } else if (work.turns.length >= LIMITS.turnsPerDelegation) {
-    await failWork(work, { reason: "loop", message: `No answer after ${LIMITS.turnsPerDelegation} turns.` });
-  } else {
-    return beginTurn(work);
+    return null;
   }
-  return null;
+  if (calls.some(({ status }) => isOpenCall(status))) return null;
+
+  const repeats = await checkBetweenTurns(work);
+  return delegation.state === "working" ? beginTurn(work, repeats) : null;
+}
+
+/** What the delegation does next, worked out from its rows alone. Null once it has ended or has been parked. */
+export async function nextMove(work: Work): Promise<Move | null> {
+  const move = await findMove(work);
+  if (!move && work.delegation.state === "working") await park(work.change, work.delegation);
+  return move;
 }

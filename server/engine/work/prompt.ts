@@ -1,10 +1,10 @@
 import type { Message, Prompt } from "@/server/connectors/agents/types";
 import { resultForAgent } from "@/server/rules/call";
-import { estimateTokens } from "@/server/rules/usage";
 import type { CallRow, TurnRow } from "@/server/store/rows";
 import { toolsOf, type Work } from "./work";
 
-function messagesOf(turn: TurnRow, calls: CallRow[]): Message[] {
+function messagesOf(turn: TurnRow, allCalls: CallRow[]): Message[] {
+  const calls = allCalls.filter((call) => call.turn === turn.number);
   const proposals = calls.map(({ providerId, tool, proposedArgs, opaque }) => ({
     id: providerId,
     tool,
@@ -19,20 +19,22 @@ function messagesOf(turn: TurnRow, calls: CallRow[]): Message[] {
 }
 
 export async function promptFor(work: Work): Promise<Prompt> {
-  const history = work.turns.flatMap((turn) =>
-    messagesOf(
-      turn,
-      work.calls.filter((call) => call.turn === turn.number),
-    ),
-  );
+  const { agent, step, turns, calls, delegation } = work;
+  const messages: Message[] = [];
+  // Some chat templates refuse two user messages in a row.
+  function say(texts: string[]): void {
+    for (const text of texts) {
+      const last = messages.at(-1);
+      if (last?.role === "user") last.text += `\n\n${text}`;
+      else messages.push({ role: "user", text });
+    }
+  }
+  say([step.task]);
+  for (const turn of turns) {
+    say(turn.notes);
+    messages.push(...messagesOf(turn, calls));
+  }
+  say(delegation.notes);
   const tools = (await toolsOf(work)).map(({ name, description, inputSchema }) => ({ name, description, inputSchema }));
-  return {
-    instructions: work.agent.instructions,
-    messages: [{ role: "user", text: work.step.task }, ...history],
-    tools,
-  };
-}
-
-export function estimatePromptTokens(prompt: Prompt): number {
-  return estimateTokens(JSON.stringify(prompt).length);
+  return { instructions: agent.instructions, messages, tools };
 }

@@ -1,10 +1,13 @@
 import type { Channel, TextPiece } from "@/server/contract/events";
+import type { Readings } from "@/server/contract/supervision";
 import { log } from "@/server/log";
 import { publish } from "@/server/store/notices";
 import { changeRun, type RunChange } from "@/server/store/run-change";
 
 const STORE_EVERY_MS = 1000;
 const CHANNELS: Channel[] = ["reasoning", "text"];
+
+export type TurnAddress = { runId: string; delegationId: string; turn: number };
 
 /** The text of one turn: each piece goes to viewers at once, and to the event log in batches. */
 export class TextLog {
@@ -14,13 +17,12 @@ export class TextLog {
   private storing: Promise<void> = Promise.resolve();
 
   constructor(
-    private readonly runId: string,
-    private readonly delegationId: string,
-    private readonly turn: number,
+    private readonly address: TurnAddress,
+    private readonly readings: () => Readings,
   ) {}
 
   append(channel: Channel, text: string): void {
-    const { runId, delegationId, turn } = this;
+    const { runId, delegationId, turn } = this.address;
     publish({ type: "text", piece: { runId, delegationId, turn, channel, offset: this.text[channel].length, text } });
     this.text[channel] += text;
     this.timer ??= setTimeout(() => {
@@ -37,18 +39,21 @@ export class TextLog {
   emitRest(change: RunChange): TextPiece[] {
     const pieces = CHANNELS.map((channel) => {
       const offset = this.stored[channel];
-      return { turn: this.turn, channel, offset, text: this.text[channel].slice(offset) };
+      return { turn: this.address.turn, channel, offset, text: this.text[channel].slice(offset) };
     }).filter(({ text }) => text !== "");
-    for (const piece of pieces) change.emit("turn.streamed", piece, this.delegationId);
+    for (const piece of pieces) change.emit("turn.streamed", piece, this.address.delegationId);
     return pieces;
   }
 
   private async storeBatch(): Promise<void> {
     try {
-      const pieces = await changeRun(this.runId, async (change) => this.emitRest(change));
+      const pieces = await changeRun(this.address.runId, async (change) => {
+        change.emit("monitor.measured", this.readings(), this.address.delegationId);
+        return this.emitRest(change);
+      });
       for (const { channel, offset, text } of pieces) this.stored[channel] = offset + text.length;
     } catch (err) {
-      log.warn({ err, runId: this.runId }, "could not store streamed text; it stays for the next batch");
+      log.warn({ err, runId: this.address.runId }, "could not store streamed text; it stays for the next batch");
     }
     this.timer = undefined;
   }

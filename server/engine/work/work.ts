@@ -1,6 +1,8 @@
 import type { Agent } from "@/server/contract/agent";
 import type { Usage } from "@/server/contract/outcomes";
-import type { Tool } from "@/server/contract/tool";
+import type { NoteKind } from "@/server/contract/supervision";
+import type { Thresholds } from "@/server/contract/thresholds";
+import { type Offer, offersTo } from "@/server/rules/offers";
 import { addUsage } from "@/server/rules/usage";
 import { loadCalls } from "@/server/store/calls";
 import { updateDelegation } from "@/server/store/delegations";
@@ -15,6 +17,7 @@ export type Work = {
   delegation: DelegationRow;
   step: StepRow;
   agent: Agent;
+  thresholds: Thresholds;
   turns: TurnRow[];
   calls: CallRow[];
 };
@@ -23,22 +26,36 @@ export async function loadWork(change: RunChange, delegation: DelegationRow): Pr
   const { tx } = change;
   const agent = (await change.pinnedRegistry(delegation.revision)).agents.get(delegation.agent);
   if (!agent) throw new Error(`Revision ${delegation.revision} has no agent ${delegation.agent}.`);
+  const thresholds = await change.thresholds(delegation.revision);
   const step = await loadStep(tx, delegation.stepId);
   const turns = delegation.turnCount > 0 ? await loadTurns(tx, delegation.id) : [];
   const calls = turns.length > 0 ? await loadCalls(tx, delegation.id) : [];
-  return { change, delegation, step, agent, turns, calls };
+  return { change, delegation, step, agent, thresholds, turns, calls };
 }
 
 /** The tools that the agent may call, as they are registered now. */
-export async function toolsOf({ change, agent }: Work): Promise<Tool[]> {
-  const { tools } = await change.currentRegistry();
-  return agent.tools.flatMap((name) => tools.get(name) ?? []);
+export async function toolsOf({ change, agent }: Work): Promise<Offer[]> {
+  return offersTo(agent, await change.currentRegistry());
+}
+
+/** The agent that the thresholds name for a role, if they name one. */
+export async function advisorOf(work: Work, role: "judge" | "reviewer"): Promise<Agent | undefined> {
+  const name = work.thresholds[role];
+  return name ? (await work.change.pinnedRegistry(work.delegation.revision)).agents.get(name) : undefined;
+}
+
+export function chainOf({ step, delegation }: Work): string[] {
+  return [...step.chain, delegation.agent];
 }
 
 export function callIn({ calls }: Work, id: string | null): CallRow {
   const call = calls.find((candidate) => candidate.id === id);
   if (!call) throw new Error(`The delegation has no call ${id}.`);
   return call;
+}
+
+export function toolResultsOf({ calls }: Work): string[] {
+  return calls.flatMap(({ result }) => result ?? []);
 }
 
 export function lastOutputOf({ turns }: Work): string | null {
@@ -48,6 +65,22 @@ export function lastOutputOf({ turns }: Work): string | null {
 /** Charges usage to the delegation and to its run, and stores `patch` in the same write. */
 export async function charge(work: Work, usage: Usage, patch: Partial<DelegationRow> = {}): Promise<void> {
   const { change, delegation } = work;
-  change.update(addUsage(change.run, usage));
+  chargeRun(change, usage);
   await updateDelegation(change.tx, delegation, { ...addUsage(delegation, usage), ...patch });
+}
+
+/** What judges, reviewers and classifiers use counts against the run, but not against the agent. */
+export function chargeRun(change: RunChange, usage: Usage): void {
+  change.update(addUsage(change.run, usage));
+}
+
+/** Leaves a message for the agent's next turn. */
+export async function instruct(
+  change: RunChange,
+  delegation: DelegationRow,
+  kind: NoteKind,
+  text: string,
+): Promise<void> {
+  await updateDelegation(change.tx, delegation, { notes: [...delegation.notes, text] });
+  change.emit("delegation.instructed", { kind, text }, delegation.id);
 }

@@ -84,7 +84,7 @@ export class Worker {
     if (!holds(this.lease, delegation)) return;
     const message = "Watchbill met an error of its own; its log has the details.";
     if (delegation.setbacks >= FAULTS_ALLOWED) {
-      return failWork(await loadWork(change, delegation), { reason: "internal_error", message });
+      return failWork(await loadWork(change, delegation), { reason: "internal_error", message }, { blameless: true });
     }
     await updateDelegation(change.tx, delegation, { setbacks: delegation.setbacks + 1 });
     change.emit("delegation.recovered", { cause: message }, delegation.id);

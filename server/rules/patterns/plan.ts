@@ -1,7 +1,14 @@
 import type { Failure } from "@/server/contract/outcomes";
 import type { JsonObject } from "@/server/contract/values";
 
-export type StepOrder = { name?: string; agent?: string; capability?: string; task: string };
+export type StepOrder = {
+  name?: string;
+  agent?: string;
+  capability?: string;
+  task: string;
+  /** Its output is what the run delivers, so the run's `review: always` applies to it. */
+  delivered?: boolean;
+};
 
 export type StepStatus = "pending" | "active" | "succeeded" | "failed" | "cancelled";
 

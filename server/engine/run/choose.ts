@@ -1,0 +1,58 @@
+import type { Agent } from "@/server/contract/agent";
+import type { Versioned } from "@/server/contract/resources";
+import type { Need, Routing } from "@/server/contract/routing";
+import { classifyByText } from "@/server/rules/classify";
+import { route } from "@/server/rules/router";
+import { attemptsAt, loadByAgent } from "@/server/store/delegations";
+import type { StepRow } from "@/server/store/rows";
+import type { RunChange } from "@/server/store/run-change";
+import { trustRecords } from "@/server/store/trust";
+
+export type Choice = { agent: Versioned<Agent>; routing: Routing };
+
+/** What the step calls for: a model's finding if one was asked, and otherwise the manifests' text. */
+function needOf(step: StepRow, agents: Agent[]): Need {
+  return step.need ?? classifyByText(step.task, agents, step.capability ?? undefined);
+}
+
+export async function chooseNamed(
+  change: RunChange,
+  step: StepRow,
+  name: string,
+  reason: string,
+): Promise<Choice | null> {
+  const agent = (await change.pinnedRegistry()).agents.get(name);
+  if (!agent) return null;
+  const need = needOf(step, [agent]);
+  // Trust is kept by capability, and an agent that has only one can be doing nothing else.
+  const only = agent.capabilities.length === 1 && !agent.generalist ? agent.capabilities[0]?.name : undefined;
+  const routing = { need: { ...need, capability: need.capability ?? only ?? null }, reason };
+  return { agent, routing: { ...routing, warning: null, runnerUp: null, candidates: [] } };
+}
+
+/** Asks the router. Nobody higher in the step's own chain is considered. */
+export async function chooseByRouting(change: RunChange, step: StepRow, tried: string[] = []): Promise<Choice | null> {
+  const { agents } = await change.pinnedRegistry();
+  const all = [...agents.values()];
+  const available = all.filter(({ name }) => !tried.includes(name) && !step.chain.includes(name));
+  const loads = await loadByAgent(change.tx);
+  const records = await trustRecords(
+    available.map(({ name }) => name),
+    change.tx,
+  );
+  const contenders = available.map((agent) => ({
+    agent,
+    load: loads.get(agent.name) ?? 0,
+    records: records.get(agent.name) ?? new Map(),
+  }));
+  const { trust } = await change.thresholds();
+  const choice = route(needOf(step, all), contenders, { trust, now: Date.now(), random: Math.random });
+  const agent = choice && agents.get(choice.agent);
+  return agent ? { agent, routing: choice.routing } : null;
+}
+
+/** An agent that has not tried the step yet. */
+export async function chooseReplacement(change: RunChange, step: StepRow): Promise<Choice | null> {
+  const tried = (await attemptsAt(change.tx, step.id)).map(({ agent }) => agent);
+  return chooseByRouting(change, step, tried);
+}

@@ -1,0 +1,85 @@
+import { badInput, WatchbillError } from "@/server/contract/errors";
+import type { Signal } from "@/server/contract/runs";
+import { unknownName } from "@/server/rules/check-request";
+import { steeringNote } from "@/server/rules/notes";
+import { callsForStep } from "@/server/store/calls";
+import { openDelegations } from "@/server/store/delegations";
+import type { DelegationRow, StepRow } from "@/server/store/rows";
+import type { RunChange } from "@/server/store/run-change";
+import { recordIntervention } from "../supervise/interventions";
+import { instruct, loadWork } from "../work/work";
+import { type Choice, chooseNamed, chooseReplacement } from "./choose";
+import { redirectWork } from "./finish";
+import { noteIfWaiting, wake } from "./waiting";
+
+function interrupt(change: RunChange, { id }: DelegationRow): void {
+  change.notify({ type: "interrupt", delegationId: id, seq: change.run.lastSeq, ended: false });
+}
+
+/** Replies being streamed are stopped, and asked for again on resume. A tool call under way is let finish. */
+export async function pauseRun(change: RunChange): Promise<void> {
+  change.update({ status: "paused" });
+  change.emit("run.paused", {});
+  for (const delegation of await openDelegations(change.tx, change.run.id)) interrupt(change, delegation);
+}
+
+export async function resumeRun(change: RunChange): Promise<void> {
+  change.update({ status: "running" });
+  change.emit("run.resumed", {});
+  for (const delegation of await openDelegations(change.tx, change.run.id)) {
+    if (!delegation.heldFor) await wake(change, delegation);
+  }
+  await noteIfWaiting(change);
+}
+
+async function targetsOf(change: RunChange, { delegationId }: Signal): Promise<DelegationRow[]> {
+  const open = await openDelegations(change.tx, change.run.id);
+  const targets = open.filter(
+    ({ id, heldFor, answer }) => (!delegationId || id === delegationId) && heldFor !== "stuck" && answer === null,
+  );
+  if (targets.length > 0) return targets;
+  const subject = delegationId ? `Delegation ${delegationId} is not` : "No agent is";
+  throw new WatchbillError("CONFLICT", `${subject} at work in this run. If an item is open in the inbox, decide that.`);
+}
+
+export async function steerRun(change: RunChange, signal: Signal): Promise<void> {
+  for (const delegation of await targetsOf(change, signal)) {
+    await instruct(change, delegation, "steer", steeringNote(signal.message ?? ""));
+    interrupt(change, delegation);
+  }
+}
+
+/** The agent that a person named, as it is registered now. */
+export async function chooseForPerson(change: RunChange, step: StepRow, name: string): Promise<Choice> {
+  const choice = await chooseNamed(change, step, name, "A person chose this agent.");
+  if (choice) return choice;
+  throw badInput(...unknownName("agent", "agent", name, (await change.pinnedRegistry()).agents.keys()));
+}
+
+export async function redirectRun(change: RunChange, signal: Signal): Promise<void> {
+  const targets = await targetsOf(change, signal);
+  const [target] = targets;
+  if (!target || targets.length > 1) {
+    throw badInput({ path: "delegationId", message: `is required: ${targets.length} delegations are under way` });
+  }
+  const work = await loadWork(change, target);
+  const calls = await callsForStep(change.tx, work.step.runId, work.step.rootId);
+  const inDoubt = calls.find(
+    ({ status, effect }) => effect !== "read" && (status === "running" || status === "unknown"),
+  );
+  if (inDoubt) {
+    throw new WatchbillError(
+      "CONFLICT",
+      `The outcome of a call to ${inDoubt.tool} is not known yet. Redirect once it is.`,
+    );
+  }
+  change.pinLatest();
+  const choice = signal.agent
+    ? await chooseForPerson(change, work.step, signal.agent)
+    : await chooseReplacement(change, work.step);
+  if (!choice) throw new WatchbillError("CONFLICT", "No other agent can take this task. Name one in `agent`.");
+
+  const failure = { reason: "operator", message: signal.message || "An operator redirected it." } as const;
+  await recordIntervention(work, { ...failure, observed: null, threshold: null }, "redirect");
+  await redirectWork(work, failure, choice, { comment: signal.message });
+}

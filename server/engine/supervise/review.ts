@@ -1,0 +1,55 @@
+import { readReview, reviewQuestion } from "@/server/rules/assessment";
+import { updateDelegation } from "@/server/store/delegations";
+import { consult } from "../consult";
+import { escalate } from "../inbox";
+import { succeedWork } from "../run/finish";
+import type { Move } from "../work/move";
+import { advisorOf, chargeRun, toolResultsOf, type Work } from "../work/work";
+import { distrustOf } from "./trust";
+
+async function reasonToReview(work: Work): Promise<string | null> {
+  if (work.step.reviewed) return "The run asks for its output to be reviewed";
+  if (work.agent.review === "always") return `Every output of ${work.agent.name} is reviewed`;
+  return distrustOf(work);
+}
+
+/** Delivers a final answer that has passed the monitors, or keeps it back for review. */
+export async function offerAnswer(work: Work, answer: string): Promise<void> {
+  if (await reasonToReview(work)) await updateDelegation(work.change.tx, work.delegation, { answer });
+  else await succeedWork(work, answer);
+}
+
+async function askPerson(work: Work, answer: string, doubt?: string): Promise<void> {
+  await updateDelegation(work.change.tx, work.delegation, { heldFor: "review" });
+  const reason = [(await reasonToReview(work)) ?? "The output was kept back for review", doubt]
+    .filter(Boolean)
+    .join(". ");
+  await escalate(work, { kind: "review", reason, lastOutput: answer });
+}
+
+/** Puts the answer to the reviewer agent or, with none, to a person. Only a person can turn an answer down. */
+export async function reviewMove(work: Work, answer: string): Promise<Move | null> {
+  const reviewer = await advisorOf(work, "reviewer");
+  if (!reviewer || reviewer.name === work.agent.name) {
+    await askPerson(work, answer);
+    return null;
+  }
+  const question = reviewQuestion(work.step.task, answer, toolResultsOf(work));
+  const seconds = work.thresholds.maxIdleSeconds;
+  return async ({ all }) => {
+    const { text, fault, usage } = await consult(reviewer, question, seconds, all);
+    const { approved, reason } = fault ? { approved: false, reason: `It failed: ${fault}` } : readReview(text);
+    return async (current, held) => {
+      const { change, delegation } = current;
+      chargeRun(change, usage);
+      if (!held) return;
+      change.emit(
+        approved ? "output.approved" : "output.questioned",
+        { reviewer: reviewer.name, reason, usage },
+        delegation.id,
+      );
+      if (approved) await succeedWork(current, answer);
+      else await askPerson(current, answer, `${reviewer.name} did not approve it. ${reason}`.trim());
+    };
+  };
+}

@@ -1,0 +1,42 @@
+import { rounded } from "@/server/rules/monitors";
+import { GENERAL } from "@/server/rules/router";
+import { needsReview, trustScore, withOutcome } from "@/server/rules/trust";
+import { lockTrust, saveTrust, trustRecords } from "@/server/store/trust";
+import type { Work } from "../work/work";
+
+/** Why the agent is not trusted to act alone in this capability, or null when it is. */
+export async function distrustOf({ change, delegation, thresholds }: Work): Promise<string | null> {
+  const { trust } = thresholds;
+  if (!trust.enabled) return null;
+  const { agent } = delegation;
+  const capability = delegation.capability ?? GENERAL;
+  const record = (await trustRecords([agent], change.tx)).get(agent)?.get(capability);
+  const now = Date.now();
+  if (!needsReview(record, trust, now)) return null;
+  return `Trust in ${agent} for ${capability} is ${trustScore(record, trust, now).toFixed(2)}, below ${trust.reviewBelow}`;
+}
+
+export async function learnFrom({ change, delegation, thresholds }: Work, succeeded: boolean): Promise<void> {
+  const { trust } = thresholds;
+  if (!trust.enabled) return;
+  const { id: delegationId, runId, agent, quality } = delegation;
+  const capability = delegation.capability ?? GENERAL;
+  const earlier = await lockTrust(change.tx, agent, capability);
+  const now = Date.now();
+  const record = withOutcome(earlier, { succeeded, quality }, trust, now);
+  const [before, score] = [rounded(trustScore(earlier, trust, now)), rounded(trustScore(record, trust, now))];
+  const { samples } = record;
+  const at = new Date(now).toISOString();
+  await saveTrust(change.tx, agent, record, {
+    delegationId,
+    runId,
+    capability,
+    succeeded,
+    quality,
+    before,
+    score,
+    samples,
+    at,
+  });
+  change.emit("trust.changed", { agent, capability, from: before, to: score, samples }, delegationId);
+}

@@ -1,0 +1,24 @@
+import type { Reason } from "@/server/contract/outcomes";
+import type { InterventionAction } from "@/server/contract/supervision";
+import type { Thresholds } from "@/server/contract/thresholds";
+import type { Breach } from "./monitors";
+
+const CORRECTABLE: Reason[] = ["off_topic", "quality_below_threshold", "loop"];
+
+/** Faults of the set-up, not of the work: a person can do nothing about them from the inbox. */
+const FAILS_AT_ONCE: Reason[] = ["agent_error"];
+
+export type Position = { corrections: number; redirects: number; pinned: boolean };
+
+/** The rungs to try, in order. Only `redirect` can be unavailable, when nobody is left to take the task. */
+export function rungsFor(
+  breach: Breach,
+  position: Position,
+  limits: Thresholds,
+): [InterventionAction, InterventionAction?] {
+  if (breach.scope === "near") return ["wrap_up"];
+  if (breach.scope === "run") return ["terminate"];
+  if (CORRECTABLE.includes(breach.reason) && position.corrections < limits.maxCorrections) return ["correct"];
+  const last = FAILS_AT_ONCE.includes(breach.reason) ? "terminate" : "escalate";
+  return !position.pinned && position.redirects < limits.maxRedirects ? ["redirect", last] : [last];
+}

@@ -1,0 +1,52 @@
+import type { Failure } from "@/server/contract/outcomes";
+import { excerpt } from "@/server/contract/values";
+import { type CallRecord, mayHaveHappened } from "./call";
+import type { Breach } from "./monitors";
+
+const OBJECTIVE_CHARS = 1500;
+const RESULT_CHARS = 500;
+
+const ADVICE: Partial<Record<Failure["reason"], string>> = {
+  off_topic: "You have gone off topic. Drop that line and answer the task itself.",
+  quality_below_threshold: "Your answer is not good enough yet. Write it again, whole, and put that right.",
+  loop: "You are in a loop. Do not make that call again: use the result you have, try another way, or say what stops you.",
+};
+
+export function correctionNote({ reason, message }: Breach, task: string): string {
+  return `Supervisor's correction: ${ADVICE[reason]}\n${message}\nYour objective is still: ${excerpt(task, OBJECTIVE_CHARS)}`;
+}
+
+export function wrapUpNote({ reason, observed, threshold }: Breach): string {
+  const left = Math.max(1, Math.floor((threshold ?? 0) - (observed ?? 0)));
+  return (
+    `Supervisor: wrap up now. You have about ${left} ${reason === "timeout" ? "seconds" : "tokens"} left. ` +
+    "Give your final answer briefly. Only your next reply is delivered, so it must stand by itself."
+  );
+}
+
+export function steeringNote(message: string): string {
+  return `Message from the operator: ${message}`;
+}
+
+export function reviewNote(comment: string | undefined): string {
+  return `A reviewer sent your answer back. Write it again, whole. ${comment ?? ""}`.trim();
+}
+
+function effectLine(call: CallRecord): string[] {
+  const made = `- ${call.tool} ${JSON.stringify(call.args)}`;
+  if (call.status === "rejected" || call.status === "expired") return [`${made}: refused by a person`];
+  if (call.effect === "read") return [];
+  if (call.status === "succeeded")
+    return [`${made}: done, with the result ${excerpt(call.result ?? "", RESULT_CHARS)}`];
+  return mayHaveHappened(call) ? [`${made}: may have happened`] : [];
+}
+
+/** What an agent that takes over must know: why, and what must not be done a second time. */
+export function briefingNote(failure: Failure, earlierCalls: CallRecord[], comment?: string): string {
+  const effects = earlierCalls.flatMap(effectLine);
+  return [
+    `Supervisor: you are taking over this task. An earlier attempt was stopped (${failure.reason}).`,
+    ...(effects.length > 0 ? ["These calls have already been made. Do not repeat them:", ...effects] : []),
+    ...(comment ? [steeringNote(comment)] : []),
+  ].join("\n");
+}
