@@ -53,7 +53,9 @@ function readEntries({ resources, source }: ResourceInput): { entries: Placed[];
 /** So that what a GET returned can be applied as it is. */
 function withoutVersionInfo(value: unknown): unknown {
   if (!isJsonObject(value)) return value;
-  return Object.fromEntries(Object.entries(value).filter(([key]) => !Object.hasOwn(versionInfoSchema.shape, key)));
+  const isReadOnly = (key: string): boolean =>
+    Object.hasOwn(versionInfoSchema.shape, key) || (key === "trust" && value.kind === "Agent" && "version" in value);
+  return Object.fromEntries(Object.entries(value).filter(([key]) => !isReadOnly(key)));
 }
 
 export function parseResources(input: ResourceInput): ParsedResources {

@@ -29,6 +29,8 @@ const EXPECTED: [procedure: string, route: string, allowed: readonly string[]][]
   ["resources.remove", "DELETE /resources/{kind}/{name}", ADMIN],
   ["agents.list", "GET /agents", MEMBERS],
   ["agents.get", "GET /agents/{name}", MEMBERS],
+  ["agents.trustChanges", "GET /agents/{name}/trust", MEMBERS],
+  ["scores.drift", "POST /scores/drift", MEMBERS],
   ["agents.testConnection", "POST /agents/test-connection", ADMIN],
   ["tools.list", "GET /tools", MEMBERS],
   ["tools.get", "GET /tools/{name}", MEMBERS],

@@ -1,3 +1,4 @@
+import { setTimeout as sleep } from "node:timers/promises";
 import { afterAll, beforeAll, expect } from "vitest";
 import type { RunEvent } from "@/server/contract/events";
 import { type ModelHandler, type ModelReply, type ModelServer, startModel } from "./model";
@@ -15,6 +16,14 @@ export const REFUND_SCHEMA = {
 /** Gives each reply in turn, and then "Done." */
 export function replies(...list: ModelReply[]): ModelHandler {
   return ({ turn }) => list[turn] ?? "Done.";
+}
+
+/** Streams the pieces round and round until the client hangs up. */
+export async function* endless(pieces: string[], everyMs = 2) {
+  for (let index = 0; ; index++) {
+    yield pieces[index % pieces.length];
+    await sleep(everyMs);
+  }
 }
 
 /** A promise that the test settles when it chooses. */
@@ -72,6 +81,21 @@ export function useStage() {
         ...spec,
       });
       return name;
+    },
+
+    async thresholds(spec: object) {
+      const name = unique("limits");
+      await stage.apply({ kind: "Thresholds", name, ...spec });
+      return name;
+    },
+
+    /** Agents that share a new capability, in the order given. */
+    async team(handlers: ModelHandler[], spec: object = {}) {
+      const capability = unique("skill");
+      const agents: string[] = [];
+      for (const handler of handlers)
+        agents.push(await stage.agent(handler, { capabilities: [{ name: capability }], ...spec }));
+      return { capability, agents };
     },
 
     /** A write tool that policy approves. */

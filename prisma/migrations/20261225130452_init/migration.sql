@@ -128,6 +128,8 @@ CREATE TABLE "run" (
     "priority" INTEGER NOT NULL,
     "labels" JSONB NOT NULL,
     "revision" INTEGER NOT NULL,
+    "thresholds" TEXT NOT NULL,
+    "budget" JSONB,
     "stage" INTEGER NOT NULL DEFAULT -1,
     "concurrency" INTEGER NOT NULL DEFAULT 1,
     "maxFailures" INTEGER NOT NULL DEFAULT 0,
@@ -156,6 +158,15 @@ CREATE TABLE "step" (
     "agent" TEXT,
     "capability" TEXT,
     "task" TEXT NOT NULL,
+    "reviewed" BOOLEAN NOT NULL,
+    "rootId" UUID NOT NULL,
+    "callId" UUID,
+    "lineage" UUID[],
+    "chain" TEXT[],
+    "need" JSONB,
+    "classifyingAt" TIMESTAMPTZ(3),
+    "redirects" INTEGER NOT NULL,
+    "intervened" BOOLEAN NOT NULL,
     "status" TEXT NOT NULL,
     "output" TEXT,
     "failure" JSONB,
@@ -170,12 +181,14 @@ CREATE TABLE "delegation" (
     "runId" UUID NOT NULL,
     "stepId" UUID NOT NULL,
     "parentId" UUID,
+    "replacesId" UUID,
     "agent" TEXT NOT NULL,
     "agentVersion" INTEGER NOT NULL,
     "revision" INTEGER NOT NULL,
     "scripted" BOOLEAN NOT NULL,
     "capability" TEXT,
     "state" TEXT NOT NULL,
+    "heldFor" TEXT,
     "queueAt" TIMESTAMPTZ(3) NOT NULL,
     "epoch" INTEGER NOT NULL DEFAULT 0,
     "executor" TEXT,
@@ -183,6 +196,16 @@ CREATE TABLE "delegation" (
     "turnCount" INTEGER NOT NULL DEFAULT 0,
     "openTurn" INTEGER,
     "setbacks" INTEGER NOT NULL DEFAULT 0,
+    "notes" TEXT[] DEFAULT ARRAY[]::TEXT[],
+    "answer" TEXT,
+    "corrections" INTEGER NOT NULL DEFAULT 0,
+    "loopsFrom" INTEGER NOT NULL DEFAULT 0,
+    "wrappingUp" BOOLEAN NOT NULL DEFAULT false,
+    "workedMs" DOUBLE PRECISION NOT NULL DEFAULT 0,
+    "drift" DOUBLE PRECISION,
+    "quality" DOUBLE PRECISION,
+    "reservedTokens" DOUBLE PRECISION NOT NULL DEFAULT 0,
+    "reservedUsd" DOUBLE PRECISION NOT NULL DEFAULT 0,
     "inputTokens" DOUBLE PRECISION NOT NULL DEFAULT 0,
     "outputTokens" DOUBLE PRECISION NOT NULL DEFAULT 0,
     "usd" DOUBLE PRECISION NOT NULL DEFAULT 0,
@@ -199,6 +222,7 @@ CREATE TABLE "delegation" (
 CREATE TABLE "turn" (
     "delegationId" UUID NOT NULL,
     "number" INTEGER NOT NULL,
+    "notes" TEXT[],
     "text" TEXT NOT NULL,
     "opaque" JSON,
 
@@ -210,6 +234,7 @@ CREATE TABLE "call" (
     "id" UUID NOT NULL,
     "runId" UUID NOT NULL,
     "delegationId" UUID NOT NULL,
+    "rootStepId" UUID NOT NULL,
     "turn" INTEGER NOT NULL,
     "position" INTEGER NOT NULL,
     "providerId" TEXT NOT NULL,
@@ -267,6 +292,52 @@ CREATE TABLE "setting" (
     CONSTRAINT "setting_pkey" PRIMARY KEY ("key")
 );
 
+-- CreateTable
+CREATE TABLE "intervention" (
+    "id" UUID NOT NULL,
+    "runId" UUID NOT NULL,
+    "stepId" UUID NOT NULL,
+    "delegationId" UUID NOT NULL,
+    "agent" TEXT NOT NULL,
+    "reason" TEXT NOT NULL,
+    "message" TEXT NOT NULL,
+    "observed" DOUBLE PRECISION,
+    "threshold" DOUBLE PRECISION,
+    "action" TEXT NOT NULL,
+    "result" TEXT,
+    "observedAfter" DOUBLE PRECISION,
+    "tokensBefore" DOUBLE PRECISION NOT NULL,
+    "tokens" DOUBLE PRECISION,
+    "at" TIMESTAMPTZ(3) NOT NULL,
+
+    CONSTRAINT "intervention_pkey" PRIMARY KEY ("id")
+);
+
+-- CreateTable
+CREATE TABLE "trust" (
+    "agent" TEXT NOT NULL,
+    "capability" TEXT NOT NULL,
+    "record" JSONB,
+
+    CONSTRAINT "trust_pkey" PRIMARY KEY ("agent","capability")
+);
+
+-- CreateTable
+CREATE TABLE "trust_change" (
+    "delegationId" UUID NOT NULL,
+    "runId" UUID NOT NULL,
+    "agent" TEXT NOT NULL,
+    "capability" TEXT NOT NULL,
+    "succeeded" BOOLEAN NOT NULL,
+    "quality" DOUBLE PRECISION,
+    "before" DOUBLE PRECISION NOT NULL,
+    "score" DOUBLE PRECISION NOT NULL,
+    "samples" INTEGER NOT NULL,
+    "at" TIMESTAMPTZ(3) NOT NULL,
+
+    CONSTRAINT "trust_change_pkey" PRIMARY KEY ("delegationId")
+);
+
 -- CreateIndex
 CREATE UNIQUE INDEX "auth_user_email_key" ON "auth_user"("email");
 
@@ -298,6 +369,9 @@ CREATE INDEX "run_status_id_idx" ON "run"("status", "id");
 CREATE INDEX "step_runId_stage_status_position_idx" ON "step"("runId", "stage", "status", "position");
 
 -- CreateIndex
+CREATE INDEX "step_classifyingAt_idx" ON "step"("classifyingAt");
+
+-- CreateIndex
 CREATE INDEX "delegation_runId_state_idx" ON "delegation"("runId", "state");
 
 -- CreateIndex
@@ -310,7 +384,7 @@ CREATE INDEX "delegation_state_agent_queueAt_idx" ON "delegation"("state", "agen
 CREATE INDEX "delegation_agent_runId_idx" ON "delegation"("agent", "runId");
 
 -- CreateIndex
-CREATE INDEX "call_runId_idx" ON "call"("runId");
+CREATE INDEX "call_runId_rootStepId_idx" ON "call"("runId", "rootStepId");
 
 -- CreateIndex
 CREATE UNIQUE INDEX "call_delegationId_turn_position_key" ON "call"("delegationId", "turn", "position");
@@ -329,6 +403,12 @@ CREATE INDEX "escalation_callId_idx" ON "escalation"("callId");
 
 -- CreateIndex
 CREATE INDEX "event_delegationId_seq_idx" ON "event"("delegationId", "seq");
+
+-- CreateIndex
+CREATE INDEX "intervention_runId_stepId_idx" ON "intervention"("runId", "stepId");
+
+-- CreateIndex
+CREATE INDEX "trust_change_agent_at_delegationId_idx" ON "trust_change"("agent", "at", "delegationId");
 
 -- AddForeignKey
 ALTER TABLE "auth_session" ADD CONSTRAINT "auth_session_userId_fkey" FOREIGN KEY ("userId") REFERENCES "auth_user"("id") ON DELETE CASCADE ON UPDATE CASCADE;
@@ -362,3 +442,6 @@ ALTER TABLE "escalation" ADD CONSTRAINT "escalation_callId_fkey" FOREIGN KEY ("c
 
 -- AddForeignKey
 ALTER TABLE "event" ADD CONSTRAINT "event_runId_fkey" FOREIGN KEY ("runId") REFERENCES "run"("id") ON DELETE CASCADE ON UPDATE CASCADE;
+
+-- AddForeignKey
+ALTER TABLE "intervention" ADD CONSTRAINT "intervention_runId_fkey" FOREIGN KEY ("runId") REFERENCES "run"("id") ON DELETE CASCADE ON UPDATE CASCADE;
