@@ -21,10 +21,12 @@ export type Choice = {
 export function DecisionBar({
   control,
   choices,
+  commentHint = "Kept in the record, with your name",
   children,
 }: {
   control: DecisionControl;
   choices: Choice[];
+  commentHint?: string;
   children?: ReactNode;
 }): ReactNode {
   const comment = useRef<HTMLTextAreaElement>(null);
@@ -37,7 +39,7 @@ export function DecisionBar({
           ref={comment}
           rows={1}
           maxLength={LIMITS.commentChars}
-          placeholder="Kept in the record, with your name"
+          placeholder={commentHint}
           value={control.comment}
           onChange={(event) => control.setComment(event.target.value)}
         />

@@ -5,17 +5,23 @@ import { useCan } from "../data/session";
 import { NotAllowed, Notice } from "../ui/states";
 import { ApprovalPanel } from "./approval-panel";
 import { DecisionRecord } from "./decision-record";
+import { ReviewPanel } from "./review-panel";
+import { StuckPanel } from "./stuck-panel";
 import { UnknownOutcomePanel } from "./unknown-outcome-panel";
 import { type DecisionControl, type DecisionOptions, useDecision } from "./use-decision";
 
 const PANELS: Record<EscalationKind, ComponentType<{ item: Escalation; control: DecisionControl }>> = {
   approval: ApprovalPanel,
+  review: ReviewPanel,
+  stuck: StuckPanel,
   unknown_outcome: UnknownOutcomePanel,
 };
 
-function Outcome({ item: { kind, decision, call, closedAt, status } }: { item: Escalation }): ReactNode {
+function Outcome({ item: { kind, decision, call, closedAt, status, lastOutput } }: { item: Escalation }): ReactNode {
   if (decision && closedAt)
-    return <DecisionRecord kind={kind} decision={decision} proposed={call?.args ?? {}} at={closedAt} />;
+    return (
+      <DecisionRecord kind={kind} decision={decision} proposed={call?.args ?? {}} written={lastOutput} at={closedAt} />
+    );
   return (
     <p>
       {status === "expired"

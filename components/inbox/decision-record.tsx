@@ -2,7 +2,9 @@ import type { ReactNode } from "react";
 import type { Actor } from "@/server/contract/access";
 import type { Decision, DecisionType, EscalationKind } from "@/server/contract/escalations";
 import { canonicalJson, type JsonObject } from "@/server/contract/values";
+import { LongText } from "../ui/long-text";
 import { Prose, Untrusted } from "../ui/text";
+import { TextDiff } from "../ui/text-diff";
 import { RelativeTime } from "../ui/time";
 import { ValueDiff } from "../ui/values";
 
@@ -12,30 +14,41 @@ const VERBS: Record<DecisionType, string> = {
   retry: "had it sent again",
 };
 const KIND_VERBS: Partial<Record<EscalationKind, Partial<typeof VERBS>>> = {
+  review: { retry: "sent it back" },
+  stuck: { approve: "answered it by hand", retry: "had it tried again" },
   unknown_outcome: { approve: "confirmed that it happened", reject: "gave it up" },
 };
 
 type DecisionRecordProps = {
   kind: EscalationKind;
   decision: Decision & { by: Actor };
-  proposed: JsonObject;
+  proposed?: JsonObject;
+  /** For a review, the output as the agent wrote it. */
+  written?: string | null;
   at: string;
 };
 
-export function DecisionRecord({ kind, decision, proposed, at }: DecisionRecordProps): ReactNode {
+export function DecisionRecord({ kind, decision, proposed = {}, written, at }: DecisionRecordProps): ReactNode {
   const edit = decision.args && canonicalJson(decision.args) !== canonicalJson(proposed) ? decision.args : null;
+  const { output, agent } = decision;
+  const rewritten = kind === "review" && output !== undefined;
   return (
     <div className="flex flex-col gap-1">
       <p>
         <strong className="font-medium">
           <Untrusted text={decision.by.name} />
         </strong>{" "}
-        {edit ? "changed and approved it" : (KIND_VERBS[kind]?.[decision.decision] ?? VERBS[decision.decision])}{" "}
+        {edit || rewritten
+          ? "changed and approved it"
+          : (KIND_VERBS[kind]?.[decision.decision] ?? VERBS[decision.decision])}
+        {agent && ` by ${agent}`}{" "}
         <span className="text-faint">
           <RelativeTime at={at} />
         </span>
       </p>
       {edit && <ValueDiff before={proposed} after={edit} />}
+      {output !== undefined &&
+        (rewritten && written ? <TextDiff before={written} after={output} /> : <LongText text={output} />)}
       {decision.comment && <Prose text={decision.comment} className="border-line-strong border-l-2 pl-2 text-muted" />}
     </div>
   );

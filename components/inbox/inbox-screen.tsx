@@ -17,6 +17,7 @@ import { Segmented } from "../ui/tabs";
 import { ItemDetail } from "./item-detail";
 import { ItemRow } from "./item-row";
 import { ShortcutHelp } from "./shortcut-help";
+import { subjectOf } from "./subject";
 
 const VIEWS = [
   { value: "open", label: "Open" },
@@ -29,7 +30,7 @@ const SIDE_BY_SIDE = "(min-width: 64rem)";
 function Nothing({ view }: { view: "open" | "history" }): ReactNode {
   return view === "open" ? (
     <EmptyState icon={Inbox} title="Nothing needs you">
-      When policy holds a call, or nobody knows whether one happened, it appears here at once.
+      A call that policy holds, an output to review or a task that is stuck appears here at once.
     </EmptyState>
   ) : (
     <EmptyState icon={History} title="No decisions yet">
@@ -71,7 +72,7 @@ export function InboxScreen(): ReactNode {
   useShortcuts({ j: () => move(1), k: () => move(-1) });
 
   function moveOn(decided: Escalation): void {
-    toast(`${VOCABULARY.escalation[decided.status].word}: ${decided.call?.tool ?? decided.agent}`);
+    toast(`${VOCABULARY.escalation[decided.status].word}: ${subjectOf(decided)}`);
     const others = items.filter(({ id, status }) => id !== decided.id && status === "open");
     select((others.find(({ id }) => id > decided.id) ?? others.at(-1))?.id ?? null);
   }

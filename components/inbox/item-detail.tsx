@@ -1,6 +1,7 @@
 import { ArrowUpRight, ChevronRight } from "lucide-react";
 import type { ReactNode } from "react";
 import type { Escalation } from "@/server/contract/escalations";
+import { useCan } from "../data/session";
 import { AgentName } from "../ui/badge";
 import { ButtonLink } from "../ui/button";
 import { Card, Fact, Facts } from "../ui/card";
@@ -10,14 +11,33 @@ import { Status } from "../ui/status";
 import { Prose } from "../ui/text";
 import { RelativeTime } from "../ui/time";
 import { ValueList } from "../ui/values";
+import { Attempts } from "./attempts";
 import { DecisionPanel } from "./decision-panel";
 import { JudgementView } from "./judgement";
+import { subjectOf } from "./subject";
 
 export function ItemStatus({ item, plain }: { item: Escalation; plain?: boolean }): ReactNode {
   return item.status === "open" ? (
     <Status of="kind" value={item.kind} plain={plain} />
   ) : (
     <Status of="escalation" value={item.status} plain={plain} />
+  );
+}
+
+function WorkFacts({ item }: { item: Escalation }): ReactNode {
+  // An open review has the output in its form, for those who may decide.
+  const inForm = useCan("decide") && item.kind === "review" && item.status === "open";
+  return (
+    <>
+      <Fact label="Task">
+        <LongText text={item.task} chars={400} />
+      </Fact>
+      {item.lastOutput && !inForm && (
+        <Fact label={item.kind === "review" ? "Output" : "Last output"}>
+          <LongText text={item.lastOutput} chars={400} />
+        </Fact>
+      )}
+    </>
   );
 }
 
@@ -32,10 +52,15 @@ export function ItemDetail({
   return (
     <article aria-label="Selected item" className="mx-auto flex max-w-3xl flex-col gap-5 p-4 md:p-6">
       <div className="flex flex-wrap items-center gap-2">
-        <h2 className="wrap-anywhere font-mono font-semibold text-lg tracking-tight">{call?.tool ?? item.agent}</h2>
+        <h2 className="wrap-anywhere font-mono font-semibold text-lg tracking-tight">{subjectOf(item)}</h2>
         {call && <Status of="effect" value={call.effect} />}
         <ItemStatus item={item} />
-        <ButtonLink href={`/runs/${item.runId}`} size="sm" icon={ArrowUpRight} className="ml-auto">
+        <ButtonLink
+          href={`/runs/${item.runId}${item.delegationId ? `?delegation=${item.delegationId}` : ""}`}
+          size="sm"
+          icon={ArrowUpRight}
+          className="ml-auto"
+        >
           <span className="max-sm:sr-only">Open run</span>
         </ButtonLink>
       </div>
@@ -45,6 +70,12 @@ export function ItemDetail({
             <JudgementView judgement={call.judgement} args={call.args} />
           ) : (
             <Prose text={item.reason} />
+          )}
+          {item.history.length > 0 && <Attempts history={item.history} />}
+          {!call && (
+            <Facts>
+              <WorkFacts item={item} />
+            </Facts>
           )}
           {call && (
             <Facts>
@@ -65,14 +96,7 @@ export function ItemDetail({
         </div>
       </Card>
       <Facts>
-        <Fact label="Task">
-          <LongText text={item.task} />
-        </Fact>
-        {item.lastOutput && (
-          <Fact label="Last output">
-            <LongText text={item.lastOutput} />
-          </Fact>
-        )}
+        {call && <WorkFacts item={item} />}
         {item.agent && (
           <Fact label="Chain">
             <span className="flex flex-wrap items-center gap-1">

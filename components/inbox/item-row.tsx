@@ -5,6 +5,7 @@ import { AgentName } from "../ui/badge";
 import { Untrusted } from "../ui/text";
 import { RelativeTime } from "../ui/time";
 import { ItemStatus } from "./item-detail";
+import { subjectOf } from "./subject";
 
 export function ItemRow({
   item,
@@ -28,7 +29,7 @@ export function ItemRow({
         className="flex w-full flex-col gap-1 px-4 py-3 text-left -outline-offset-2 hover:bg-sunken aria-[current]:bg-hover/70 aria-[current]:shadow-[inset_2px_0_var(--color-ink)] md:px-6"
       >
         <span className="flex w-full items-center justify-between gap-2">
-          <span className="truncate font-medium font-mono">{item.call?.tool ?? item.agent}</span>
+          <span className="truncate font-medium font-mono">{subjectOf(item)}</span>
           <span className="text-muted text-xs">
             <ItemStatus item={item} plain />
           </span>

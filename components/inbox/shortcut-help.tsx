@@ -8,10 +8,10 @@ import { Kbd } from "../ui/kbd";
 const SHORTCUTS = [
   ["J", "Next item"],
   ["K", "Previous item"],
-  ["A", "Approve, or confirm that it happened"],
+  ["A", "Approve, send your answer, or confirm that it happened"],
   ["R", "Reject, or give it up"],
-  ["T", "Send it again"],
-  ["E", "Edit the arguments"],
+  ["T", "Retry, send it back, or send it again"],
+  ["E", "Edit the arguments or the output"],
   ["C", "Write a comment"],
   ["Esc", "Leave a field"],
   ["?", "Show this list"],

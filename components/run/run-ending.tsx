@@ -2,6 +2,7 @@ import type { ReactNode } from "react";
 import type { RunEvent } from "@/server/contract/events";
 import type { Run } from "@/server/contract/runs";
 import { CopyButton } from "../ui/copy";
+import { REASON_WORDS } from "../ui/reasons";
 import { Notice } from "../ui/states";
 import { Prose, Untrusted } from "../ui/text";
 
@@ -18,7 +19,7 @@ export function RunEnding({ run, events }: { run: Run; events: RunEvent[] }): Re
   }
   if (run.failure) {
     return (
-      <Notice tone="bad" title={`Failed: ${run.failure.reason.replaceAll("_", " ")}`}>
+      <Notice tone="bad" title={`Failed: ${REASON_WORDS[run.failure.reason].toLowerCase()}`}>
         <Prose text={run.failure.message} />
       </Notice>
     );

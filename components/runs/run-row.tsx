@@ -6,6 +6,7 @@ import { trpc } from "../data/trpc";
 import { AgentName } from "../ui/badge";
 import { CopyId } from "../ui/copy";
 import { formatNumber } from "../ui/format";
+import { REASON_WORDS } from "../ui/reasons";
 import { Status } from "../ui/status";
 import { RowLink, Td, Th, Tr } from "../ui/table";
 import { Untrusted } from "../ui/text";
@@ -45,7 +46,7 @@ export function RunRow({ row, dropped }: { row: RunSummary; dropped: boolean }):
         <RowLink href={`/runs/${run.id}`}>
           <Untrusted text={excerpt(run.task, 200)} />
         </RowLink>
-        {run.failure && <span className="ml-2 text-faint">{run.failure.reason.replaceAll("_", " ")}</span>}
+        {run.failure && <span className="ml-2 text-faint">{REASON_WORDS[run.failure.reason]}</span>}
       </Td>
       <Td className="text-muted max-lg:hidden">
         {agent && <AgentName {...agent} />}

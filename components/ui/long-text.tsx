@@ -7,13 +7,15 @@ import { CodeBlock, Prose } from "./text";
 
 const SHOWN_CHARS = 1200;
 
-export function LongText({ text, code }: { text: string; code?: boolean }): ReactNode {
+type LongTextProps = { text: string; code?: boolean /** How much shows at first. */; chars?: number };
+
+export function LongText({ text, code, chars = SHOWN_CHARS }: LongTextProps): ReactNode {
   const [whole, setWhole] = useState(false);
-  const shown = whole ? text : excerpt(text, SHOWN_CHARS);
+  const shown = whole ? text : excerpt(text, chars);
   return (
     <div className="min-w-0">
       {code ? <CodeBlock text={shown} /> : <Prose text={shown} />}
-      {text.length > SHOWN_CHARS && (
+      {text.length > chars && (
         <button type="button" className="link mt-1 text-muted text-xs" onClick={() => setWhole(!whole)}>
           {whole ? "Show less" : `Show all ${plural(text.length, "character")}`}
         </button>

@@ -8,13 +8,19 @@ import {
   CircleX,
   CornerUpRight,
   Eye,
+  Flag,
+  GitBranch,
   Hand,
   Hourglass,
+  LifeBuoy,
   LoaderCircle,
   type LucideIcon,
+  MessageSquareWarning,
+  OctagonX,
   PenLine,
   Repeat,
   RotateCw,
+  ScanEye,
   TimerOff,
   Undo2,
 } from "lucide-react";
@@ -23,6 +29,7 @@ import type { EscalationKind, EscalationStatus } from "@/server/contract/escalat
 import type { Outcome } from "@/server/contract/outcomes";
 import type { Verdict } from "@/server/contract/policy";
 import type { DelegationState, RunStatus } from "@/server/contract/runs";
+import type { Intervention, InterventionAction } from "@/server/contract/supervision";
 import type { Effect } from "@/server/contract/tool";
 import type { Tone } from "./badge";
 
@@ -36,6 +43,8 @@ export type StatusValues = {
   effect: Effect;
   escalation: EscalationStatus;
   kind: EscalationKind;
+  action: InterventionAction;
+  result: NonNullable<Intervention["result"]> | "pending";
 };
 
 function term(word: string, icon: LucideIcon, tone: Tone, meaning?: string): Term {
@@ -71,6 +80,7 @@ export const VOCABULARY: { [Of in keyof StatusValues]: Record<StatusValues[Of], 
     deferred: term("Deferred", Hourglass, "neutral", "It waits for an earlier call."),
     approved,
     running,
+    delegated: term("Handed on", GitBranch, "info", "Another agent is working on it."),
     unknown,
     succeeded,
     failed,
@@ -102,5 +112,24 @@ export const VOCABULARY: { [Of in keyof StatusValues]: Record<StatusValues[Of], 
     expired,
     void: term("Void", CircleSlash, "neutral", "It no longer needs a decision."),
   },
-  kind: { approval: needsApproval, unknown_outcome: unknown },
+  kind: {
+    approval: needsApproval,
+    review: term("Needs review", ScanEye, "warn", "The output is kept back until someone approves it."),
+    stuck: term("Stuck", LifeBuoy, "warn", "The supervisor has nothing left to try."),
+    unknown_outcome: unknown,
+  },
+  action: {
+    correct: term("Corrected", MessageSquareWarning, "info", "The agent was told its fault, and asked again."),
+    wrap_up: term("Asked to wrap up", Flag, "info", "The agent was near a limit."),
+    refuse: term("Hand-off refused", Ban, "bad"),
+    redirect: term("Redirected", CornerUpRight, "neutral", "Another agent took over."),
+    escalate: term("Escalated", Hand, "warn", "A person was asked."),
+    terminate: term("Terminated", OctagonX, "bad"),
+  },
+  result: {
+    pending: term("Not known yet", CircleDashed, "neutral"),
+    recovered: term("Recovered", CircleCheck, "good", "The task came right afterwards."),
+    not_recovered: term("Did not recover", CircleX, "bad"),
+    cancelled,
+  },
 };

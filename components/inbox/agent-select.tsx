@@ -1,0 +1,18 @@
+import type { ReactNode } from "react";
+import { useAgents } from "../data/agents";
+import { Select } from "../ui/field";
+
+/** An empty value leaves the choice to the router. */
+export function AgentSelect({ value, onChange }: { value: string; onChange: (agent: string) => void }): ReactNode {
+  const agents = useAgents();
+  return (
+    <Select value={value} onChange={(event) => onChange(event.target.value)}>
+      <option value="">Let the router choose</option>
+      {agents.data?.map(({ name, scripted }) => (
+        <option key={name} value={name}>
+          {scripted ? `${name} (scripted)` : name}
+        </option>
+      ))}
+    </Select>
+  );
+}

@@ -1,0 +1,19 @@
+import type { Reason } from "@/server/contract/outcomes";
+
+export const REASON_WORDS: Record<Reason, string> = {
+  timeout: "Out of time",
+  idle: "Went silent",
+  budget_exceeded: "Over budget",
+  quality_below_threshold: "Low quality",
+  off_topic: "Off topic",
+  loop: "In a loop",
+  cycle: "Circular hand-off",
+  depth_exceeded: "Chain too deep",
+  blocked: "Blocked by policy",
+  rejected: "Rejected by a person",
+  operator: "An operator's choice",
+  agent_error: "Agent error",
+  tool_error: "Tool error",
+  no_agent: "No agent",
+  internal_error: "Internal error",
+};
