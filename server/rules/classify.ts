@@ -1,6 +1,7 @@
 import { type Agent, type Capability, type Complexity, complexitySchema } from "@/server/contract/agent";
 import type { Need } from "@/server/contract/routing";
 import { excerpt, isJsonObject, type JsonObject } from "@/server/contract/values";
+import { GRAMMAR } from "./drift/common-words";
 import { termsOf } from "./drift/terms";
 
 const TASK_CHARS_READ = 4000;
@@ -12,9 +13,9 @@ type Profile = { capability: Capability; weights: Map<string, number> };
 
 const profilesByAgent = new WeakMap<Agent, Profile[]>();
 
-/** Also splits a name such as `codeReview`. */
-function termsOfName(name: string): string[] {
-  return [...termsOf(`${name} ${name.replace(/(\p{Ll})(\p{Lu})/gu, "$1 $2")}`).keys()];
+/** Unlike drift, this keeps the words in which requests are phrased: a capability may be named "writing". */
+function wordsOf(text: string): Map<string, number> {
+  return new Map([...termsOf(text, GRAMMAR)].filter(([term]) => term.length > 1));
 }
 
 function profilesOf(agent: Agent): Profile[] {
@@ -24,10 +25,10 @@ function profilesOf(agent: Agent): Profile[] {
     agent.capabilities.map((capability) => ({
       capability,
       weights: new Map([
-        ...weigh(termsOf(agent.description).keys(), 0.5),
-        ...weigh(termsOf(capability.description).keys(), 1),
-        ...weigh(capability.domains.flatMap(termsOfName), 1),
-        ...weigh(termsOfName(capability.name), 3),
+        ...weigh(wordsOf(agent.description).keys(), 0.5),
+        ...weigh(wordsOf(capability.description).keys(), 1),
+        ...weigh(wordsOf(capability.domains.join(", ")).keys(), 1),
+        ...weigh(wordsOf(capability.name).keys(), 3),
       ]),
     }));
   profilesByAgent.set(agent, profiles);
@@ -55,7 +56,7 @@ function bestCapability(terms: ReadonlyMap<string, number>, profiles: Profile[])
 /** The domain that the task mentions most. Every term of a domain must be there. */
 function bestDomain(terms: ReadonlyMap<string, number>, capabilities: Capability[]): string | null {
   const mentions = [...new Set(capabilities.flatMap(({ domains }) => domains))].map((domain) => {
-    const counts = [...termsOf(domain).keys()].map((term) => terms.get(term) ?? 0);
+    const counts = [...wordsOf(domain).keys()].map((term) => terms.get(term) ?? 0);
     return { domain, count: counts.includes(0) ? 0 : counts.reduce((sum, count) => sum + count, 0) };
   });
   return mentions.filter(({ count }) => count > 0).sort((a, b) => b.count - a.count)[0]?.domain ?? null;
@@ -75,7 +76,7 @@ function gistOf(task: string): string {
 
 /** With a named capability, finds only the domain and the complexity. */
 export function classifyByText(task: string, agents: Agent[], named?: string): Need {
-  const terms = termsOf(gistOf(task));
+  const terms = wordsOf(gistOf(task));
   const profiles = agents.flatMap(profilesOf);
   const capability = named ?? bestCapability(terms, profiles);
   const held = profiles.map((profile) => profile.capability).filter(({ name }) => name === capability);

@@ -1,27 +1,45 @@
-import { COMMON_CHARACTERS, COMMON_WORDS } from "./common-words";
+import { COMMON_CHARACTERS } from "./common-words";
 
 const STEM_LETTERS = 5;
 
-/** Chinese characters, katakana, a word in any other script, or a number. Hiragana is mostly grammar. */
-const TOKEN = /([\u3400-\u9fff]+)|([\u30a1-\u30fa\u30fc]{2,})|((?:(?![\u3000-\u9fff])[\p{L}\p{M}])+)|\d+/gu;
+/** Chinese characters, katakana, a number, or a word in any other script. Hiragana is mostly grammar. */
+const TOKEN = /[\u3400-\u9fff]+|[\u30a1-\u30fa\u30fc]{2,}|\d+|(?:[a-z]|(?![\u3000-\u9fff])[\p{L}\p{M}])+/gu;
+const ENDING = /(?:ing|ed|es|(?<!s)s|e|[аеиоуыяюйь]{1,2})$/;
 
-export function stemOf(word: string): string {
-  return (word.length > 3 ? word.replace(/(?:ing|ed|es|s|e|[аеиоуыяюйь]{1,2})$/, "") : word).slice(0, STEM_LETTERS);
+/** How often each term occurs. */
+export type Terms = Map<string, number>;
+
+function stemOf(word: string): string {
+  const hasEndingInStem = word.length > 3 && word.length < STEM_LETTERS + 3;
+  const root = hasEndingInStem ? word.replace(ENDING, "") : word;
+  return (root.length < 3 ? word : root).slice(0, STEM_LETTERS);
 }
 
-/** The words that carry a topic, cut to a stem, with how often each occurs. Unspaced Chinese is read in pairs. */
-export function termsOf(text: string): Map<string, number> {
-  const terms = new Map<string, number>();
+function isChinese(token: string): boolean {
+  const code = token.charCodeAt(0);
+  return code >= 0x3400 && code <= 0x9fff;
+}
+
+/** Words cut to a stem, and numbers. Chinese has no spaces, so it is read by the character and by the pair. */
+export function termsOf(text: string, ignored: ReadonlySet<string>): Terms {
+  const terms: Terms = new Map();
   const add = (term: string): void => void terms.set(term, (terms.get(term) ?? 0) + 1);
-  for (const [token, han, katakana, word] of text.normalize("NFKC").toLowerCase().matchAll(TOKEN)) {
-    if (han) {
-      for (let at = 0; at < han.length - 1; at++) {
-        const pair = han.slice(at, at + 2);
-        if (!COMMON_WORDS.has(pair) && ![...pair].some((character) => COMMON_CHARACTERS.has(character))) add(pair);
-      }
-    } else if (word) {
-      if (word.length > 2 && !COMMON_WORDS.has(word)) add(stemOf(word));
-    } else if (katakana || token.length > 1) add(token);
+  const plain = text
+    .normalize("NFKC")
+    .replace(/([a-z]{2})([A-Z][a-z])/g, "$1 $2")
+    .toLowerCase();
+  for (const token of plain.match(TOKEN) ?? []) {
+    if (!isChinese(token)) {
+      if (!ignored.has(token)) add(stemOf(token));
+      continue;
+    }
+    let previous = "";
+    for (const character of token) {
+      const common = COMMON_CHARACTERS.has(character);
+      if (!common) add(character);
+      if (!common && previous && !ignored.has(previous + character)) add(previous + character);
+      previous = common ? "" : character;
+    }
   }
   return terms;
 }
