@@ -1,10 +1,12 @@
 import { z } from "zod";
 import { SAMPLE_ORIGIN } from "@/server/connectors/http/sample-address";
 import { type Resource, resourceSchema } from "@/server/contract/resources";
-import type { RunRequestInput } from "@/server/contract/run-request";
 import { accountClerk } from "./agents/account-clerk";
 import { refundClerk } from "./agents/refund-clerk";
+import type { SampleRun } from "./agents/script";
 import { SCRIPTS } from "./agents/scripts";
+import { REHEARSAL_RUNS } from "./rehearsals/runs";
+import { SAMPLE_THRESHOLDS } from "./sample-thresholds";
 import { SHOP_POLICY } from "./shop/policy";
 import { SHOP_TOOLS } from "./shop/tools";
 
@@ -18,10 +20,10 @@ export function sampleResources(): Resource[] {
     const connector = { type: "openai", baseUrl: `${SAMPLE_ORIGIN}/v1`, model: agent.name };
     return { kind: "Agent", ...agent, scripted: true, connector };
   });
-  return [...tools, ...agents, SHOP_POLICY].map((resource) => resourceSchema.parse(resource));
+  return [...tools, ...agents, SHOP_POLICY, SAMPLE_THRESHOLDS].map((resource) => resourceSchema.parse(resource));
 }
 
-export const SAMPLE_RUNS: { title: string; description: string; request: RunRequestInput }[] = [
+const SHOP_RUNS: SampleRun[] = [
   {
     title: "A refund that needs you",
     description: "The clerk proposes 5000 and policy holds it. Cut it to 800, and the email follows suit.",
@@ -43,3 +45,8 @@ export const SAMPLE_RUNS: { title: string; description: string; request: RunRequ
     request: { task: "Delete the customer record behind order 1045", agent: accountClerk.agent.name },
   },
 ];
+
+export const SAMPLE_RUNS: SampleRun[] = [...SHOP_RUNS, ...REHEARSAL_RUNS].map((run) => ({
+  ...run,
+  request: { ...run.request, thresholds: SAMPLE_THRESHOLDS.name },
+}));

@@ -15,8 +15,10 @@ type Message = z.infer<typeof messageSchema>;
 
 export function readConversation(messages: Message[]): Conversation {
   const results = new Map(messages.map((message) => [message.tool_call_id, message.content ?? ""]));
+  const said = messages.filter(({ role }) => role === "user").map(({ content }) => content ?? "");
   return {
-    task: messages.find(({ role }) => role === "user")?.content ?? "",
+    task: said[0] ?? "",
+    heard: said.join("\n"),
     steps: messages
       .flatMap((message) => message.tool_calls)
       .map(({ id, function: call }) => readStep(call.name, parseObject(call.arguments) ?? {}, results.get(id) ?? "")),
@@ -34,5 +36,5 @@ function readStep(tool: string, args: JsonObject, text: string): Step {
   const edited = text.startsWith("A person changed");
   // The last one, because a person's comment comes before it and may say anything.
   const body = parseObject(text) ?? parseObject(text.slice(text.lastIndexOf(RESULT) + RESULT.length));
-  return { tool, args, outcome: "done", edited, result: body ?? {} };
+  return { tool, args, outcome: "done", edited, result: body ?? {}, text };
 }

@@ -7,7 +7,7 @@ import type { ScriptedReply } from "./script";
 export async function speak(
   response: ServerResponse,
   model: string,
-  { text, calls = [] }: ScriptedReply,
+  { text, calls = [], speed = 1, stalls }: ScriptedReply,
   wordMs: number,
 ): Promise<void> {
   const head = { id: `chatcmpl-${randomUUID()}`, object: "chat.completion.chunk", model };
@@ -19,10 +19,11 @@ export async function speak(
   response.writeHead(200, { "content-type": "text/event-stream" });
   send({ role: "assistant", content: "" });
   for (const word of text.split(/(?<=\s)(?=\S)/)) {
-    await sleep(wordMs);
+    await sleep(wordMs / speed);
     if (response.destroyed) return;
     send({ content: word });
   }
+  if (stalls) return;
   for (const [index, { tool, args }] of calls.entries()) {
     const called = { name: tool, arguments: JSON.stringify(args) };
     send({ tool_calls: [{ index, id: `call_${randomUUID()}`, type: "function", function: called }] });

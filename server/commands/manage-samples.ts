@@ -54,12 +54,18 @@ export async function loadSamples(actor: Actor): Promise<void> {
   announce(["registry"]);
 }
 
+/** A sample that stays keeps what it uses in turn. */
+function unneeded(candidates: Head[], heads: readonly Head[]): Head[] {
+  const staying = liveResources(heads.filter((head) => !candidates.includes(head)));
+  const free = candidates.filter((head) => dependantsOf(head, staying).length === 0);
+  return free.length === candidates.length ? free : unneeded(free, heads);
+}
+
 /** Keeps a sample that somebody has edited, or that one of their own resources uses. */
 export async function removeSamples(actor: Actor): Promise<{ removed: ResourceKey[]; kept: ResourceKey[] }> {
   const result = await inTurn("registry", async (tx) => {
     const heads = await readHeads(tx);
-    const theirs = liveResources(heads.filter((head) => !isSample(head)));
-    const removed = heads.filter((head) => isSample(head) && dependantsOf(head, theirs).length === 0);
+    const removed = unneeded(heads.filter(isSample), heads);
     await appendVersions(
       tx,
       removed.map((head) => ({ ...toKey(head), version: head.version + 1, resource: null })),

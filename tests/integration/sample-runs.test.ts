@@ -55,3 +55,78 @@ test.each([
 ])("the sample that shows %s", async (_verdict, order, expected) => {
   expect(await ending(await launch(order))).toMatchObject(expected);
 });
+
+const PATIENCE = { timeout: 45_000 };
+
+async function rehearse(agent: string): Promise<string> {
+  return (await api.post("/runs", SAMPLE_RUNS.find(({ request }) => request.agent === `sample-${agent}`)?.request)).id;
+}
+
+async function reach(id: string, status: string) {
+  await expect.poll(async () => (await api.get(`/runs/${id}`)).status, PATIENCE).toBe(status);
+  const run = await api.get(`/runs/${id}`);
+  const { items } = await api.get(`/runs/${id}/interventions`);
+  return {
+    output: run.output,
+    agents: run.delegations.map(({ agent }: { agent: string }) => agent.replace("sample-", "")),
+    rungs: items.map(({ reason, action }: { reason: string; action: string }) => `${reason} ${action}`),
+    open: (await api.get(`/escalations?status=open&runId=${id}`)).items,
+  };
+}
+
+test.concurrent.each([
+  ["drifter", ["off_topic correct"], [], "thirty days"],
+  ["looper", ["loop correct"], [], "nine days late"],
+  ["skimper", ["quality_below_threshold correct"], [], "thirty days"],
+  ["staller", ["idle redirect"], ["understudy"], "thirty days"],
+  ["overspender", ["budget_exceeded wrap_up", "budget_exceeded redirect"], ["understudy"], "thirty days"],
+  ["lead", [], ["understudy"], "Dear customer,\n\nUnder the shop's"],
+])("the %s shows its rungs", async (agent, rungs, others, words) => {
+  expect(await reach(await rehearse(agent), "succeeded")).toEqual({
+    output: expect.stringContaining(words),
+    agents: [agent, ...others],
+    rungs,
+    open: [],
+  });
+});
+
+test.concurrent("the ramblers end in the inbox, and a comment brings them round", async () => {
+  const id = await rehearse("rambler");
+  const stuck = await reach(id, "waiting");
+  expect(stuck).toMatchObject({
+    agents: ["rambler", "second-rambler"],
+    rungs: ["off_topic correct", "off_topic redirect", "off_topic correct", "off_topic escalate"],
+    open: [{ kind: "stuck" }],
+  });
+  await api.post(`/escalations/${stuck.open[0].id}/decision`, { decision: "retry", comment: "Returns, please" });
+  expect((await reach(id, "succeeded")).output).toContain("thirty days");
+});
+
+test.concurrent("the trainee's answer is held, and is better once sent back", async () => {
+  const id = await rehearse("trainee");
+  const [first] = (await reach(id, "waiting")).open;
+  expect(first).toMatchObject({ kind: "review", lastOutput: expect.stringContaining("double refund") });
+  await api.post(`/escalations/${first.id}/decision`, { decision: "retry" });
+  const [second] = (await reach(id, "waiting")).open;
+  await api.post(`/escalations/${second.id}/decision`, { decision: "approve" });
+  expect((await reach(id, "succeeded")).output).toContain("thirty days");
+});
+
+test("a sample shows the same after its failures have sunk the agent's trust", async () => {
+  await Promise.all(Array.from({ length: 6 }, async () => ending(await launch("1045"))));
+  const { trust } = await api.get("/agents/sample-account-clerk");
+  expect(Math.min(...trust.map(({ score }: { score: number }) => score))).toBeLessThan(0.4);
+  expect(await ending(await launch("1045"))).toMatchObject({ failure: { reason: "blocked" } });
+  expect(await ending(await launch("1044"))).toMatchObject({ status: "succeeded" });
+});
+
+test("no rehearsal catches a task that is routed", async () => {
+  const { id } = await api.post("/runs", { task: "Explain the returns policy, and correct any vague answer" });
+  expect(await reach(id, "waiting")).toMatchObject({ agents: [], open: [{ kind: "stuck" }] });
+});
+
+test("removing the team keeps a sample that is in use, with what that sample uses", async () => {
+  await api.post("/apply", { resources: [{ kind: "Thresholds", name: "mine", reviewer: "sample-looper" }] });
+  const { kept } = await api.delete("/samples");
+  expect(kept.map(({ name }: { name: string }) => name)).toEqual(["shop_lookup_order", "sample-looper"]);
+});
