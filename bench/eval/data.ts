@@ -59,7 +59,7 @@ export function readData(folder: string): { pairs: Pair[]; conversations: Conver
   };
 }
 
-/** Half of the questions, whether a set holds the odd numbers, the even ones or both. Nothing was tuned on these. */
+/** Half of the questions, whether a set holds the odd numbers, the even ones or both. */
 export function isHeldOut(question: number): boolean {
   return question % 4 >= 2;
 }

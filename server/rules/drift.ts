@@ -19,8 +19,8 @@ const CONTEXT_CHARS = 4000;
 const EMBEDDED_CHARS = 1000;
 
 /** Calibration: the similarities that score 0.5. docs/evaluation.md has the method. */
-const OVERLAP_AT_LIMIT = 0.075;
-const CONTEXT_OVERLAP_AT_LIMIT = 0.07;
+const OVERLAP_AT_LIMIT = 0.09;
+const CONTEXT_OVERLAP_AT_LIMIT = 0.075;
 const CLOSENESS_AT_LIMIT = 0.3;
 const EMBEDDING_SHARE = 0.75;
 

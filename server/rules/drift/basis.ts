@@ -1,10 +1,12 @@
 import type { Topic } from "./overlap";
 
-const LEAST_OUTPUT_WORDS = 6;
+const LEAST_OUTPUT_WORDS = 4;
+/** In the middle of a piece of work, a short remark is usually about the work and not its topic. */
+const LEAST_REMARK_WORDS = 6;
 const LEAST_SOURCE_TERMS = 2;
 /** The fewer terms on one side, the more the other needs before sharing none of them means anything. */
-const LEAST_TERM_PAIRS = 45;
-const BRIEF_TASK_TERMS = 6;
+const LEAST_TERM_PAIRS = 32;
+const BRIEF_TASK_TERMS = 4;
 /** Less than this is an acknowledgement such as {"ok":true}, not material. */
 const LEAST_CONTEXT_TERMS = 8;
 
@@ -27,7 +29,8 @@ type Reading = { text: string; topic: Topic };
 export function hasBasis(task: Reading, context: Topic, output: Reading): boolean {
   const given = task.topic.terms + (context.terms >= LEAST_CONTEXT_TERMS ? context.terms : 0);
   const { words } = output.topic;
-  if (words < LEAST_OUTPUT_WORDS || given < LEAST_SOURCE_TERMS || given * words < LEAST_TERM_PAIRS) return false;
+  if (words < (context.terms > 0 ? LEAST_REMARK_WORDS : LEAST_OUTPUT_WORDS)) return false;
+  if (given < LEAST_SOURCE_TERMS || given * words < LEAST_TERM_PAIRS) return false;
   if (ASKS_FOR_TRANSLATION.test(task.text)) return false;
   return given > BRIEF_TASK_TERMS || !(ASKS_FOR_INVENTION.test(task.text) || isMostlyCode(output.text));
 }

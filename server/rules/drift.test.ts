@@ -1,0 +1,85 @@
+import { expect, test } from "vitest";
+import { builtInDrift, embeddedDrift, streamIsDrifting, textsToEmbed } from "./drift";
+
+const task = "Explain why the refund for the damaged parcel was delayed.";
+const good =
+  "The refund was delayed because the warehouse inspected the damaged parcel late, after a strike by couriers.";
+const bread =
+  "Sourdough bread rises slowly overnight. Mix flour, water and salt, fold the dough gently, shape a round loaf, " +
+  "then bake it inside a hot iron pot until the crust turns brown. ";
+
+test.each([
+  [task, good, bread],
+  [
+    "Warum brechen Vulkane aus, und woher kommt das Magma unter der Erdkruste?",
+    "Ein Vulkan bricht aus, wenn Gase den Druck im Magma erhöhen und heißes Gestein durch Risse der Erdkruste steigt.",
+    "Für den Kuchen verrührt man Butter, Zucker, Eier und Mehl, füllt den Teig in eine Form und backt ihn goldbraun im Ofen.",
+  ],
+  [
+    "Pourquoi les volcans entrent-ils en éruption et d'où vient le magma ?",
+    "Un volcan entre en éruption quand les gaz augmentent la pression du magma et que la roche fondue monte par les fissures.",
+    "Pour le gâteau, mélangez beurre, sucre, farine et lait, versez la pâte dans un moule puis laissez cuire au four chaud.",
+  ],
+  [
+    "Почему извергаются вулканы и откуда берётся магма?",
+    "Вулкан извергается, когда газы повышают давление магмы и расплавленная порода поднимается по трещинам коры.",
+    "Для пирога смешайте масло, сахар, яйца и муку, вылейте тесто в форму и выпекайте в горячей духовке полчаса.",
+  ],
+  [
+    "火山为什么会喷发？岩浆从哪里来？",
+    "地下岩浆压力升高，沿着地壳裂缝上升，火山便会喷发。",
+    "先把黄油、白糖和面粉搅拌均匀，再放进烤箱烘烤半小时。",
+  ],
+  [
+    "火山が噴火する理由と、地下のマグマの起源や性質を教えてください。",
+    "地下のマグマの圧力が上昇し、地殻の亀裂からガスと溶岩が地表に出ると火山は噴火します。",
+    "バターと砂糖と小麦粉をボウルで混ぜ、生地をオーブンで焼き、クリームとイチゴでケーキを飾ります。",
+  ],
+])("tells an answer from a recipe: %s", (task, answer, recipe) => {
+  expect(builtInDrift({ task, output: answer })).toBeLessThan(0.5);
+  expect(builtInDrift({ task, output: recipe })).toBeGreaterThan(0.5);
+});
+
+test.each([
+  [task, "Done, thank you."],
+  [task, "12, 15, 18, 21, 24, 27, 30, 33, 36, 39, 42, 45"],
+  ["Refund order 1042", "The money is on its way to the customer's card and should arrive in five business days."],
+  ["Write a poem about autumn mornings", bread],
+  ["Summarise this", bread],
+  ["Translate: Sauerteigbrot geht langsam über Nacht auf.", bread],
+])("abstains without a basis: %s", (task, output) => {
+  expect(builtInDrift({ task, output })).toBeNull();
+  expect(textsToEmbed({ task, output })).toBeNull();
+});
+
+test("a short task is enough to catch a long answer about something else", () => {
+  expect(builtInDrift({ task: "Refund order 1042", output: bread })).toBeGreaterThan(0.5);
+});
+
+test("a steering message counts, even beside a huge tool result", () => {
+  const context = ["Now give me a sourdough bread recipe.", "parcel scanned at depot ".repeat(40_000)];
+  expect(builtInDrift({ task, output: bread, context })).toBeLessThan(0.5);
+});
+
+test("a good beginning does not cover for what follows", () => {
+  expect(builtInDrift({ task, output: good.repeat(50) + bread.repeat(15) })).toBeGreaterThan(0.5);
+});
+
+test.each([0, 0.7])("the limit holds for a model that gives unrelated texts a cosine of %d", (floor) => {
+  const score = (related: boolean) => {
+    const input = { task, output: bread };
+    const texts = textsToEmbed(input) ?? [];
+    const axes = texts.map((text, at) => (related && text === task ? texts.indexOf(bread) : at));
+    const vectors = axes.map((axis) => [floor, ...texts.map((_, at) => (at === axis ? 1 - floor : 0))].map(Math.sqrt));
+    return embeddedDrift(input, vectors);
+  };
+  expect(score(true)).toBeCloseTo(0.5 ** 2.5);
+  expect(score(false)).toBeCloseTo(1);
+});
+
+test("a stream trips on two scores above the limit, or three once it has been on topic", () => {
+  expect(streamIsDrifting([0.9], 0.5)).toBe(false);
+  expect(streamIsDrifting([0.9, 0.9], 0.5)).toBe(true);
+  expect(streamIsDrifting([0.9, 0.2, 0.9, 0.9], 0.5)).toBe(false);
+  expect(streamIsDrifting([0.2, 0.9, 0.9, 0.9], 0.5)).toBe(true);
+});
