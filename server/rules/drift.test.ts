@@ -56,8 +56,8 @@ test("a short task is enough to catch a long answer about something else", () =>
   expect(builtInDrift({ task: "Refund order 1042", output: bread })).toBeGreaterThan(0.5);
 });
 
-test("a steering message counts, even beside a huge tool result", () => {
-  const context = ["Now give me a sourdough bread recipe.", "parcel scanned at depot ".repeat(40_000)];
+test("a huge tool result does not push an earlier message out of the context", () => {
+  const context = ["Now explain how to bake a sourdough loaf from flour and water.", "parcel scanned at depot ".repeat(40_000)];
   expect(builtInDrift({ task, output: bread, context })).toBeLessThan(0.5);
 });
 
