@@ -1,7 +1,7 @@
 "use client";
 
 import type { ReactNode } from "react";
-import type { Complexity } from "@/server/contract/agent";
+import type { Agent, Complexity } from "@/server/contract/agent";
 import type { AgentConnector } from "@/server/contract/connections";
 import { ConnectorField, type ConnectorForm } from "../registry/connector-field";
 import { inside, type Path } from "../registry/draft";
@@ -17,6 +17,8 @@ const CONNECTORS: Record<AgentConnector["type"], ConnectorForm> = {
 };
 
 const COMPLEXITIES: Record<Complexity, string> = { low: "Low", medium: "Medium", high: "High" };
+
+const REVIEWS: Record<Agent["review"], string> = { low_trust: "Only while its trust is low", always: "Always" };
 
 function CapabilityFields({ path }: { path: Path }): ReactNode {
   return (
@@ -59,6 +61,24 @@ export function AgentForm(): ReactNode {
         <ListField path="capabilities" noun="capability" blank={{}}>
           {(capability) => <CapabilityFields path={capability} />}
         </ListField>
+      </FormSection>
+      <FormSection
+        title="Supervision"
+        about="Work that it hands on is watched like any other, and policy sees the whole chain."
+      >
+        <WordsField
+          path="delegatesTo"
+          label="Hands work to"
+          placeholder="research, translation"
+          hint="Capabilities, with commas between them. It gets a tool to delegate with."
+        />
+        <ChoiceField
+          path="review"
+          label="Review its output"
+          options={REVIEWS}
+          fallback="low_trust"
+          hint="A reviewer agent or a person approves the output before it is delivered."
+        />
       </FormSection>
       <FormSection
         title="Load and price"

@@ -7,6 +7,7 @@ import { LoadSamplesButton } from "../settings/sample-team";
 import { ScriptedBadge } from "../ui/badge";
 import { ButtonLink } from "../ui/button";
 import { AgentForm } from "./agent-form";
+import { LowestTrust } from "./trust-score";
 
 export function AgentList(): ReactNode {
   return (
@@ -23,14 +24,15 @@ export function AgentList(): ReactNode {
       emptyAction={<LoadSamplesButton />}
       badge={(agent) => agent.scripted && <ScriptedBadge />}
       columns={[
-        { title: "Model", className: "w-44 max-md:hidden", cell: (agent) => agent.connector.model },
+        { title: "Model", className: "w-44 max-2xl:hidden", cell: (agent) => agent.connector.model },
         {
           title: "Capabilities",
           className: "w-44 max-xl:hidden",
           cell: (agent) =>
             [...agent.capabilities.map(({ name }) => name), ...(agent.generalist ? ["Generalist"] : [])].join(", "),
         },
-        { title: "Tools", className: "w-18", cell: (agent) => agent.tools.length },
+        { title: "Tools", className: "w-16 max-md:hidden", cell: (agent) => agent.tools.length },
+        { title: "Trust", className: "w-42", cell: (agent) => <LowestTrust agent={agent.name} /> },
       ]}
     />
   );

@@ -17,6 +17,7 @@ import { Status } from "../ui/status";
 import { RelativeTime } from "../ui/time";
 import { AgentForm } from "./agent-form";
 import { ConnectionTest } from "./connection-test";
+import { TrustSection } from "./trust-section";
 
 function RecentRuns({ agent }: { agent: string }): ReactNode {
   const runs = useQuery(trpc.runs.list.queryOptions({ agent, limit: 5 }));
@@ -56,6 +57,8 @@ function AgentOverview({ agent }: { agent: Stored<"Agent"> }): ReactNode {
           <ConnectorFacts connector={agent.connector} />
           <Fact label="Tasks at once">{agent.maxConcurrent}</Fact>
           <Fact label="Generalist">{agent.generalist ? "Yes" : "No"}</Fact>
+          <Fact label="Hands work to">{agent.delegatesTo.join(", ") || "Nobody"}</Fact>
+          <Fact label="Review">{agent.review === "always" ? "Every output" : "While its trust is low"}</Fact>
           <Fact label="Price">
             {price
               ? `${formatUsd(price.inputPerMillion)} in and ${formatUsd(price.outputPerMillion)} out, per million tokens`
@@ -64,6 +67,7 @@ function AgentOverview({ agent }: { agent: Stored<"Agent"> }): ReactNode {
         </>
       }
     >
+      <TrustSection agent={agent} />
       <RecentRuns agent={agent.name} />
       <Rows
         title="Capabilities"

@@ -10,11 +10,13 @@ import { Confirm } from "../ui/confirm";
 import { PageBody, PageHeader } from "../ui/page";
 import { ErrorNotice } from "../ui/states";
 import { Segmented } from "../ui/tabs";
+import { versionLabel } from "./built-in";
 import { Conflict } from "./conflict";
 import { DraftContext } from "./draft-context";
 import { KINDS } from "./kinds";
 import { MissingSecrets, Problems } from "./notices";
 import { type Subject, useEditor } from "./use-editor";
+import { useLeaveGuard } from "./use-leave-guard";
 import { YamlEditor } from "./yaml-editor";
 
 type EditorProps = Subject & { Form: ComponentType; onSaved: (name: string) => void; onClose: () => void };
@@ -38,15 +40,6 @@ export function Editor(props: EditorProps): ReactNode {
   );
 }
 
-function useUnloadWarning(active: boolean): void {
-  useEffect(() => {
-    if (!active) return;
-    const warn = (event: Event): void => event.preventDefault();
-    window.addEventListener("beforeunload", warn);
-    return () => window.removeEventListener("beforeunload", warn);
-  }, [active]);
-}
-
 type FrameProps = EditorProps & { latest: Subject["base"]; onRestart: (draft: JsonObject) => void };
 
 function Frame({ Form, latest, onRestart, onSaved, onClose, ...subject }: FrameProps): ReactNode {
@@ -57,12 +50,11 @@ function Frame({ Form, latest, onRestart, onSaved, onClose, ...subject }: FrameP
     onSaved(name);
   });
   const { value, source, problems, save, check } = editor;
-  const [discarding, setDiscarding] = useState(false);
   const form = useRef<HTMLFormElement>(null);
   const saving = save.isPending || save.isSuccess;
   const attempted = !save.isIdle;
   const overtaken = base && latest && latest.version !== base.version && !saving;
-  useUnloadWarning(editor.dirty && !saving);
+  const guard = useLeaveGuard(editor.dirty && !saving);
 
   useEffect(() => {
     if (!save.error) return;
@@ -89,14 +81,14 @@ function Frame({ Form, latest, onRestart, onSaved, onClose, ...subject }: FrameP
         actions={
           <>
             <Segmented label="View" options={VIEWS} value={source === null ? "form" : "yaml"} onChange={show} />
-            <Button onClick={() => (editor.dirty ? setDiscarding(true) : onClose())}>Cancel</Button>
+            <Button onClick={() => (editor.dirty ? guard.ask(onClose) : onClose())}>Cancel</Button>
             <Button type="submit" variant="primary" busy={saving}>
               Save
             </Button>
           </>
         }
       >
-        {base && <Badge>Version {base.version}</Badge>}
+        {base && <Badge>{versionLabel(base)}</Badge>}
       </PageHeader>
       <PageBody>
         {overtaken ? (
@@ -115,13 +107,13 @@ function Frame({ Form, latest, onRestart, onSaved, onClose, ...subject }: FrameP
           </DraftContext>
         )}
       </PageBody>
-      {discarding && (
+      {guard.leave && (
         <Confirm
           title="Discard your changes?"
           description="They have not been saved."
           action="Discard"
-          onConfirm={async () => onClose()}
-          onClose={() => setDiscarding(false)}
+          onConfirm={async () => guard.leave?.()}
+          onClose={guard.stay}
         />
       )}
     </form>

@@ -71,7 +71,7 @@ type ChoiceFieldProps = FieldProps & {
 
 export function ChoiceField({ path, options, fallback = "", onChoose, ...field }: ChoiceFieldProps): ReactNode {
   const { value, set, error } = useField(path);
-  const chosen = value === undefined ? fallback : asText(value);
+  const chosen = value === undefined || value === null ? fallback : asText(value);
   return (
     <Field {...field} error={error}>
       <Select

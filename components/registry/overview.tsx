@@ -8,6 +8,7 @@ import { Badge } from "../ui/badge";
 import { Card, Fact, Facts, Section } from "../ui/card";
 import { ErrorNotice, Skeleton } from "../ui/states";
 import { RelativeTime } from "../ui/time";
+import { isBuiltIn } from "./built-in";
 import { asObject, asText, valueAt } from "./draft";
 import { resourceHref } from "./kinds";
 
@@ -23,9 +24,11 @@ export function Overview({ resource, facts, children }: OverviewProps): ReactNod
       <div className="min-w-0 rounded-lg border bg-sunken p-4">
         <Facts>
           {facts}
-          <Fact label="Changed">
-            <RelativeTime at={resource.updatedAt} /> by {resource.updatedBy.name}
-          </Fact>
+          {!isBuiltIn(resource) && (
+            <Fact label="Changed">
+              <RelativeTime at={resource.updatedAt} /> by {resource.updatedBy.name}
+            </Fact>
+          )}
         </Facts>
       </div>
     </div>

@@ -13,6 +13,7 @@ import { PageHeader, Toolbar } from "../ui/page";
 import { EmptyState, ErrorState, NotAllowed, SkeletonRows } from "../ui/states";
 import { RowLink, Table, Td, Th, Tr } from "../ui/table";
 import { RelativeTime } from "../ui/time";
+import { isBuiltIn } from "./built-in";
 import { Editor } from "./editor";
 import { ImportPanel } from "./import-panel";
 import { KINDS, resourceHref } from "./kinds";
@@ -150,7 +151,7 @@ export function ResourceList<Kind extends ResourceKind>(props: ResourceListProps
                     </Td>
                   ))}
                   <Td className="text-muted max-md:hidden">
-                    <RelativeTime at={item.updatedAt} />
+                    {isBuiltIn(item) ? "Built in" : <RelativeTime at={item.updatedAt} />}
                   </Td>
                 </Tr>
               ))}

@@ -1,6 +1,5 @@
 "use client";
 
-import { useQuery } from "@tanstack/react-query";
 import { Pencil, SearchX, Trash2 } from "lucide-react";
 import { useParams, useRouter } from "next/navigation";
 import { type ComponentType, type ReactNode, useState } from "react";
@@ -9,7 +8,7 @@ import type { ResourceKind } from "@/server/contract/resources";
 import type { JsonObject } from "@/server/contract/values";
 import { statusOf } from "../data/errors";
 import { useCan } from "../data/session";
-import { api, trpc } from "../data/trpc";
+import { api } from "../data/trpc";
 import { setUrlState, useUrlChoice, useUrlState } from "../data/url-state";
 import { Badge } from "../ui/badge";
 import { Button, ButtonLink, IconButton } from "../ui/button";
@@ -18,11 +17,12 @@ import { CopyButton } from "../ui/copy";
 import { PageBody, PageHeader } from "../ui/page";
 import { EmptyState, ErrorState, SkeletonRows } from "../ui/states";
 import { Tabs } from "../ui/tabs";
+import { isBuiltIn, versionLabel } from "./built-in";
 import { specOf } from "./draft";
 import { Editor } from "./editor";
 import { History } from "./history";
 import { KINDS } from "./kinds";
-import { refreshRegistry, type Stored } from "./queries";
+import { refreshRegistry, type Stored, useResource } from "./queries";
 import { YamlEditor } from "./yaml-editor";
 import { toYaml } from "./yaml-text";
 
@@ -50,12 +50,12 @@ export function ResourcePage<Kind extends ResourceKind>(props: ResourcePageProps
   const { noun, title, href } = KINDS[kind];
   const router = useRouter();
   const mayEdit = useCan("configure");
-  const query = useQuery(trpc.resources.get.queryOptions({ kind, name }));
+  const query = useResource(kind, name);
   const [tab, setTab] = useUrlChoice("tab", ["overview", "history", "yaml"]);
   const [editing, setEditing] = useUrlState("edit");
   const [restored, setRestored] = useState<JsonObject>();
   const [deleting, setDeleting] = useState(false);
-  const resource = query.data as Stored<Kind> | undefined;
+  const resource = query.data;
   const parent = { label: title, href };
   const isGone = [400, 404].includes(statusOf(query.error) ?? 0);
 
@@ -110,7 +110,9 @@ export function ResourcePage<Kind extends ResourceKind>(props: ResourcePageProps
         title={name}
         actions={
           <>
-            {mayEdit && <IconButton icon={Trash2} label={`Delete ${noun}`} onClick={() => setDeleting(true)} />}
+            {mayEdit && !isBuiltIn(resource) && (
+              <IconButton icon={Trash2} label={`Delete ${noun}`} onClick={() => setDeleting(true)} />
+            )}
             {mayEdit && (
               <Button icon={Pencil} onClick={() => edit()}>
                 Edit
@@ -120,11 +122,16 @@ export function ResourcePage<Kind extends ResourceKind>(props: ResourcePageProps
           </>
         }
       >
-        <Badge>Version {resource.version}</Badge>
+        <Badge>{versionLabel(resource)}</Badge>
         {props.badge?.(resource)}
       </PageHeader>
       <PageBody>
-        <Tabs label={`About this ${noun}`} options={TABS} value={tab} onChange={setTab}>
+        <Tabs
+          label={`About this ${noun}`}
+          options={isBuiltIn(resource) ? TABS.filter(({ value }) => value !== "history") : TABS}
+          value={tab}
+          onChange={setTab}
+        >
           {tab === "overview" && props.children(resource)}
           {tab === "history" && <History kind={kind} name={name} onRestore={mayEdit ? edit : undefined} />}
           {tab === "yaml" && (

@@ -5,6 +5,7 @@ import { badInput, type Problem } from "@/server/contract/errors";
 import type { Resource, ResourceKind, Versioned } from "@/server/contract/resources";
 import type { Json, JsonObject } from "@/server/contract/values";
 import { api } from "../data/trpc";
+import { isBuiltIn } from "./built-in";
 import { asObject, isSame, type Path, specOf, withValue } from "./draft";
 import { refreshRegistry, useCheck } from "./queries";
 import { fromYaml, toYaml } from "./yaml-text";
@@ -56,7 +57,8 @@ export function useEditor(subject: Subject, onSaved: (name: string) => void): Ed
       const checked = await api.resources.check.mutate(input);
       const problems = problemsIn(checked, subject);
       if (problems.length > 0) throw badInput(...problems);
-      const expect = checked.resources.map(({ name }) => ({ kind, name, version: base?.version ?? null }));
+      const version = base && !isBuiltIn(base) ? base.version : null;
+      const expect = checked.resources.map(({ name }) => ({ kind, name, version }));
       return api.resources.save.mutate({ resources: checked.resources, expect });
     },
     onError: refreshRegistry,

@@ -51,6 +51,9 @@ export function SampleTeam(): ReactNode {
         actions={
           loaded ? (
             <>
+              <ButtonLink href="/launch" variant="primary">
+                Run a sample
+              </ButtonLink>
               <ButtonLink href="/agents">See its agents</ButtonLink>
               <Button variant="danger" onClick={() => setRemoving(true)}>
                 Remove the sample team
@@ -61,7 +64,8 @@ export function SampleTeam(): ReactNode {
           )
         }
       >
-        Scripted agents, a small shop's tools and a policy. They need no key and no network, and touch nothing real.
+        Scripted agents, a small shop's tools, a policy and short thresholds. They need no key and no network, and touch
+        nothing real.
       </EmptyState>
       {removing && (
         <Confirm

@@ -1,7 +1,7 @@
 "use client";
 
 import { useQuery } from "@tanstack/react-query";
-import { Activity, Bot, Inbox, Settings, ShieldCheck, Wrench } from "lucide-react";
+import { Activity, Bot, Gauge, Inbox, Settings, ShieldCheck, Wrench } from "lucide-react";
 import Link from "next/link";
 import { usePathname } from "next/navigation";
 import type { ReactNode } from "react";
@@ -13,6 +13,7 @@ const PLACES = [
   { href: "/agents", label: "Agents", icon: Bot },
   { href: "/tools", label: "Tools", icon: Wrench },
   { href: "/policies", label: "Policies", icon: ShieldCheck },
+  { href: "/thresholds", label: "Thresholds", icon: Gauge },
   { href: "/settings", label: "Settings", icon: Settings },
 ];
 
@@ -40,7 +41,7 @@ export function Navigation(): ReactNode {
           key={href}
           href={href}
           aria-current={(pathname === "/launch" ? "/runs" : pathname).startsWith(href) ? "page" : undefined}
-          className="relative flex items-center rounded-md font-medium text-muted hover:text-ink aria-[current]:text-ink max-md:h-13 max-md:flex-1 max-md:flex-col max-md:justify-center max-md:text-[11px] max-md:aria-[current]:bg-line/70 md:h-8 md:gap-2.5 md:px-2 md:aria-[current]:bg-line/80 md:hover:bg-line/50"
+          className="relative flex items-center rounded-md font-medium text-muted hover:text-ink aria-[current]:text-ink max-md:h-13 max-md:flex-auto max-md:flex-col max-md:justify-center max-md:text-[11px] max-md:aria-[current]:bg-line/70 md:h-8 md:gap-2.5 md:px-2 md:aria-[current]:bg-line/80 md:hover:bg-line/50"
         >
           <Icon />
           {label}

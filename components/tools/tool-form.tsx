@@ -5,7 +5,7 @@ import type { ToolConnector } from "@/server/contract/connections";
 import { EFFECTS } from "@/server/contract/tool";
 import { ConnectorField, type ConnectorForm } from "../registry/connector-field";
 import { useField } from "../registry/draft-context";
-import { ChoiceField, NameField, TextField } from "../registry/fields";
+import { ChoiceField, NameField, SwitchField, TextField } from "../registry/fields";
 import { FieldRow, FormSection } from "../registry/form-layout";
 import { Notice } from "../ui/states";
 import { VOCABULARY } from "../ui/status-vocabulary";
@@ -34,6 +34,11 @@ export function ToolForm(): ReactNode {
           />
         </FieldRow>
         <TextField path="description" label="Description" rows={2} />
+        <SwitchField
+          path="polls"
+          label="Polls"
+          hint="Asking it the same thing again and again is its purpose, and is not taken for a loop."
+        />
       </FormSection>
       <FormSection title="Connection" about="Where a call goes once it is approved.">
         <ConnectorField forms={CONNECTORS} />

@@ -34,6 +34,7 @@ function ToolOverview({ tool }: { tool: Stored<"Tool"> }): ReactNode {
           <Fact label="Effect">
             <Status of="effect" value={tool.effect} plain />
           </Fact>
+          <Fact label="Repeats">{tool.polls ? "Expected: it polls" : "Count as a loop"}</Fact>
           <ConnectorFacts connector={tool.connector} />
         </>
       }

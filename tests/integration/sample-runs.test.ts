@@ -65,11 +65,10 @@ async function rehearse(agent: string): Promise<string> {
 async function reach(id: string, status: string) {
   await expect.poll(async () => (await api.get(`/runs/${id}`)).status, PATIENCE).toBe(status);
   const run = await api.get(`/runs/${id}`);
-  const { items } = await api.get(`/runs/${id}/interventions`);
   return {
     output: run.output,
     agents: run.delegations.map(({ agent }: { agent: string }) => agent.replace("sample-", "")),
-    rungs: items.map(({ reason, action }: { reason: string; action: string }) => `${reason} ${action}`),
+    rungs: run.interventions.map(({ reason, action }: { reason: string; action: string }) => `${reason} ${action}`),
     open: (await api.get(`/escalations?status=open&runId=${id}`)).items,
   };
 }

@@ -1,0 +1,54 @@
+import {
+  type InfiniteData,
+  type UseInfiniteQueryResult,
+  type UseQueryResult,
+  useInfiniteQuery,
+  useQuery,
+} from "@tanstack/react-query";
+import type { Trust, TrustChange } from "@/server/contract/supervision";
+import { DEFAULT_THRESHOLDS, type TrustSettings } from "@/server/contract/thresholds";
+import type { Page } from "@/server/contract/values";
+import { api, trpc } from "../data/trpc";
+import { everyPage, useResource } from "../registry/queries";
+
+const CHANGES_A_PAGE = 100;
+
+/** Trust moves when runs do, so it is refreshed with them. */
+function trustKey(...parts: unknown[]): unknown[] {
+  return [...trpc.runs.list.pathKey(), "trust", ...parts];
+}
+
+export function useEveryTrust(): UseQueryResult<Map<string, Trust[]>> {
+  return useQuery({
+    queryKey: trustKey("every"),
+    queryFn: async () => {
+      const agents = await everyPage((page) => api.agents.list.query(page));
+      return new Map(agents.map(({ name, trust }) => [name, trust]));
+    },
+  });
+}
+
+export function useTrust(name: string, version: number): UseQueryResult<Trust[]> {
+  return useQuery({
+    queryKey: trustKey("scores", name, version),
+    queryFn: async () => (await api.agents.get.query({ name })).trust,
+  });
+}
+
+export function useTrustChanges(name: string): UseInfiniteQueryResult<InfiniteData<Page<TrustChange>>> {
+  return useInfiniteQuery({
+    queryKey: trustKey("changes", name),
+    queryFn: ({ pageParam }) => api.agents.trustChanges.query({ name, limit: CHANGES_A_PAGE, cursor: pageParam }),
+    initialPageParam: null as string | null,
+    getNextPageParam: (page) => page.nextCursor,
+  });
+}
+
+/** The server reckons the scores that it lists by the default thresholds, so the review line comes from those too. */
+export function useTrustSettings(): TrustSettings | undefined {
+  return useResource("Thresholds", DEFAULT_THRESHOLDS.name).data?.trust;
+}
+
+export function delegationHref({ runId, delegationId }: TrustChange): string {
+  return `/runs/${runId}?delegation=${delegationId}`;
+}
