@@ -15,5 +15,6 @@ export const REASON_WORDS: Record<Reason, string> = {
   agent_error: "Agent error",
   tool_error: "Tool error",
   no_agent: "No agent",
+  template_error: "Missing template value",
   internal_error: "Internal error",
 };

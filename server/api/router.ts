@@ -1,4 +1,5 @@
 import { agentsRouter } from "./routers/agents";
+import { blackboardRouter } from "./routers/blackboard";
 import { escalationsRouter } from "./routers/escalations";
 import { policiesRouter } from "./routers/policies";
 import { resourcesRouter } from "./routers/resources";
@@ -7,6 +8,7 @@ import { samplesRouter } from "./routers/samples";
 import { scoresRouter } from "./routers/scores";
 import { secretsRouter } from "./routers/secrets";
 import { sessionRouter } from "./routers/session";
+import { templatesRouter } from "./routers/templates";
 import { tokensRouter } from "./routers/tokens";
 import { toolsRouter } from "./routers/tools";
 import { usersRouter } from "./routers/users";
@@ -15,6 +17,8 @@ import { router } from "./trpc";
 export const appRouter = router({
   session: sessionRouter,
   runs: runsRouter,
+  blackboard: blackboardRouter,
+  templates: templatesRouter,
   escalations: escalationsRouter,
   resources: resourcesRouter,
   agents: agentsRouter,

@@ -4,6 +4,7 @@ import { badInput, WatchbillError } from "@/server/contract/errors";
 import type { RunRequest } from "@/server/contract/run-request";
 import type { Run } from "@/server/contract/runs";
 import { canonicalJson } from "@/server/contract/values";
+import { writeEntry } from "@/server/engine/blackboard";
 import { advanceRun } from "@/server/engine/run/advance";
 import { requestProblems } from "@/server/rules/check-request";
 import { readRun } from "@/server/store/read-runs";
@@ -42,9 +43,12 @@ export async function startRun(request: RunRequest, by: Actor): Promise<Run> {
     budget,
     createdBy: by,
   };
-  const created = await createRun(run, (change) => {
+  const created = await createRun(run, async (change) => {
     change.emit("run.created", { pattern, task, by, revision });
-    return advanceRun(change, request, []);
+    for (const [key, value] of Object.entries(request.blackboard ?? {})) {
+      await writeEntry(change, { key, value }, { by: by.name, delegationId: null });
+    }
+    await advanceRun(change, request);
   });
   return created ? readRun(id) : startRun(request, by);
 }

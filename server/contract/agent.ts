@@ -35,6 +35,8 @@ export const agentSchema = z.strictObject({
   tools: z.array(nameSchema).max(128).default([]),
   /** Capabilities that it may hand work to. */
   delegatesTo: z.array(capabilityNameSchema).max(100).default([]),
+  /** False keeps the blackboard's tools from it, as a model that cannot take tools needs. */
+  blackboard: z.boolean().default(true),
   maxConcurrent: z.number().int().min(1).max(10_000).default(8),
   generalist: z.boolean().default(false),
   review: z.enum(["low_trust", "always"]).default("low_trust"),

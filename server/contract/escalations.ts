@@ -52,6 +52,8 @@ export const escalationSchema = z.object({
   history: z.array(
     z.object({ agent: z.string(), scripted: z.boolean(), corrections: z.number(), failure: failureSchema.nullable() }),
   ),
+  /** For a vote that needs a ruling, the answers that `approve` takes. */
+  options: z.array(z.string()).nullable(),
   lastOutput: z.string().nullable(),
   call: z
     .object({

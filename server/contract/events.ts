@@ -1,11 +1,13 @@
 import { z } from "zod";
 import type { Actor } from "./access";
+import type { BlackboardEntry } from "./blackboard";
 import type { Refusal } from "./calls";
 import type { Decision, EscalationKind } from "./escalations";
 import type { Failure, Outcome, Usage } from "./outcomes";
 import type { Judgement } from "./policy";
 import type { Need, Routing } from "./routing";
 import type { Pattern } from "./run-request";
+import type { StepRole } from "./steps";
 import type { Intervention, MonitorLimits, NoteKind, Readings } from "./supervision";
 import { type JsonObject, timeSchema } from "./values";
 
@@ -22,12 +24,16 @@ export type EventData = {
   "run.started": Nothing;
   "run.parked": Nothing;
   "run.continued": Nothing;
+  "run.retried": Nothing;
   "run.paused": Nothing;
   "run.resumed": Nothing;
   "run.signalled": { signal: string; by: Actor; message: string | null };
   "run.succeeded": { output: string };
   "run.failed": { failure: Failure };
   "run.cancelled": Nothing;
+
+  "stage.started": { stage: number; role: StepRole; name: string | null; steps: number };
+  "blackboard.written": Pick<BlackboardEntry, "key" | "version" | "value" | "by">;
 
   "delegation.dispatched": {
     stepId: string;

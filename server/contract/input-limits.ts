@@ -4,7 +4,7 @@ import { LIMITS } from "./limits";
 export const INPUT_LIMITS = {
   sourceChars: 1_000_000,
   aliases: 500,
-  values: 100_000,
+  values: 1_000_000,
   /** Leaves room for the request around a value that is itself nested as deeply as allowed. */
   depth: LIMITS.nestingDepth + 16,
   problems: 100,

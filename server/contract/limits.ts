@@ -13,6 +13,15 @@ export const LIMITS = {
   commentChars: 4000,
   secretChars: 16_000,
   labelsPerRun: 20,
+  agentsPerRun: 50,
+  stepsPerRun: 100,
+  debateRounds: 10,
+  itemsPerRun: 50_000,
+  concurrency: 256,
+  /** All the prompts of a map stage, together. */
+  mapChars: 64_000_000,
+  blackboardKeys: 50_000,
+  blackboardValueChars: 64_000,
   pageSize: 200,
   eventsPageSize: 1000,
   /** Text, reasoning and tool arguments of one model reply, together. */

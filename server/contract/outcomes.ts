@@ -15,6 +15,7 @@ export const REASONS = [
   "agent_error",
   "tool_error",
   "no_agent",
+  "template_error",
   "internal_error",
 ] as const;
 export const reasonSchema = z.enum(REASONS);

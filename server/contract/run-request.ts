@@ -1,7 +1,8 @@
 import { z } from "zod";
 import { capabilityNameSchema } from "./agent";
+import { blackboardKeySchema, blackboardValueSchema } from "./blackboard";
 import { LIMITS } from "./limits";
-import { filledTextSchema, nameSchema, textSchema } from "./values";
+import { filledTextSchema, jsonObjectSchema, jsonSchema, nameSchema, textSchema } from "./values";
 
 const labelsSchema = z
   .record(filledTextSchema(100), textSchema(200))
@@ -12,18 +13,97 @@ export const budgetSchema = z
   .refine(({ tokens, usd }) => tokens !== undefined || usd !== undefined, "must set tokens, usd or both");
 export type Budget = z.infer<typeof budgetSchema>;
 
-export const runRequestSchema = z.strictObject({
-  pattern: z.literal("delegate").default("delegate"),
-  task: filledTextSchema(LIMITS.taskChars),
+const stepFields = {
+  name: nameSchema.optional(),
   agent: nameSchema.optional(),
   capability: capabilityNameSchema.optional(),
+  task: filledTextSchema(LIMITS.taskChars).optional(),
+};
+
+export const stepSpecSchema = z.strictObject(stepFields);
+export type StepSpec = z.infer<typeof stepSpecSchema>;
+
+/** A step for an agent, or `{ tool, args }`. It is one object so that a misspelt key is named, not "no form fits". */
+const sagaActionSchema = z
+  .strictObject({ ...stepFields, tool: nameSchema.optional(), args: jsonObjectSchema.optional() })
+  .superRefine(({ tool, args, agent, capability, task }, context) => {
+    if (tool && (agent || capability || task)) {
+      context.addIssue({ code: "custom", path: ["tool"], message: "cannot be given with agent, capability or task" });
+    }
+    if (args && !tool) context.addIssue({ code: "custom", path: ["args"], message: "goes only with tool" });
+  });
+export type SagaAction = z.infer<typeof sagaActionSchema>;
+
+const common = {
+  task: filledTextSchema(LIMITS.taskChars),
   priority: z.number().int().min(0).max(10).default(5),
   thresholds: nameSchema.default("default"),
   budget: budgetSchema.optional(),
   review: z.literal("always").optional(),
   labels: labelsSchema.default({}),
+  /** What the blackboard holds at the start. */
+  blackboard: z.record(blackboardKeySchema, blackboardValueSchema).optional(),
   idempotencyKey: filledTextSchema(200).optional(),
-});
+};
+
+const agentsSchema = z.array(nameSchema).min(1).max(LIMITS.agentsPerRun);
+const count = z.number().int().min(1);
+
+export const runRequestSchema = z.discriminatedUnion("pattern", [
+  z.strictObject({
+    pattern: z.literal("delegate").default("delegate"),
+    ...common,
+    agent: stepFields.agent,
+    capability: stepFields.capability,
+  }),
+  z.strictObject({
+    pattern: z.literal("broadcast"),
+    ...common,
+    agents: agentsSchema.optional(),
+    capability: stepFields.capability,
+    minSuccess: count.optional(),
+  }),
+  z.strictObject({
+    pattern: z.literal("debate"),
+    ...common,
+    agents: agentsSchema.min(2),
+    rounds: count.max(LIMITS.debateRounds).default(2),
+    judge: stepSpecSchema,
+  }),
+  z.strictObject({
+    pattern: z.literal("pipeline"),
+    ...common,
+    steps: z.array(stepSpecSchema).min(1).max(LIMITS.stepsPerRun),
+  }),
+  z.strictObject({
+    pattern: z.literal("map_reduce"),
+    ...common,
+    items: z.array(jsonSchema).min(1).max(LIMITS.itemsPerRun),
+    map: stepSpecSchema,
+    reduce: stepSpecSchema,
+    concurrency: count.max(LIMITS.concurrency).default(8),
+    maxFailures: z.int32().min(0).default(0),
+    /** How much text one reduce step is given. More than this is reduced in stages. */
+    reduceChars: z.number().int().min(100).max(LIMITS.taskChars).default(24_000),
+  }),
+  z.strictObject({
+    pattern: z.literal("voting"),
+    ...common,
+    agents: agentsSchema,
+    options: z.array(filledTextSchema(200)).min(2).max(100).optional(),
+    quorum: count.optional(),
+    weighting: z.enum(["equal", "trust"]).default("equal"),
+  }),
+  z.strictObject({
+    pattern: z.literal("saga"),
+    ...common,
+    steps: z
+      .array(z.strictObject({ name: nameSchema, action: sagaActionSchema, compensation: sagaActionSchema.optional() }))
+      .min(1)
+      .max(LIMITS.stepsPerRun),
+  }),
+]);
 export type RunRequest = z.infer<typeof runRequestSchema>;
 export type RunRequestInput = z.input<typeof runRequestSchema>;
 export type Pattern = RunRequest["pattern"];
+export type RequestFor<Name extends Pattern> = Extract<RunRequest, { pattern: Name }>;

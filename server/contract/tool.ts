@@ -8,7 +8,9 @@ export type Effect = z.infer<typeof effectSchema>;
 
 /** The built-in tool with which an agent hands work on. */
 export const HAND_OFF = "delegate";
-export const BUILT_IN_TOOLS: readonly string[] = [HAND_OFF];
+export const BLACKBOARD_READ = "blackboard_read";
+export const BLACKBOARD_WRITE = "blackboard_write";
+const BUILT_IN_TOOLS = [HAND_OFF, BLACKBOARD_READ, BLACKBOARD_WRITE];
 
 export const toolSchema = z.strictObject({
   kind: z.literal("Tool"),

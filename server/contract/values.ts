@@ -54,6 +54,11 @@ export function filledTextSchema(max: number): z.ZodString {
   return textSchema(max).refine((text) => text.trim() !== "", "must not be empty");
 }
 
+export const jsonSchema = z.unknown().superRefine((value, context) => {
+  const fault = value === undefined ? "is required" : jsonFault(value);
+  if (fault) context.addIssue({ code: "custom", message: fault });
+}) as unknown as z.ZodType<Json, Json>;
+
 export const jsonObjectSchema = z.record(z.string(), z.unknown()).superRefine((value, context) => {
   const fault = jsonFault(value);
   if (fault) context.addIssue({ code: "custom", message: fault });

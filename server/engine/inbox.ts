@@ -9,7 +9,16 @@ import { chainOf, lastOutputOf, type Work } from "./work/work";
 type Item = { kind: EscalationKind; reason: string; expiresInSeconds?: number | null } & Partial<Evidence>;
 type Subject = { stepId: string | null; delegationId: string | null };
 
-const NO_EVIDENCE = { agent: null, scripted: false, chain: [], attempts: 0, history: [], lastOutput: null, call: null };
+const NO_EVIDENCE = {
+  agent: null,
+  scripted: false,
+  chain: [],
+  attempts: 0,
+  history: [],
+  options: null,
+  lastOutput: null,
+  call: null,
+};
 
 export async function raise(change: RunChange, subject: Subject, item: Item & { task: string }): Promise<void> {
   const { kind, reason, expiresInSeconds, ...evidence } = item;

@@ -57,7 +57,10 @@ test("a short task is enough to catch a long answer about something else", () =>
 });
 
 test("a huge tool result does not push an earlier message out of the context", () => {
-  const context = ["Now explain how to bake a sourdough loaf from flour and water.", "parcel scanned at depot ".repeat(40_000)];
+  const context = [
+    "Now explain how to bake a sourdough loaf from flour and water.",
+    "parcel scanned at depot ".repeat(40_000),
+  ];
   expect(builtInDrift({ task, output: bread, context })).toBeLessThan(0.5);
 });
 

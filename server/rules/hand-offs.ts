@@ -1,20 +1,18 @@
 import type { Thresholds } from "@/server/contract/thresholds";
 import type { Breach } from "./monitors";
-import type { Registry } from "./registry";
+import { holdersOf, type Registry } from "./registry";
 
 /** Why the last agent of `chain` may not hand work on for this capability, or null when it may. */
 export function handOffBreach(
   capability: string,
   chain: string[],
-  { agents }: Registry,
+  registry: Registry,
   { maxDepth }: Thresholds,
 ): Breach | null {
-  const holders = [...agents.values()].filter(({ capabilities }) =>
-    capabilities.some(({ name }) => name === capability),
-  );
+  const holders = holdersOf(registry, capability);
   const [holder] = holders;
-  if (holder && holders.every(({ name }) => chain.includes(name))) {
-    const message = `Handing on "${capability}" would go round in a circle: ${[...chain, holder.name].join(" → ")}.`;
+  if (holder && holders.every((name) => chain.includes(name))) {
+    const message = `Handing on "${capability}" would go round in a circle: ${[...chain, holder].join(" → ")}.`;
     return { reason: "cycle", observed: null, threshold: null, message };
   }
   if (chain.length <= maxDepth) return null;

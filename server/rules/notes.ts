@@ -42,10 +42,10 @@ function effectLine(call: CallRecord): string[] {
 }
 
 /** What an agent that takes over must know: why, and what must not be done a second time. */
-export function briefingNote(failure: Failure, earlierCalls: CallRecord[], comment?: string): string {
+export function briefingNote(why: string, earlierCalls: CallRecord[], comment?: string): string {
   const effects = earlierCalls.flatMap(effectLine);
   return [
-    `Supervisor: you are taking over this task. An earlier attempt was stopped (${failure.reason}).`,
+    `Supervisor: you are taking over this task. An earlier attempt was stopped (${why}).`,
     ...(effects.length > 0 ? ["These calls have already been made. Do not repeat them:", ...effects] : []),
     ...(comment ? [steeringNote(comment)] : []),
   ].join("\n");

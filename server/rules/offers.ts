@@ -1,9 +1,33 @@
 import type { Agent } from "@/server/contract/agent";
-import { HAND_OFF, type Tool } from "@/server/contract/tool";
+import { BLACKBOARD_KEY } from "@/server/contract/blackboard";
+import { BLACKBOARD_READ, BLACKBOARD_WRITE, HAND_OFF, type Tool } from "@/server/contract/tool";
 import type { Registry } from "./registry";
 
 /** A tool that an agent may call. One without a connector is built in: the engine carries it out itself. */
 export type Offer = Pick<Tool, "name" | "description" | "effect" | "inputSchema"> & Partial<Pick<Tool, "connector">>;
+
+const KEY = { type: "string", pattern: BLACKBOARD_KEY.source.replace("\\w", "A-Za-z0-9_") };
+
+const BLACKBOARD: Offer[] = [
+  {
+    name: BLACKBOARD_READ,
+    description: "Read a key from the blackboard that this run's agents share. Without a key, list the keys.",
+    effect: "read",
+    inputSchema: { type: "object", properties: { key: KEY }, additionalProperties: false },
+  },
+  {
+    name: BLACKBOARD_WRITE,
+    description:
+      "Write a key on the shared blackboard. With expectedVersion (0 for a new key), only if nobody has changed it.",
+    effect: "idempotent",
+    inputSchema: {
+      type: "object",
+      properties: { key: KEY, value: { description: "Text, or any JSON." }, expectedVersion: { type: "integer" } },
+      required: ["key", "value"],
+      additionalProperties: false,
+    },
+  },
+];
 
 const handOffs = new WeakMap<Agent, Offer>();
 
@@ -27,7 +51,18 @@ function handOffFor(agent: Agent): Offer {
   return offer;
 }
 
-export function offersTo(agent: Agent, { tools }: Registry): Offer[] {
-  const registered = agent.tools.flatMap((name) => tools.get(name) ?? []);
-  return agent.delegatesTo.length > 0 ? [...registered, handOffFor(agent)] : registered;
+type Setting = { pattern: string; blackboardKeys: number; handedOn: boolean };
+
+/** An agent alone with an empty blackboard has nobody to share with, and voters must not see each other. */
+function sharesBlackboard(agent: Agent, { pattern, blackboardKeys, handedOn }: Setting): boolean {
+  if (!agent.blackboard || pattern === "voting") return false;
+  return pattern !== "delegate" || handedOn || blackboardKeys > 0 || agent.delegatesTo.length > 0;
+}
+
+export function offersTo(agent: Agent, { tools }: Registry, setting: Setting): Offer[] {
+  return [
+    ...agent.tools.flatMap((name) => tools.get(name) ?? []),
+    ...(agent.delegatesTo.length > 0 ? [handOffFor(agent)] : []),
+    ...(sharesBlackboard(agent, setting) ? BLACKBOARD : []),
+  ];
 }

@@ -30,3 +30,10 @@ export function buildRegistry(revision: number, resources: Versioned<Resource>[]
 export function thresholdsNamed({ thresholds }: Registry, name: string): Thresholds {
   return thresholds.get(name) ?? thresholds.get(DEFAULT_THRESHOLDS.name) ?? DEFAULT_THRESHOLDS;
 }
+
+export function holdersOf({ agents }: Registry, capability: string | undefined): string[] {
+  const holders = [...agents.values()].filter(({ capabilities }) =>
+    capabilities.some(({ name }) => name === capability),
+  );
+  return holders.map(({ name }) => name);
+}

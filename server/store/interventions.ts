@@ -28,7 +28,7 @@ export async function resolveIntervention(
   await tx.intervention.updateMany({ where: { id }, data });
 }
 
-export async function listInterventions(runId: string): Promise<Intervention[]> {
-  const rows = await db().intervention.findMany({ where: { runId }, orderBy: { id: "asc" } });
-  return (rows as InterventionRow[]).map(toIntervention);
+export async function listInterventions(runId: string, newest?: number): Promise<Intervention[]> {
+  const rows = await db().intervention.findMany({ where: { runId }, orderBy: { id: "desc" }, take: newest });
+  return (rows.reverse() as InterventionRow[]).map(toIntervention);
 }

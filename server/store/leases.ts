@@ -6,6 +6,9 @@ export type Lease = { delegationId: string; runId: string; epoch: number };
 /** A lease that has not been renewed for this long belongs to a frozen process, or to nobody. */
 const LEASE_SECONDS = 15;
 
+/** Saga steps that call a tool directly have no agent to set a limit. */
+const TOOL_STEP_SLOTS = 128;
+
 /**
  * Fills the agent's free slots from its queue. The advisory lock makes counting and claiming one act, so
  * `maxConcurrent` holds across replicas. A deleted agent keeps its last limit.
@@ -17,8 +20,8 @@ export async function claimSlots(agent: string, executor: string): Promise<Lease
       WITH next AS MATERIALIZED (
         SELECT id FROM delegation WHERE state = 'queued' AND agent = ${agent} ORDER BY "queueAt", id
         LIMIT greatest(0,
-          (SELECT (spec->>'maxConcurrent')::int FROM resource_version
-            WHERE kind = 'Agent' AND name = ${agent} AND spec IS NOT NULL ORDER BY version DESC LIMIT 1)
+          coalesce((SELECT (spec->>'maxConcurrent')::int FROM resource_version
+            WHERE kind = 'Agent' AND name = ${agent} AND spec IS NOT NULL ORDER BY version DESC LIMIT 1), ${TOOL_STEP_SLOTS})
           - (SELECT count(*) FROM delegation WHERE state = 'working' AND agent = ${agent}))
         FOR NO KEY UPDATE SKIP LOCKED)
       UPDATE delegation SET state = 'working', epoch = epoch + 1, executor = ${executor}, "leasedAt" = now()

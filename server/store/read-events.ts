@@ -2,7 +2,7 @@ import type { RunEvent } from "@/server/contract/events";
 import { idSchema, type Page } from "@/server/contract/values";
 import { db } from "./database";
 import { toPage } from "./paging";
-import { runNotFound } from "./read-runs";
+import { existingRun, runNotFound } from "./read-runs";
 
 type EventFilter = { runId: string; after: number; limit: number; delegationId?: string };
 
@@ -16,7 +16,7 @@ export async function listEvents({ runId, after, limit, delegationId }: EventFil
     orderBy: { seq: "asc" },
     take: limit + 1,
   });
-  if (rows.length === 0 && (await db().run.count({ where: { id: runId } })) === 0) throw runNotFound(runId);
+  if (rows.length === 0) await existingRun(runId);
   const events = rows.map((row) => ({ ...row, at: row.at.toISOString() }) as RunEvent);
   return toPage(events, limit, ({ seq }) => String(seq));
 }

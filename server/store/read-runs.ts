@@ -1,6 +1,7 @@
 import { WatchbillError } from "@/server/contract/errors";
 import type { Usage } from "@/server/contract/outcomes";
 import type { Delegation, Run, RunStatus, RunSummary } from "@/server/contract/runs";
+import { NO_AGENT } from "@/server/contract/steps";
 import { excerpt, idSchema, type JsonObject, type Page, type PageRequest } from "@/server/contract/values";
 import { db } from "./database";
 import type { Prisma } from "./generated/client";
@@ -9,6 +10,7 @@ import { checkedCursor, toPage } from "./paging";
 import type { DelegationRow, RunRow } from "./rows";
 
 const LISTED_CHARS = 1000;
+const BRIEF_ROWS = 200;
 
 export function runNotFound(id: string): WatchbillError {
   return new WatchbillError("NOT_FOUND", `There is no run ${excerpt(id, 60)}.`);
@@ -38,28 +40,52 @@ function toSummary(
   const agents = new Map(workers.map(({ agent, scripted }) => [agent, { name: agent, scripted }]));
   return {
     ...{ id, pattern, status, task, priority, labels, output, failure, createdBy },
-    agents: [...agents.values()],
+    agents: [...agents.values()].filter(({ name }) => name !== NO_AGENT),
     usage: usageOf(row),
     createdAt: row.createdAt.toISOString(),
     completedAt: row.completedAt?.toISOString() ?? null,
   };
 }
 
-export async function readRun(id: string): Promise<Run> {
+export async function existingRun(id: string): Promise<string> {
+  if (idSchema.safeParse(id).success && (await db().run.count({ where: { id } })) > 0) return id;
+  throw runNotFound(id);
+}
+
+/** With `brief`, a large run comes without its items and outputs, and with its newest delegations and `include`'s. */
+export type RunView = { brief?: boolean; include?: string };
+
+async function delegationsOf(runId: string, { brief, include }: RunView): Promise<DelegationRow[]> {
+  const rows = await db().delegation.findMany({
+    where: { runId },
+    orderBy: { id: "desc" },
+    take: brief ? BRIEF_ROWS : undefined,
+  });
+  if (include && !rows.some(({ id }) => id === include)) {
+    const where = { runId, step: { delegations: { some: { id: include } } }, id: { lt: rows.at(-1)?.id } };
+    rows.push(...(await db().delegation.findMany({ where, orderBy: { id: "desc" } })));
+  }
+  return rows.reverse() as DelegationRow[];
+}
+
+function withoutLong(value: JsonObject, key: string): JsonObject {
+  const { [key]: list, ...rest } = value;
+  return Array.isArray(list) && list.length > BRIEF_ROWS ? rest : value;
+}
+
+export async function readRun(id: string, view: RunView = {}): Promise<Run> {
   if (!idSchema.safeParse(id).success) throw runNotFound(id);
   // The run is read first, so its delegations are at least as new as its `lastSeq`.
   const row = (await db().run.findUnique({ where: { id } })) as RunRow | null;
   if (!row) throw runNotFound(id);
-  const delegations = (await db().delegation.findMany({
-    where: { runId: id },
-    orderBy: { id: "asc" },
-  })) as DelegationRow[];
+  const delegations = await delegationsOf(id, view);
+  const request = row.request as JsonObject;
   return {
     ...toSummary(row, delegations),
-    request: row.request as JsonObject,
-    result: row.result,
+    request: view.brief ? withoutLong(request, "items") : request,
+    result: view.brief && row.result ? withoutLong(row.result, "outputs") : row.result,
     delegations: delegations.map(toDelegation),
-    interventions: await listInterventions(id),
+    interventions: await listInterventions(id, view.brief ? BRIEF_ROWS : undefined),
     lastSeq: row.lastSeq,
   };
 }

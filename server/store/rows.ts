@@ -6,10 +6,11 @@ import type { Judgement } from "@/server/contract/policy";
 import type { Need } from "@/server/contract/routing";
 import type { Budget, RunRequest } from "@/server/contract/run-request";
 import type { DelegationState, RunStatus } from "@/server/contract/runs";
+import type { StepRole, StepStatus } from "@/server/contract/steps";
 import type { Intervention } from "@/server/contract/supervision";
 import type { Effect } from "@/server/contract/tool";
 import type { JsonObject } from "@/server/contract/values";
-import type { StepStatus } from "@/server/rules/patterns/plan";
+import type { Ruling } from "@/server/rules/patterns/plan";
 import type * as Model from "./generated/client";
 import { Prisma } from "./generated/client";
 
@@ -29,7 +30,17 @@ export type RunRow = Narrow<
   }
 >;
 
-export type StepRow = Narrow<Model.Step, { status: StepStatus; need: Need | null; failure: Failure | null }>;
+export type StepRow = Narrow<
+  Model.Step,
+  {
+    role: StepRole;
+    status: StepStatus;
+    call: { tool: string; args: JsonObject } | null;
+    ruling: Ruling | null;
+    need: Need | null;
+    failure: Failure | null;
+  }
+>;
 
 export type DelegationRow = Narrow<
   Model.Delegation,
@@ -59,7 +70,7 @@ export type InterventionRow = Narrow<Model.Intervention, Pick<Intervention, "rea
 
 export type Evidence = Pick<
   Escalation,
-  "agent" | "scripted" | "chain" | "task" | "attempts" | "history" | "lastOutput" | "call"
+  "agent" | "scripted" | "chain" | "task" | "attempts" | "history" | "options" | "lastOutput" | "call"
 >;
 
 export type EscalationRow = Narrow<

@@ -4,13 +4,14 @@ import type { Thresholds } from "@/server/contract/thresholds";
 import { idSchema } from "@/server/contract/values";
 import { type Registry, thresholdsNamed } from "@/server/rules/registry";
 import { db, type Tx } from "./database";
+import type { Prisma } from "./generated/client";
 import { announce, type Notice, publish } from "./notices";
 import { runNotFound } from "./read-runs";
 import { registryAt } from "./registry";
 import { orDbNull, type RunRow } from "./rows";
 
 /** A run without its large columns, which most changes have no use for. */
-export type RunState = Omit<RunRow, "task" | "request" | "output" | "result" | "idempotencyKey">;
+export type LockedRun = Omit<RunRow, "task" | "request" | "output" | "result" | "idempotencyKey">;
 
 type RunPatch = Partial<Omit<RunRow, "id" | "request" | "labels" | "budget" | "createdBy" | "lastSeq">>;
 
@@ -23,7 +24,7 @@ export class RunChange {
 
   constructor(
     readonly tx: Tx,
-    readonly run: RunState,
+    readonly run: LockedRun,
     private readonly latestRevision: number,
   ) {}
 
@@ -96,8 +97,9 @@ async function transact<Result>(open: (tx: Tx) => Promise<RunChange>, body: Body
 }
 
 async function lock(tx: Tx, id: string): Promise<RunChange> {
-  const [row] = await tx.$queryRaw<(RunState & { latest: number })[]>`
-    SELECT id, pattern, status, priority, labels, revision, thresholds, budget, stage, concurrency, "maxFailures", failure,
+  const [row] = await tx.$queryRaw<(LockedRun & { latest: number })[]>`
+    SELECT id, pattern, status, priority, labels, revision, thresholds, budget, cancelling, "retriedAtStage",
+      "blackboardKeys", stage, concurrency, "maxFailures", failure,
       "inputTokens", "outputTokens", usd, estimated, "lastSeq", "createdBy", "createdAt", "completedAt",
       (SELECT coalesce(max(revision), 0) FROM resource_version) AS latest
     FROM run WHERE id = ${id}::uuid FOR NO KEY UPDATE`;
@@ -105,10 +107,17 @@ async function lock(tx: Tx, id: string): Promise<RunChange> {
   return new RunChange(tx, row, row.latest);
 }
 
+const lastInLine = new Map<string, Promise<void>>();
+
 /** The only way to change a run. Changes to one run happen one after another, on every replica. */
 export function changeRun<Result>(id: string, body: Body<Result>): Promise<Result> {
   if (!idSchema.safeParse(id).success) return Promise.reject(runNotFound(id));
-  return transact((tx) => lock(tx, id), body);
+  // Changes wait their turn here first. Waiting at the row's lock, a wide fan-out would hold every connection.
+  const result = (lastInLine.get(id) ?? Promise.resolve()).then(() => transact((tx) => lock(tx, id), body));
+  const leave = (): void => void (lastInLine.get(id) === done && lastInLine.delete(id));
+  const done = result.then(leave, leave);
+  lastInLine.set(id, done);
+  return result;
 }
 
 export type NewRun = Pick<
@@ -131,12 +140,12 @@ export async function createRun(run: NewRun, body: Body<void>): Promise<boolean>
   const keyTaken = Symbol();
   async function insert(tx: Tx): Promise<RunChange> {
     const [row] = await tx.run.createManyAndReturn({
-      data: { ...run, budget: orDbNull(run.budget), status: "queued" },
+      data: { ...run, request: run.request as Prisma.InputJsonObject, budget: orDbNull(run.budget), status: "queued" },
       omit: { task: true, request: true, output: true, result: true },
       skipDuplicates: true,
     });
     if (!row) throw keyTaken;
-    return new RunChange(tx, row as unknown as RunState, run.revision);
+    return new RunChange(tx, row as unknown as LockedRun, run.revision);
   }
   try {
     await transact(insert, body);

@@ -1,16 +1,23 @@
-import type { StepStatus } from "@/server/rules/patterns/plan";
+import type { StepStatus } from "@/server/contract/steps";
+import type { EndedStep } from "@/server/rules/patterns/plan";
 import { db, type Tx } from "./database";
+import { Prisma } from "./generated/client";
 import { orDbNull, type StepRow } from "./rows";
 
+/** As one JSON parameter: a map stage has tens of thousands of rows. */
 export async function insertSteps(tx: Tx, steps: StepRow[]): Promise<void> {
-  await tx.step.createMany({ data: steps.map((step) => ({ ...step, need: undefined, failure: undefined })) });
+  await tx.$executeRaw`INSERT INTO step SELECT * FROM json_populate_recordset(NULL::step, ${JSON.stringify(steps)}::json)`;
 }
 
 export async function loadStep(tx: Tx, id: string): Promise<StepRow> {
   return (await tx.step.findUniqueOrThrow({ where: { id } })) as StepRow;
 }
 
-export async function updateStep(tx: Tx, step: StepRow, patch: Partial<StepRow>): Promise<void> {
+export async function updateStep(
+  tx: Tx,
+  step: StepRow,
+  patch: Partial<Omit<StepRow, "call" | "ruling">>,
+): Promise<void> {
   await tx.step.updateMany({
     where: { id: step.id },
     data: { ...patch, need: orDbNull(patch.need), failure: orDbNull(patch.failure) },
@@ -18,13 +25,12 @@ export async function updateStep(tx: Tx, step: StepRow, patch: Partial<StepRow>)
   Object.assign(step, patch);
 }
 
-export async function loadStages(tx: Tx, runId: string): Promise<StepRow[][]> {
-  const steps = await tx.step.findMany({
-    where: { runId, stage: { gte: 0 } },
-    orderBy: [{ stage: "asc" }, { position: "asc" }],
-  });
-  const stages: StepRow[][] = [];
-  for (const step of steps as StepRow[]) {
+export async function loadStages(tx: Tx, runId: string): Promise<EndedStep[][]> {
+  const steps = await tx.$queryRaw<(EndedStep & { stage: number })[]>`
+    SELECT stage, "rootId", role, name, agent, trust, status, "doneBy", output, failure FROM step
+    WHERE "runId" = ${runId}::uuid AND stage >= 0 ORDER BY stage, position`;
+  const stages: EndedStep[][] = [];
+  for (const step of steps) {
     stages[step.stage] ??= [];
     stages[step.stage]?.push(step);
   }
@@ -35,9 +41,23 @@ export function countSteps(tx: Tx, runId: string, stage: number, status: StepSta
   return tx.step.count({ where: { runId, stage, status } });
 }
 
-export async function nextPendingStep(tx: Tx, runId: string, stage: number): Promise<StepRow | null> {
-  const where = { runId, stage, status: "pending" };
-  return (await tx.step.findFirst({ where, orderBy: { position: "asc" } })) as StepRow | null;
+export async function activateSteps(tx: Tx, runId: string, stage: number, count: number): Promise<StepRow[]> {
+  const steps = await tx.$queryRaw<StepRow[]>`
+    UPDATE step SET status = 'active' WHERE id = ANY (ARRAY(
+      SELECT id FROM step WHERE "runId" = ${runId}::uuid AND stage = ${stage} AND status = 'pending'
+      ORDER BY position LIMIT ${count})) RETURNING *`;
+  return steps.sort((a, b) => a.position - b.position);
+}
+
+export async function activeSteps(tx: Tx, runId: string, stage: number): Promise<StepRow[]> {
+  return (await tx.step.findMany({ where: { runId, stage, status: "active" } })) as StepRow[];
+}
+
+export async function reopenSteps(tx: Tx, runId: string, stage: number): Promise<void> {
+  await tx.step.updateMany({
+    where: { runId, stage, status: { in: ["failed", "cancelled"] } },
+    data: { status: "pending", resumed: true, redirects: 0, doneBy: null, failure: Prisma.DbNull },
+  });
 }
 
 export async function cancelOpenSteps(tx: Tx, runId: string): Promise<void> {

@@ -1,13 +1,17 @@
 import { z } from "zod";
+import { checkRun } from "@/server/commands/check-run";
 import { signalRun } from "@/server/commands/signal-run";
 import { startRun } from "@/server/commands/start-run";
+import { problemSchema } from "@/server/contract/errors";
 import { runEventSchema } from "@/server/contract/events";
 import { LIMITS } from "@/server/contract/limits";
 import { runRequestSchema } from "@/server/contract/run-request";
 import { runSchema, runStatusSchema, runSummarySchema, signalSchema } from "@/server/contract/runs";
+import { progressSchema, stepSchema } from "@/server/contract/steps";
 import { idSchema, nameSchema, pageRequestSchema, pageSchema, textSchema } from "@/server/contract/values";
 import { listEvents } from "@/server/store/read-events";
-import { listRuns, readRun } from "@/server/store/read-runs";
+import { existingRun, listRuns, readRun } from "@/server/store/read-runs";
+import { listSteps, readProgress } from "@/server/store/read-steps";
 import { procedure, router } from "../trpc";
 
 export const runsRouter = router({
@@ -35,9 +39,38 @@ export const runsRouter = router({
     permission: "read",
     route: "GET /runs/{id}",
     summary: "Read a run",
-    input: z.strictObject({ id: idSchema }),
+    input: z.strictObject({ id: idSchema, brief: z.boolean().optional(), include: idSchema.optional() }),
     output: runSchema,
-  }).query(({ input }) => readRun(input.id)),
+  }).query(({ input }) => readRun(input.id, input)),
+
+  // A mutation only so that it travels by POST.
+  check: procedure({
+    permission: "operate",
+    route: "POST /runs/check",
+    summary: "Say why a run request would be refused, and start nothing",
+    input: z.strictObject({ request: z.unknown() }),
+    output: z.object({ problems: z.array(problemSchema) }),
+  }).mutation(async ({ input }) => ({ problems: await checkRun(input.request) })),
+
+  progress: procedure({
+    permission: "read",
+    route: "GET /runs/{id}/progress",
+    summary: "Read a run's status and that of each step, compactly",
+    input: z.strictObject({ id: idSchema }),
+    output: progressSchema,
+  }).query(({ input }) => readProgress(input.id)),
+
+  steps: procedure({
+    permission: "read",
+    route: "GET /runs/{id}/steps",
+    summary: "List the steps of a run's pattern, in order",
+    input: pageRequestSchema.extend({
+      id: idSchema,
+      stage: z.int32().min(0).optional(),
+      position: z.int32().min(0).optional(),
+    }),
+    output: pageSchema(stepSchema),
+  }).query(async ({ input }) => listSteps(await existingRun(input.id), input)),
 
   events: procedure({
     permission: "read",

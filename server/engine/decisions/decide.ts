@@ -9,6 +9,7 @@ import { wake } from "../run/waiting";
 import { callIn, loadWork, type Work } from "../work/work";
 import { decideApproval, expireApproval } from "./approval";
 import { decideReview } from "./review";
+import { decideRuling } from "./ruling";
 import { decideStuckWork, decideUnassigned } from "./stuck";
 import { decideUnknownOutcome } from "./unknown-outcome";
 
@@ -48,7 +49,10 @@ export async function applyDecision(
   await closeEscalation(change.tx, escalation, STATUS_AFTER[decision.decision], { ...decision, by });
   change.emit("escalation.decided", { escalationId, kind, callId, by, ...decision }, delegationId);
   if (delegationId) await actOn(change, delegationId, (work) => decideForWork(work, escalation, decision));
-  else if (stepId) await decideUnassigned(change, await loadStep(change.tx, stepId), decision);
+  else if (stepId) {
+    const step = await loadStep(change.tx, stepId);
+    await (step.ruling ? decideRuling(change, step, step.ruling, decision) : decideUnassigned(change, step, decision));
+  }
 }
 
 /** Denies the item if its deadline has passed. */

@@ -24,7 +24,7 @@ async function chooseForRetry(
 ): Promise<Choice> {
   change.pinLatest();
   if (named) return chooseForPerson(change, step, named);
-  const pinned = step.agent !== null && step.capability === null;
+  const { pinned } = step;
   const again = last ?? step.agent;
   const choice =
     (pinned ? null : await chooseReplacement(change, step)) ??

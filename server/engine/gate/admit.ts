@@ -17,7 +17,7 @@ type Admission = { call: CallRow; rawArgs: string; objection: Objection | null }
 
 /** Other agents' calls matter only where the step has been taken over, handed on or split. */
 async function historyOf({ change, delegation, step, calls }: Work): Promise<History> {
-  const shared = delegation.replacesId || step.callId || calls.some(({ tool }) => tool === HAND_OFF);
+  const shared = delegation.replacesId || step.resumed || step.callId || calls.some(({ tool }) => tool === HAND_OFF);
   const all = shared ? await callsForStep(change.tx, step.runId, step.rootId) : [];
   return { own: calls, others: all.filter(({ delegationId }) => delegationId !== delegation.id) };
 }

@@ -25,6 +25,7 @@ export async function handOff(work: Work, call: CallRow, args: JsonObject): Prom
   }
   const lineage = [...step.lineage, delegation.id];
   const child = newStep(step.runId, order, {
+    role: step.role === "compensation" ? "compensation" : "task",
     stage: -1,
     position: 0,
     rootId: step.rootId,

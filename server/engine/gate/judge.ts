@@ -8,11 +8,11 @@ import { distrustOf } from "../supervise/trust";
 import { chainOf, type Work } from "../work/work";
 
 export async function judge(work: Work, tool: Offer, args: JsonObject): Promise<Judgement> {
-  const { change, agent } = work;
+  const { change, delegation } = work;
   const judgement = judgeCall(await change.currentRegistry(), {
     args,
     tool: { name: tool.name, effect: tool.effect },
-    agent: { name: agent.name },
+    agent: { name: delegation.agent },
     chain: chainOf(work),
     run: { id: change.run.id, labels: change.run.labels },
   });

@@ -1,7 +1,9 @@
+import { HAND_OFF } from "@/server/contract/tool";
 import { checkFit } from "@/server/rules/screening";
 import { standingAmong } from "@/server/rules/siblings";
 import { updateCall } from "@/server/store/calls";
 import type { CallRow } from "@/server/store/rows";
+import { callBlackboard } from "../blackboard";
 import type { Move } from "../work/move";
 import { toolsOf, type Work } from "../work/work";
 import { handOff } from "./hand-off";
@@ -37,7 +39,7 @@ async function release(work: Work, call: CallRow): Promise<Move | null> {
   const { tool, args } = fit;
   const { connector, effect } = tool;
   if (!connector) {
-    await handOff(work, call, args);
+    await (tool.name === HAND_OFF ? handOff : callBlackboard)(work, call, args);
     return null;
   }
   const judgement = await judge(work, tool, args);

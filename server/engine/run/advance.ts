@@ -1,26 +1,50 @@
 import type { RunRequest } from "@/server/contract/run-request";
-import { planDelegate } from "@/server/rules/patterns/delegate";
-import type { Plan, StepResult } from "@/server/rules/patterns/plan";
+import type { Json } from "@/server/contract/values";
+import type { Plan, RunState, StepResult } from "@/server/rules/patterns/plan";
+import { nextPlan, resultOf } from "@/server/rules/patterns/planners";
+import { placeholdersIn, uses } from "@/server/rules/patterns/template";
+import { holdersOf } from "@/server/rules/registry";
+import { currentEntries } from "@/server/store/blackboard";
 import type { StepRow } from "@/server/store/rows";
 import type { RunChange } from "@/server/store/run-change";
 import { loadRequest } from "@/server/store/runs";
-import { countSteps, insertSteps, loadStages, nextPendingStep, updateStep } from "@/server/store/steps";
+import { activateSteps, countSteps, insertSteps, loadStages, updateStep } from "@/server/store/steps";
 import { handBack } from "../gate/hand-off";
 import { resolveTheRest } from "../supervise/interventions";
 import { assign, newStep } from "./dispatch";
 import { stopAllWork } from "./stop";
 import { noteIfWaiting } from "./waiting";
 
+async function blackboardFor({ tx, run }: RunChange, request: RunRequest): Promise<Map<string, Json>> {
+  if (run.blackboardKeys === 0) return new Map();
+  const keys = placeholdersIn({ ...request, task: "", items: [], blackboard: {} } as Json)
+    .filter(uses("blackboard"))
+    .map((path) => path.split(".")[1] ?? "");
+  return new Map((await currentEntries(tx, run.id, keys)).map(({ key, value }) => [key, value]));
+}
+
+async function stateOf(change: RunChange, request: RunRequest): Promise<RunState> {
+  const { id, stage, retriedAtStage, cancelling } = change.run;
+  return {
+    stages: stage < 0 ? [] : await loadStages(change.tx, id),
+    retriedAtStage,
+    cancelling,
+    blackboard: await blackboardFor(change, request),
+    holders: request.pattern === "broadcast" ? holdersOf(await change.pinnedRegistry(), request.capability) : [],
+  };
+}
+
 async function beginStage(
   change: RunChange,
   request: RunRequest,
   plan: Extract<Plan, { type: "stage" }>,
 ): Promise<void> {
-  const { concurrency, maxFailures } = plan;
+  const { role, concurrency, maxFailures } = plan;
   const stage = change.run.stage + 1;
   change.update({ stage, concurrency, maxFailures });
   const steps = plan.steps.map((order, position) =>
     newStep(change.run.id, order, {
+      role,
       stage,
       position,
       status: position < concurrency ? "active" : "pending",
@@ -28,21 +52,45 @@ async function beginStage(
     }),
   );
   await insertSteps(change.tx, steps);
-  for (const step of steps.slice(0, concurrency)) await assign(change, step);
+  change.emit("stage.started", { stage, role, name: steps[0]?.name ?? null, steps: steps.length });
+  for (const [position, step] of steps.slice(0, concurrency).entries()) {
+    const message = plan.steps[position]?.fault;
+    if (!message) await assign(change, step);
+    else
+      await endStep(change, step, {
+        status: "failed",
+        doneBy: null,
+        output: null,
+        failure: { reason: "template_error", message },
+      });
+  }
 }
 
 /** Asks the pattern what comes next, and sets it going. */
-export async function advanceRun(change: RunChange, request: RunRequest, stages: StepResult[][]): Promise<void> {
-  const plan = planDelegate(request, stages);
+export async function advanceRun(change: RunChange, known?: RunRequest): Promise<void> {
+  const request = known ?? (await loadRequest(change.tx, change.run.id));
+  const state = await stateOf(change, request);
+  const plan = nextPlan(request, state);
   if (plan.type === "stage") return beginStage(change, request, plan);
-  const end = { result: plan.result, completedAt: new Date() };
+
+  change.update({ result: resultOf(request, state), completedAt: new Date(), cancelling: false });
   if (plan.type === "succeed") {
-    change.update({ ...end, status: "succeeded", output: plan.output });
+    change.update({ status: "succeeded", output: plan.output });
     change.emit("run.succeeded", { output: plan.output });
-  } else {
-    change.update({ ...end, status: "failed", failure: plan.failure });
+  } else if (plan.type === "fail") {
+    change.update({ status: "failed", failure: plan.failure });
     change.emit("run.failed", { failure: plan.failure });
+  } else {
+    change.update({ status: "cancelled", output: plan.output });
+    change.emit("run.cancelled", {});
   }
+}
+
+/** Starts up to `count` of the stage's pending steps. False when there were none. */
+export async function startPending(change: RunChange, count: number): Promise<boolean> {
+  const steps = await activateSteps(change.tx, change.run.id, change.run.stage, count);
+  for (const step of steps) await assign(change, step);
+  return steps.length > 0;
 }
 
 /** Records a step's result, then starts the next of its stage or, if it was the last, moves the run on. */
@@ -51,15 +99,13 @@ export async function endStep(change: RunChange, step: StepRow, result: StepResu
   await updateStep(tx, step, result);
   if (step.intervened) await resolveTheRest(change, result.failure ? "failed" : "succeeded", step);
   if (step.callId) return handBack(change, step.callId, result);
+
   if (result.status === "failed" && (await countSteps(tx, run.id, run.stage, "failed")) > run.maxFailures) {
     await stopAllWork(change, "Another step failed");
-  } else {
-    const next = await nextPendingStep(tx, run.id, run.stage);
-    if (next) {
-      await updateStep(tx, next, { status: "active" });
-      return assign(change, next);
-    }
-    if ((await countSteps(tx, run.id, run.stage, "active")) > 0) return noteIfWaiting(change);
+  } else if (await startPending(change, 1)) {
+    return;
+  } else if (run.concurrency > 1 && (await countSteps(tx, run.id, run.stage, "active")) > 0) {
+    return noteIfWaiting(change);
   }
-  await advanceRun(change, await loadRequest(tx, run.id), await loadStages(tx, run.id));
+  await advanceRun(change);
 }

@@ -1,6 +1,7 @@
 import type { Agent } from "@/server/contract/agent";
 import type { Versioned } from "@/server/contract/resources";
 import type { Need, Routing } from "@/server/contract/routing";
+import { NO_AGENT } from "@/server/contract/steps";
 import { classifyByText } from "@/server/rules/classify";
 import { route } from "@/server/rules/router";
 import { attemptsAt, loadByAgent } from "@/server/store/delegations";
@@ -8,7 +9,15 @@ import type { StepRow } from "@/server/store/rows";
 import type { RunChange } from "@/server/store/run-change";
 import { trustRecords } from "@/server/store/trust";
 
-export type Choice = { agent: Versioned<Agent>; routing: Routing };
+export type Choice = { agent: Pick<Versioned<Agent>, "name" | "version" | "scripted">; routing: Routing };
+
+export const TOOL_STEP: Choice = {
+  agent: { name: NO_AGENT, version: 0, scripted: false },
+  routing: {
+    need: { capability: null, domain: null, complexity: null, source: "named" },
+    ...{ reason: "The step calls a tool directly.", warning: null, runnerUp: null, candidates: [] },
+  },
+};
 
 /** What the step calls for: a model's finding if one was asked, and otherwise the manifests' text. */
 function needOf(step: StepRow, agents: Agent[]): Need {

@@ -1,12 +1,15 @@
 import { v7 as newId } from "uuid";
 import { limitsOf } from "@/server/rules/monitors";
-import type { StepOrder } from "@/server/rules/patterns/plan";
+import { briefingNote } from "@/server/rules/notes";
+import type { Ruling, StepOrder } from "@/server/rules/patterns/plan";
+import { callsForStep } from "@/server/store/calls";
 import { insertDelegation } from "@/server/store/delegations";
 import type { StepRow } from "@/server/store/rows";
 import type { RunChange } from "@/server/store/run-change";
 import { updateStep } from "@/server/store/steps";
-import { escalateUnassigned } from "../inbox";
-import { type Choice, chooseByRouting, chooseNamed } from "./choose";
+import { escalateUnassigned, raise } from "../inbox";
+import { trustIn } from "../supervise/trust";
+import { type Choice, chooseByRouting, chooseNamed, TOOL_STEP } from "./choose";
 import { noteIfWaiting, noteQueued } from "./waiting";
 
 /** Each point of priority is worth this much waiting, so low priority is slower and never starved. */
@@ -15,13 +18,26 @@ const MS_PER_PRIORITY = 30_000;
 export function newStep(
   runId: string,
   order: StepOrder,
-  place: Pick<StepRow, "stage" | "position"> & Partial<StepRow>,
+  place: Pick<StepRow, "role" | "stage" | "position"> & Partial<StepRow>,
 ): StepRow {
-  const { name = null, agent = null, capability = null, task } = order;
+  const { name = null, agent = null, capability = null, task, resumes, call = null, ruling = null } = order;
+  const pinned = order.pinned ?? (agent !== null && capability === null);
   const id = newId();
   return {
     ...{ id, runId, name, agent, capability, task, status: "active", reviewed: false },
-    ...{ rootId: id, callId: null, lineage: [], chain: [], need: null, classifyingAt: null },
+    ...{
+      pinned,
+      call,
+      ruling,
+      trust: null,
+      resumed: resumes !== undefined,
+      rootId: resumes ?? id,
+      callId: null,
+      lineage: [],
+      chain: [],
+      need: null,
+      classifyingAt: null,
+    },
     ...{ redirects: 0, intervened: false, output: null, failure: null, doneBy: null },
     ...place,
   };
@@ -54,11 +70,29 @@ export async function dispatch(
   change.emit("delegation.dispatched", { ...facts, task: step.task, callId: step.callId, routing, limits }, id);
   if (routing.warning) change.emit("routing.warned", { stepId: step.id, warning: routing.warning }, id);
   if (briefing) change.emit("delegation.instructed", { kind: "briefing", text: briefing }, id);
+  if (step.role === "ballot")
+    await updateStep(change.tx, step, { trust: await trustIn(change, agent.name, facts.capability) });
   noteQueued(change, agent.name);
+}
+
+async function briefingOnRetry({ tx }: RunChange, { resumed, runId, rootId }: StepRow): Promise<string | undefined> {
+  const calls = resumed ? await callsForStep(tx, runId, rootId) : [];
+  return calls.length > 0 ? briefingNote("the run failed", calls) : undefined;
+}
+
+async function askForRuling(
+  change: RunChange,
+  { id, task }: StepRow,
+  { reason, lastOutput, options }: Ruling,
+): Promise<void> {
+  await raise(change, { stepId: id, delegationId: null }, { kind: "stuck", reason, task, lastOutput, options });
+  await noteIfWaiting(change);
 }
 
 /** Finds the step an agent, asks the classifier first if one is set, or asks a person if nobody can take it. */
 export async function assign(change: RunChange, step: StepRow): Promise<void> {
+  if (step.call) return dispatch(change, step, TOOL_STEP);
+  if (step.ruling) return askForRuling(change, step, step.ruling);
   if (!step.agent && !step.capability && !step.need && (await change.thresholds()).classifier) {
     await updateStep(change.tx, step, { classifyingAt: new Date() });
     return change.notify({ type: "classify", runId: step.runId, stepId: step.id });
@@ -66,7 +100,7 @@ export async function assign(change: RunChange, step: StepRow): Promise<void> {
   const choice = step.agent
     ? await chooseNamed(change, step, step.agent, "The request named this agent.")
     : await chooseByRouting(change, step);
-  if (choice) return dispatch(change, step, choice);
+  if (choice) return dispatch(change, step, choice, { briefing: await briefingOnRetry(change, step) });
   await escalateUnassigned(change, step);
   await noteIfWaiting(change);
 }

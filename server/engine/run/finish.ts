@@ -53,6 +53,6 @@ export async function redirectWork(
   );
   await endWork(work, "redirected", failure, how);
   await updateStep(change.tx, step, { redirects: step.redirects + 1 });
-  const briefing = briefingNote(failure, await callsForStep(change.tx, step.runId, step.rootId), how.comment);
+  const briefing = briefingNote(failure.reason, await callsForStep(change.tx, step.runId, step.rootId), how.comment);
   await dispatch(change, step, to, { id, replacesId: delegation.id, briefing });
 }

@@ -1,5 +1,6 @@
 import { badInput, WatchbillError } from "@/server/contract/errors";
 import type { Signal } from "@/server/contract/runs";
+import { NO_AGENT } from "@/server/contract/steps";
 import { unknownName } from "@/server/rules/check-request";
 import { steeringNote } from "@/server/rules/notes";
 import { callsForStep } from "@/server/store/calls";
@@ -35,7 +36,8 @@ export async function resumeRun(change: RunChange): Promise<void> {
 async function targetsOf(change: RunChange, { delegationId }: Signal): Promise<DelegationRow[]> {
   const open = await openDelegations(change.tx, change.run.id);
   const targets = open.filter(
-    ({ id, heldFor, answer }) => (!delegationId || id === delegationId) && heldFor !== "stuck" && answer === null,
+    ({ id, agent, heldFor, answer }) =>
+      agent !== NO_AGENT && (!delegationId || id === delegationId) && heldFor !== "stuck" && answer === null,
   );
   if (targets.length > 0) return targets;
   const subject = delegationId ? `Delegation ${delegationId} is not` : "No agent is";

@@ -77,9 +77,3 @@ export async function stopAllWork(change: RunChange, cause: string): Promise<voi
   await cancelOpenSteps(change.tx, change.run.id);
   await resolveTheRest(change, "cancelled");
 }
-
-export async function cancelRun(change: RunChange): Promise<void> {
-  await stopAllWork(change, "The run was cancelled");
-  change.update({ status: "cancelled", completedAt: new Date() });
-  change.emit("run.cancelled", {});
-}

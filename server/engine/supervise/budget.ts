@@ -4,14 +4,15 @@ import { firstWaitingForBudget, reservedBudget, updateDelegation } from "@/serve
 import type { RunChange } from "@/server/store/run-change";
 import { requeue } from "../run/waiting";
 import { estimatePromptTokens } from "../work/meter";
-import type { Work } from "../work/work";
+import { agentOf, type Work } from "../work/work";
 import { intervene } from "./intervene";
 
 /** Null for a run without a budget. Unless the answer is `go`, the delegation has been held or ended. */
 export async function askBudget(work: Work, prompt: Prompt): Promise<Allowance | null> {
-  const { change, delegation, thresholds, agent } = work;
+  const { change, delegation, thresholds, step } = work;
   const { budget, id, inputTokens, outputTokens, usd } = change.run;
-  if (!budget) return null;
+  // Running out of budget must not stop a saga from being undone.
+  if (!budget || step.role === "compensation") return null;
   const allowance = allowanceFor(
     budget,
     { tokens: inputTokens + outputTokens, usd },
@@ -19,7 +20,7 @@ export async function askBudget(work: Work, prompt: Prompt): Promise<Allowance |
     {
       inputTokens: estimatePromptTokens(prompt),
       outputTokens: thresholds.maxTokens - delegation.outputTokens,
-      price: agent.price,
+      price: agentOf(work).price,
     },
   );
   if (allowance.type === "wait") await updateDelegation(change.tx, delegation, { heldFor: "budget" });

@@ -32,7 +32,7 @@ export async function intervene(
   blame: Blame = { blameless: breach.scope === "run" },
 ): Promise<void> {
   const { change, delegation, step, thresholds } = work;
-  const pinned = step.agent !== null && step.capability === null;
+  const { pinned } = step;
   const [rung, fallback] = rungsFor(
     breach,
     { corrections: delegation.corrections, redirects: step.redirects, pinned },

@@ -9,7 +9,7 @@ import { distrustOf } from "./trust";
 
 async function reasonToReview(work: Work): Promise<string | null> {
   if (work.step.reviewed) return "The run asks for its output to be reviewed";
-  if (work.agent.review === "always") return `Every output of ${work.agent.name} is reviewed`;
+  if (work.agent?.review === "always") return `Every output of ${work.delegation.agent} is reviewed`;
   return distrustOf(work);
 }
 
@@ -30,7 +30,7 @@ async function askPerson(work: Work, answer: string, doubt?: string): Promise<vo
 /** Puts the answer to the reviewer agent or, with none, to a person. Only a person can turn an answer down. */
 export async function reviewMove(work: Work, answer: string): Promise<Move | null> {
   const reviewer = await advisorOf(work, "reviewer");
-  if (!reviewer || reviewer.name === work.agent.name) {
+  if (!reviewer || reviewer.name === work.delegation.agent) {
     await askPerson(work, answer);
     return null;
   }

@@ -1,6 +1,7 @@
 import { rounded } from "@/server/rules/monitors";
 import { GENERAL } from "@/server/rules/router";
 import { needsReview, trustScore, withOutcome } from "@/server/rules/trust";
+import type { RunChange } from "@/server/store/run-change";
 import { lockTrust, saveTrust, trustRecords } from "@/server/store/trust";
 import type { Work } from "../work/work";
 
@@ -16,9 +17,9 @@ export async function distrustOf({ change, delegation, thresholds }: Work): Prom
   return `Trust in ${agent} for ${capability} is ${trustScore(record, trust, now).toFixed(2)}, below ${trust.reviewBelow}`;
 }
 
-export async function learnFrom({ change, delegation, thresholds }: Work, succeeded: boolean): Promise<void> {
+export async function learnFrom({ change, delegation, step, thresholds }: Work, succeeded: boolean): Promise<void> {
   const { trust } = thresholds;
-  if (!trust.enabled) return;
+  if (!trust.enabled || step.call) return;
   const { id: delegationId, runId, agent, quality } = delegation;
   const capability = delegation.capability ?? GENERAL;
   const earlier = await lockTrust(change.tx, agent, capability);
@@ -39,4 +40,9 @@ export async function learnFrom({ change, delegation, thresholds }: Work, succee
     at,
   });
   change.emit("trust.changed", { agent, capability, from: before, to: score, samples }, delegationId);
+}
+
+export async function trustIn(change: RunChange, agent: string, capability: string | null): Promise<number> {
+  const record = (await trustRecords([agent], change.tx)).get(agent)?.get(capability ?? GENERAL);
+  return rounded(trustScore(record, (await change.thresholds()).trust, Date.now()));
 }

@@ -6,6 +6,7 @@ import { park } from "../run/waiting";
 import { checkBetweenTurns } from "../supervise/between-turns";
 import { reviewMove } from "../supervise/review";
 import type { Move } from "./move";
+import { toolStepMove } from "./tool-step";
 import { beginTurn, closeAbandonedTurn } from "./turn";
 import type { Work } from "./work";
 
@@ -24,6 +25,7 @@ async function findMove(work: Work): Promise<Move | null> {
   await closeAbandonedTurn(work);
   if (change.run.status === "paused" || delegation.heldFor) return null;
   await markStarted(work);
+  if (work.step.call) return toolStepMove(work, work.step.call);
   if (delegation.answer !== null) return reviewMove(work, delegation.answer);
 
   const sending = await releaseNextCall(work);

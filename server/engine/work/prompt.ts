@@ -1,7 +1,7 @@
 import type { Message, Prompt } from "@/server/connectors/agents/types";
 import { resultForAgent } from "@/server/rules/call";
 import type { CallRow, TurnRow } from "@/server/store/rows";
-import { toolsOf, type Work } from "./work";
+import { agentOf, toolsOf, type Work } from "./work";
 
 function messagesOf(turn: TurnRow, allCalls: CallRow[]): Message[] {
   const calls = allCalls.filter((call) => call.turn === turn.number);
@@ -19,7 +19,7 @@ function messagesOf(turn: TurnRow, allCalls: CallRow[]): Message[] {
 }
 
 export async function promptFor(work: Work): Promise<Prompt> {
-  const { agent, step, turns, calls, delegation } = work;
+  const { step, turns, calls, delegation } = work;
   const messages: Message[] = [];
   // Some chat templates refuse two user messages in a row.
   function say(texts: string[]): void {
@@ -36,5 +36,5 @@ export async function promptFor(work: Work): Promise<Prompt> {
   }
   say(delegation.notes);
   const tools = (await toolsOf(work)).map(({ name, description, inputSchema }) => ({ name, description, inputSchema }));
-  return { instructions: agent.instructions, messages, tools };
+  return { instructions: agentOf(work).instructions, messages, tools };
 }

@@ -9,7 +9,7 @@ import { Meter } from "./meter";
 import type { Move } from "./move";
 import { promptFor } from "./prompt";
 import { Reply } from "./reply";
-import { advisorOf, charge, chargeRun, toolResultsOf, type Work } from "./work";
+import { advisorOf, agentOf, charge, chargeRun, toolResultsOf, type Work } from "./work";
 
 const BROKEN_STREAMS_ALLOWED = 2;
 
@@ -76,10 +76,10 @@ async function recordReply(work: Work, held: boolean, reply: Reply): Promise<voi
 
 /** Closes a turn whose worker went away while it streamed. */
 export async function closeAbandonedTurn(work: Work): Promise<void> {
-  const { change, delegation, agent } = work;
+  const { change, delegation } = work;
   const turn = delegation.openTurn;
   if (turn === null) return;
-  const meter = new Meter(await promptFor(work), agent.price);
+  const meter = new Meter(await promptFor(work), agentOf(work).price);
   meter.count({ type: "progress", chars: await streamedChars(change.tx, delegation.id, turn) });
   const usage = meter.usage("stopped");
   await charge(work, usage, { openTurn: null });
@@ -88,7 +88,8 @@ export async function closeAbandonedTurn(work: Work): Promise<void> {
 
 /** Null when the run's budget does not let it begin. */
 export async function beginTurn(work: Work, repeats: number): Promise<Move | null> {
-  const { change, delegation, agent, thresholds, step } = work;
+  const { change, delegation, thresholds, step } = work;
+  const agent = agentOf(work);
   const prompt = await promptFor(work);
   const allowance = await askBudget(work, prompt);
   if (allowance && allowance.type !== "go") return null;

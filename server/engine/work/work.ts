@@ -16,7 +16,8 @@ export type Work = {
   change: RunChange;
   delegation: DelegationRow;
   step: StepRow;
-  agent: Agent;
+  /** Null for a saga step that calls a tool directly. */
+  agent: Agent | null;
   thresholds: Thresholds;
   turns: TurnRow[];
   calls: CallRow[];
@@ -24,18 +25,26 @@ export type Work = {
 
 export async function loadWork(change: RunChange, delegation: DelegationRow): Promise<Work> {
   const { tx } = change;
-  const agent = (await change.pinnedRegistry(delegation.revision)).agents.get(delegation.agent);
-  if (!agent) throw new Error(`Revision ${delegation.revision} has no agent ${delegation.agent}.`);
+  const agent = (await change.pinnedRegistry(delegation.revision)).agents.get(delegation.agent) ?? null;
   const thresholds = await change.thresholds(delegation.revision);
   const step = await loadStep(tx, delegation.stepId);
   const turns = delegation.turnCount > 0 ? await loadTurns(tx, delegation.id) : [];
-  const calls = turns.length > 0 ? await loadCalls(tx, delegation.id) : [];
+  const calls = turns.length > 0 || step.call ? await loadCalls(tx, delegation.id) : [];
   return { change, delegation, step, agent, thresholds, turns, calls };
 }
 
+export function agentOf({ agent, delegation }: Work): Agent {
+  if (!agent) throw new Error(`Revision ${delegation.revision} has no agent ${delegation.agent}.`);
+  return agent;
+}
+
 /** The tools that the agent may call, as they are registered now. */
-export async function toolsOf({ change, agent }: Work): Promise<Offer[]> {
-  return offersTo(agent, await change.currentRegistry());
+export async function toolsOf(work: Work): Promise<Offer[]> {
+  const { change, step } = work;
+  const registry = await change.currentRegistry();
+  if (step.call) return [registry.tools.get(step.call.tool) ?? []].flat();
+  const { pattern, blackboardKeys } = change.run;
+  return offersTo(agentOf(work), registry, { pattern, blackboardKeys, handedOn: step.callId !== null });
 }
 
 /** The agent that the thresholds name for a role, if they name one. */

@@ -130,6 +130,9 @@ CREATE TABLE "run" (
     "revision" INTEGER NOT NULL,
     "thresholds" TEXT NOT NULL,
     "budget" JSONB,
+    "cancelling" BOOLEAN NOT NULL DEFAULT false,
+    "retriedAtStage" INTEGER NOT NULL DEFAULT 0,
+    "blackboardKeys" INTEGER NOT NULL DEFAULT 0,
     "stage" INTEGER NOT NULL DEFAULT -1,
     "concurrency" INTEGER NOT NULL DEFAULT 1,
     "maxFailures" INTEGER NOT NULL DEFAULT 0,
@@ -159,6 +162,12 @@ CREATE TABLE "step" (
     "capability" TEXT,
     "task" TEXT NOT NULL,
     "reviewed" BOOLEAN NOT NULL,
+    "role" TEXT NOT NULL,
+    "pinned" BOOLEAN NOT NULL,
+    "resumed" BOOLEAN NOT NULL,
+    "call" JSON,
+    "ruling" JSONB,
+    "trust" DOUBLE PRECISION,
     "rootId" UUID NOT NULL,
     "callId" UUID,
     "lineage" UUID[],
@@ -282,6 +291,29 @@ CREATE TABLE "event" (
     "data" JSON NOT NULL,
 
     CONSTRAINT "event_pkey" PRIMARY KEY ("runId","seq")
+);
+
+-- CreateTable
+CREATE TABLE "blackboard_entry" (
+    "runId" UUID NOT NULL,
+    "key" TEXT NOT NULL,
+    "version" INTEGER NOT NULL,
+    "value" JSON NOT NULL,
+    "by" TEXT NOT NULL,
+    "delegationId" UUID,
+    "at" TIMESTAMPTZ(3) NOT NULL,
+
+    CONSTRAINT "blackboard_entry_pkey" PRIMARY KEY ("runId","key","version")
+);
+
+-- CreateTable
+CREATE TABLE "run_template" (
+    "name" TEXT NOT NULL,
+    "request" JSON NOT NULL,
+    "updatedBy" JSONB NOT NULL,
+    "updatedAt" TIMESTAMPTZ(3) NOT NULL,
+
+    CONSTRAINT "run_template_pkey" PRIMARY KEY ("name")
 );
 
 -- CreateTable
@@ -442,6 +474,9 @@ ALTER TABLE "escalation" ADD CONSTRAINT "escalation_callId_fkey" FOREIGN KEY ("c
 
 -- AddForeignKey
 ALTER TABLE "event" ADD CONSTRAINT "event_runId_fkey" FOREIGN KEY ("runId") REFERENCES "run"("id") ON DELETE CASCADE ON UPDATE CASCADE;
+
+-- AddForeignKey
+ALTER TABLE "blackboard_entry" ADD CONSTRAINT "blackboard_entry_runId_fkey" FOREIGN KEY ("runId") REFERENCES "run"("id") ON DELETE CASCADE ON UPDATE CASCADE;
 
 -- AddForeignKey
 ALTER TABLE "intervention" ADD CONSTRAINT "intervention_runId_fkey" FOREIGN KEY ("runId") REFERENCES "run"("id") ON DELETE CASCADE ON UPDATE CASCADE;

@@ -1,0 +1,46 @@
+import type { RequestFor } from "@/server/contract/run-request";
+import {
+  type EndedStep,
+  endWith,
+  failWith,
+  labelled,
+  outputsOf,
+  type Planner,
+  sideBySide,
+  single,
+  succeeded,
+} from "./plan";
+import { orderFor, uses } from "./template";
+
+function transcriptOf(rounds: EndedStep[][]): string {
+  return rounds
+    .flatMap((round, index) =>
+      round.filter(succeeded).map(({ agent, output }) => labelled(`Round ${index + 1}, ${agent}`, output)),
+    )
+    .join("\n\n");
+}
+
+function argumentTask(task: string, agent: string, earlier: EndedStep[][], rounds: number): string {
+  const setting = `You are ${agent}, in round ${earlier.length + 1} of ${rounds} of a debate.`;
+  if (earlier.length === 0) return `${task}\n\n${setting} State your position and your reasons.`;
+  const ask = "Answer the others' points, and change your position if they have convinced you.";
+  return `${task}\n\nThe debate so far:\n${transcriptOf(earlier)}\n\n${setting} ${ask}`;
+}
+
+export const debate: Planner<RequestFor<"debate">> = {
+  next({ task, agents, rounds, judge }, { stages, blackboard }) {
+    const verdict = stages[rounds]?.[0];
+    if (verdict) return endWith(verdict, "The judge failed.");
+    const last = stages.at(-1);
+    if (last && !last.some(succeeded)) return failWith(last, `Nobody spoke in round ${stages.length}.`);
+    if (stages.length < rounds) {
+      const orders = agents.map((agent) => ({ agent, task: argumentTask(task, agent, stages, rounds) }));
+      return sideBySide("argument", orders);
+    }
+    const previous = transcriptOf(stages);
+    const material = { heading: "The debate", text: previous, usedBy: uses("previous") };
+    const ask = `${task}\n\nYou judge the debate on this question. Give your verdict first, and then your reasons.`;
+    return single("verdict", { ...orderFor(judge, { task, previous, blackboard }, material, ask), delivered: true });
+  },
+  result: ({ rounds }, { stages }) => ({ rounds: stages.slice(0, rounds).map((round) => outputsOf(round)) }),
+};

@@ -1,0 +1,72 @@
+import type { RequestFor } from "@/server/contract/run-request";
+import {
+  type EndedStep,
+  failWith,
+  labelled,
+  outputsOf,
+  type Plan,
+  type Planner,
+  type RunState,
+  succeeded,
+} from "./plan";
+import { asText, orderFor, uses } from "./template";
+
+type Request = RequestFor<"map_reduce">;
+
+function mapStage({ task, items, map, concurrency, maxFailures }: Request, { blackboard }: RunState): Plan {
+  const steps = items.map((item) =>
+    orderFor(map, { task, item, blackboard }, { heading: "The item", text: asText(item), usedBy: uses("item") }),
+  );
+  return { type: "stage", role: "map", steps, concurrency, maxFailures };
+}
+
+/** In order. Every group but the last has two or more, however long, so each stage leaves fewer than the one before. */
+function grouped(texts: string[], mostChars: number): string[][] {
+  const groups: string[][] = [];
+  let chars = 0;
+  for (const text of texts) {
+    const group = groups.at(-1);
+    if (group && (group.length < 2 || chars + text.length <= mostChars)) {
+      group.push(text);
+      chars += text.length + 2;
+    } else {
+      groups.push([text]);
+      chars = text.length + 2;
+    }
+  }
+  return groups;
+}
+
+function reduceStage(
+  { task, reduce, concurrency, reduceChars }: Request,
+  { blackboard }: RunState,
+  inputs: EndedStep[],
+): Plan {
+  const texts = inputs.flatMap((step, index) =>
+    succeeded(step) ? labelled(`${step.role === "map" ? "Item" : "Part"} ${index + 1}`, step.output) : [],
+  );
+  const groups = grouped(texts, reduceChars);
+  const steps = groups.map((group) => {
+    const previous = group.join("\n\n");
+    const material = { heading: "The results to combine", text: previous, usedBy: uses("previous") };
+    return { ...orderFor(reduce, { task, previous, blackboard }, material), delivered: groups.length === 1 };
+  });
+  return { type: "stage", role: "reduce", steps, concurrency, maxFailures: 0 };
+}
+
+export const mapReduce: Planner<Request> = {
+  next(request, state) {
+    const last = state.stages.at(-1);
+    if (!last) return mapStage(request, state);
+    const failures = last.filter(({ status }) => status === "failed").length;
+    if (state.stages.length > 1) {
+      if (failures > 0) return failWith(last, "A reduce step failed.");
+      if (last.length === 1) return { type: "succeed", output: last[0]?.output ?? "" };
+    } else if (failures > request.maxFailures || failures === last.length) {
+      const first = last.findIndex(({ failure }) => failure) + 1;
+      return failWith(last, `${failures} of ${last.length} items failed; ${request.maxFailures} may. Item ${first}:`);
+    }
+    return reduceStage(request, state, last);
+  },
+  result: (_, { stages }) => ({ outputs: outputsOf(stages[0]) }),
+};

@@ -1,0 +1,128 @@
+import type { Failure } from "@/server/contract/outcomes";
+import type { RequestFor, SagaAction } from "@/server/contract/run-request";
+import { type EndedStep, type Plan, type Planner, type RunState, type StepOrder, single, succeeded } from "./plan";
+import { orderFor, previousOutput, renderArgs, TemplateError, type Variables } from "./template";
+
+type Request = RequestFor<"saga">;
+type SagaStep = Request["steps"][number];
+
+/** What stands, and what this attempt at the run has undone or given up on undoing. */
+type Ledger = {
+  standing: Map<string, string>;
+  compensated: string[];
+  givenUp: Set<string>;
+  stoppedBy: EndedStep | undefined;
+};
+
+function ledgerOf({ stages, retriedAtStage }: RunState): Ledger {
+  const ledger: Ledger = { standing: new Map(), compensated: [], givenUp: new Set(), stoppedBy: undefined };
+  for (const [stage, step] of stages.flat().entries()) {
+    const name = step.name ?? "";
+    const isRecent = stage >= retriedAtStage;
+    if (step.role === "action") {
+      if (succeeded(step)) ledger.standing.set(name, step.output ?? "");
+      else if (isRecent) ledger.stoppedBy = step;
+    } else if (succeeded(step)) {
+      ledger.standing.delete(name);
+      if (isRecent) ledger.compensated.push(name);
+    } else if (isRecent && step.role === "ruling" && step.status === "failed") {
+      ledger.givenUp.add(name);
+    }
+  }
+  return ledger;
+}
+
+/** Undone steps keep their outputs here, because an earlier step's compensation may still refer to them. */
+function variablesOf({ task }: Request, { stages, blackboard }: RunState, previous: string | undefined): Variables {
+  const actions = stages.flat().filter((step) => step.role === "action" && succeeded(step));
+  return { task, previous, blackboard, steps: new Map(actions.map(({ name, output }) => [name ?? "", output ?? ""])) };
+}
+
+function orderOf(name: string, spec: SagaAction, variables: Variables, defaultTask?: string): StepOrder {
+  if (!spec.tool) return { ...orderFor(spec, variables, previousOutput(variables.previous), defaultTask), name };
+  return {
+    name,
+    task: `${variables.task}\n\nStep ${name}: call ${spec.tool}.`,
+    call: { tool: spec.tool, args: renderArgs(spec.args ?? {}, variables) },
+  };
+}
+
+/** An agent that tries again what failed must not repeat the effects of its earlier try. */
+function resumed(order: StepOrder, { stages }: RunState, role: EndedStep["role"]): StepOrder {
+  const earlier = stages.flat().findLast((step) => step.name === order.name && step.role === role);
+  return earlier && !succeeded(earlier) && !order.call ? { ...order, resumes: earlier.rootId } : order;
+}
+
+function askAbout({ task }: Request, { name, compensation }: SagaStep, cause: string): Plan {
+  const reason = `Step ${name} could not be undone. ${cause}`;
+  return single("ruling", {
+    name,
+    task,
+    ruling: { reason, lastOutput: null, options: null, takesAgent: !compensation?.tool },
+  });
+}
+
+function undo(request: Request, state: RunState, step: SagaStep, result: string): Plan {
+  const last = state.stages.at(-1)?.[0];
+  const isThis = last?.name === step.name && state.stages.length > state.retriedAtStage;
+  if (isThis && last.role === "compensation") return askAbout(request, step, last.failure?.message ?? "");
+  const retry = isThis && last.status === "retried" ? last : undefined;
+  try {
+    const ask = `${request.task}\n\nThe step "${step.name}" of this task was done, and must now be undone. Undo it.`;
+    const order = orderOf(step.name, step.compensation ?? {}, variablesOf(request, state, result), ask);
+    const task = [order.task, retry?.output].filter(Boolean).join("\n\n");
+    return single(
+      "compensation",
+      resumed({ ...order, task, agent: retry?.doneBy ?? order.agent }, state, "compensation"),
+    );
+  } catch (error) {
+    if (error instanceof TemplateError) return askAbout(request, step, error.message);
+    throw error;
+  }
+}
+
+function unwind(request: Request, state: RunState, ledger: Ledger, failure: Failure | null): Plan {
+  const { standing, compensated, givenUp } = ledger;
+  const step = request.steps.findLast(
+    ({ name, compensation }) => compensation && standing.has(name) && !givenUp.has(name),
+  );
+  if (step) return undo(request, state, step, standing.get(step.name) ?? "");
+
+  const undone = compensated.length > 0 ? `Undone: ${compensated.join(", ")}.` : "Nothing was undone.";
+  const account = standing.size > 0 ? `${undone} Not undone: ${[...standing.keys()].join(", ")}.` : undone;
+  if (state.cancelling || !failure) return { type: "cancel", output: account };
+  return { type: "fail", failure: { reason: failure.reason, message: `${failure.message} ${account}` } };
+}
+
+export const saga: Planner<Request> = {
+  next(request, state) {
+    const ledger = ledgerOf(state);
+    const { standing, stoppedBy } = ledger;
+    if (stoppedBy || state.cancelling) {
+      const cause = stoppedBy?.failure;
+      return unwind(
+        request,
+        state,
+        ledger,
+        cause ? { ...cause, message: `Step ${stoppedBy.name} failed. ${cause.message}` } : null,
+      );
+    }
+    const index = request.steps.findIndex(({ name }) => !standing.has(name));
+    const step = request.steps[index];
+    const previous = standing.get(request.steps.at(step ? index - 1 : -1)?.name ?? "");
+    if (!step) return { type: "succeed", output: previous ?? "" };
+    try {
+      const order = orderOf(step.name, step.action, variablesOf(request, state, index > 0 ? previous : undefined));
+      return single("action", resumed({ ...order, delivered: true }, state, "action"));
+    } catch (error) {
+      // Stored as a failed step, so that the unwinding goes on even if the value turns up meanwhile.
+      if (error instanceof TemplateError)
+        return single("action", { name: step.name, task: request.task, fault: error.message });
+      throw error;
+    }
+  },
+  result(_, state) {
+    const { compensated, standing, stoppedBy } = ledgerOf(state);
+    return { compensated, notCompensated: stoppedBy || state.cancelling ? [...standing.keys()] : [] };
+  },
+};
