@@ -111,3 +111,66 @@ test("two editors conflict, and neither change nor an unknown keyword is lost", 
     inputSchema: { properties: { recipient: { format: "email" } } },
   });
 });
+
+test("an agent is made in its form, restored from its history and deleted", async ({ adminPage: page, watchbill }) => {
+  await page.goto("/agents?new=1");
+  await field(page, "Name").fill("lead");
+  await field(page, "Model").fill("large");
+  await press(page, "Add header");
+  await field(page, "Header").fill("X-Team-Key");
+  await field(page, "Holds").selectOption("secret");
+  await field(page, "Secret").selectOption({ label: "Store a new secret…" });
+  await page.getByRole("dialog").getByLabel("Name").fill("team-key");
+  await page.getByRole("dialog").getByLabel("Value").fill("not-a-real-key");
+  await press(page, "Store secret");
+  await expect(page.getByRole("dialog")).toBeHidden();
+  await press(page, "Add capability");
+  await field(page, "Capability name").fill("planning");
+  await field(page, "Hands work to").fill("research, writing");
+  await field(page, "Review its output").selectOption("always");
+  await expectSoundScreen(page);
+  await press(page, "Save");
+  await expect(page.getByText("Every output")).toBeVisible();
+  expect(await watchbill.api.get("/agents/lead")).toMatchObject({
+    connector: { headers: { "X-Team-Key": { secret: "team-key" } } },
+    capabilities: [{ name: "planning" }],
+    delegatesTo: ["research", "writing"],
+  });
+
+  await press(page, "Edit");
+  await press(page, "Remove X-Team-Key");
+  await field(page, "Model").fill("small");
+  await press(page, "Save");
+  await page.getByRole("tab", { name: "History" }).click();
+  await expect(page.getByRole("article", { name: "Version 2" })).toContainText("small");
+  await expectSoundScreen(page);
+  await press(page, "Edit from here");
+  await expect(field(page, "Model")).toHaveValue("large");
+  await press(page, "Save");
+  await expect(page.getByRole("article", { name: "Version 3" })).toContainText("team-key");
+
+  await press(page, "Delete agent");
+  await page.getByRole("dialog").getByRole("button", { name: "Delete agent" }).click();
+  await expect(page).toHaveURL("/agents");
+  await expect(page.getByRole("link", { name: "lead", exact: true })).toBeHidden();
+  expect((await watchbill.api.send("GET", "/agents/lead")).status).toBe(404);
+});
+
+test("a link or Back asks before it drops a draft", async ({ adminPage: page }) => {
+  const runs = page.getByRole("navigation").getByRole("link", { name: "Runs" });
+  await page.goto("/tools");
+  await press(page, "New tool");
+  await field(page, "Polls").click();
+  await runs.click();
+  await press(page, "Go back");
+  await expect(field(page, "Polls")).toBeChecked();
+  await page.evaluate(() => history.back());
+  await press(page, "Discard");
+  await expect(page).toHaveURL("/tools");
+
+  await press(page, "New tool");
+  await field(page, "Name").fill("draft");
+  await runs.click();
+  await press(page, "Discard");
+  await expect(page).toHaveURL("/runs");
+});

@@ -60,3 +60,47 @@ test("a tool in use is not deleted, and a viewer sees no edit controls", async (
   await press("Change password");
   await expect(page.getByText("Password changed")).toBeVisible();
 });
+
+test("a secret is stored, replaced and deleted", async ({ adminPage: page, watchbill }) => {
+  const press = (name: string) => page.getByRole("button", { name, exact: true }).click();
+  await page.goto("/settings?tab=secrets");
+  await press("New secret");
+  await page.getByLabel("Name").fill("billing-key");
+  await page.getByLabel("Value").fill("first-value");
+  await press("Store secret");
+  await expect(page.getByRole("dialog")).toBeHidden();
+  const [first] = (await watchbill.api.get("/secrets")).items;
+  await press("Replace billing-key");
+  await page.getByLabel("Value").fill("second-value");
+  await press("Store secret");
+  await expect(page.getByRole("dialog")).toBeHidden();
+  expect((await watchbill.api.get("/secrets")).items[0].updatedAt).not.toBe(first.updatedAt);
+  await expectSoundScreen(page);
+  await press("Delete billing-key");
+  await press("Delete secret");
+  await expect(page.getByText("No secrets yet")).toBeVisible();
+});
+
+test("a user's role is changed, and the user is removed", async ({ adminPage: page, watchbill }) => {
+  const press = (name: string) => page.getByRole("button", { name, exact: true }).click();
+  const user = { name: "Colleague", email: "colleague@example.com", password: "a long enough password" };
+  await watchbill.api.post("/users", { ...user, role: "viewer" });
+  await page.goto("/settings?tab=users");
+  await page.getByLabel("Role of Colleague").selectOption("operator");
+  await press("Change role");
+  await expect(page.getByLabel("Role of Colleague")).toHaveValue("operator");
+  await press("Remove Colleague");
+  await press("Remove user");
+  await expect(page.getByRole("dialog")).toBeHidden();
+  await expect(page.getByRole("table")).not.toContainText(user.email);
+});
+
+test("the sample team is removed", async ({ adminPage: page, watchbill }) => {
+  await watchbill.api.post("/samples");
+  await page.goto("/settings?tab=samples");
+  await page.getByRole("button", { name: "Remove the sample team" }).click();
+  await page.getByRole("button", { name: "Remove", exact: true }).click();
+  await expect(page.getByRole("button", { name: "Load the sample team" })).toBeVisible();
+  await page.getByRole("link", { name: "Agents" }).click();
+  await expect(page.getByText("No agents yet")).toBeVisible();
+});

@@ -1,6 +1,6 @@
 import { readFile, writeFile } from "node:fs/promises";
 import { join } from "node:path";
-import { afterAll, beforeEach, expect, test } from "vitest";
+import { afterAll, beforeEach, expect, test, vi } from "vitest";
 import { SAMPLE_RUNS } from "@/examples/sample-team";
 import { startWatchbill } from "../support/server";
 
@@ -63,7 +63,7 @@ async function rehearse(agent: string): Promise<string> {
 }
 
 async function reach(id: string, status: string) {
-  await expect.poll(async () => (await api.get(`/runs/${id}`)).status, PATIENCE).toBe(status);
+  await vi.waitFor(async () => expect((await api.get(`/runs/${id}`)).status).toBe(status), PATIENCE);
   const run = await api.get(`/runs/${id}`);
   return {
     output: run.output,
