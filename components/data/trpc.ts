@@ -4,6 +4,7 @@ import type { inferRouterInputs, inferRouterOutputs } from "@trpc/server";
 import { createTRPCOptionsProxy } from "@trpc/tanstack-react-query";
 import type { AppRouter } from "@/server/api/router";
 import { isJsonObject } from "@/server/contract/values";
+import { noteServerTime } from "./server-clock";
 import { statusOf } from "./errors";
 
 export type Inputs = inferRouterInputs<AppRouter>;
@@ -34,7 +35,7 @@ const forwardOnly: TRPCLink<AppRouter> =
     return next({ ...op, input });
   };
 
-export const api = createTRPCClient<AppRouter>({ links: [forwardOnly, httpLink({ url: "/api/trpc" })] });
+export const api = createTRPCClient<AppRouter>({ links: [forwardOnly, httpLink({ url: "/api/trpc", fetch: (url, init) => fetch(url, init).then(noteServerTime) })] });
 
 /** Options for react-query, as in `useQuery(trpc.runs.get.queryOptions({ id }))`. */
 export const trpc = createTRPCOptionsProxy<AppRouter>({ client: api, queryClient });

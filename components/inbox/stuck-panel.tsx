@@ -19,7 +19,7 @@ export function StuckPanel({ item, control }: { item: Escalation; control: Decis
     <>
       <Field
         label="Retry with"
-        error={agentProblem && `An agent ${agentProblem}`}
+        error={agentProblem && `Agent: ${agentProblem}`}
         hint={
           item.agent
             ? "The router prefers an agent that has not tried yet, and otherwise asks the last one again."

@@ -1,7 +1,7 @@
 import { useQuery } from "@tanstack/react-query";
 import clsx from "clsx";
 import { Wrench } from "lucide-react";
-import type { ReactNode } from "react";
+import { type ReactNode, use } from "react";
 import { canonicalJson, isJsonObject, type JsonObject } from "@/server/contract/values";
 import { trpc } from "../data/trpc";
 import { DecisionPanel } from "../inbox/decision-panel";
@@ -12,7 +12,9 @@ import { ErrorNotice, Skeleton } from "../ui/states";
 import { Status } from "../ui/status";
 import { Untrusted } from "../ui/text";
 import { ValueList } from "../ui/values";
-import type { CallEntry, CallStep } from "./fold-transcript";
+import type { CallEntry, CallStep } from "./fold-call";
+import { DelegationLink, DelegationStatus, DelegationsContext } from "./delegation-link";
+import { AgentName } from "../ui/badge";
 
 const TABULATED_CHARS = 1200;
 
@@ -33,6 +35,19 @@ function asValues(text: string): JsonObject | null {
   } catch {
     return null;
   }
+}
+
+function Takers({ stepId }: { stepId: string }): ReactNode {
+  const attempts = use(DelegationsContext).filter((delegation) => delegation.stepId === stepId);
+  if (attempts.length === 0) return <span className="text-muted">No agent has taken it</span>;
+  return attempts.map((attempt) => (
+    <div key={attempt.id} className="flex min-h-6 items-center justify-between gap-3">
+      <DelegationLink id={attempt.id} className="flex min-w-0 font-medium [&_.truncate]:link">
+        <AgentName name={attempt.agent} scripted={attempt.scripted} />
+      </DelegationLink>
+      <DelegationStatus delegation={attempt} />
+    </div>
+  ));
 }
 
 function Step({ step, proposed }: { step: CallStep; proposed: JsonObject }): ReactNode {
@@ -59,6 +74,8 @@ function Step({ step, proposed }: { step: CallStep; proposed: JsonObject }): Rea
           )}
         </Row>
       );
+    case "handed_on":
+      return <Row label="Handed to"><Takers stepId={step.stepId} /></Row>;
     case "result": {
       const values = asValues(step.text);
       return <Row label="Result">{values ? <ValueList values={values} /> : <LongText text={step.text} code />}</Row>;
@@ -109,7 +126,7 @@ export function CallCard({ call }: { call: CallEntry }): ReactNode {
         )}
       </ol>
       {call.openItemId && (
-        <div data-open-item className="border-t bg-sunken p-3">
+        <div data-open-item={call.openItemId} className="border-t bg-sunken p-3">
           <OpenItem key={call.openItemId} id={call.openItemId} />
         </div>
       )}

@@ -1,19 +1,32 @@
+import { keepPreviousData, useQuery } from "@tanstack/react-query";
 import { type ReactNode, useState } from "react";
-import type { RunEvent } from "@/server/contract/events";
-import { Button } from "../ui/button";
+import type { Run } from "@/server/contract/runs";
+import { trpc } from "../data/trpc";
 import { Disclosure } from "../ui/disclosure";
 import { formatDuration, formatExactTime, plural } from "../ui/format";
 import { LongText } from "../ui/long-text";
+import { Pager } from "../ui/pager";
+import { ErrorNotice, Skeleton } from "../ui/states";
 
 const PAGE = 200;
 
-export function EventLog({ events }: { events: RunEvent[] }): ReactNode {
-  const [shown, setShown] = useState(PAGE);
-  const start = Date.parse(events[0]?.at ?? "");
+function Events({ run: { id, lastSeq, createdAt } }: { run: Run }): ReactNode {
+  const [page, setPage] = useState(0);
+  // Events are numbered without gaps and never change, so a page is read again only when it has grown.
+  const after = page * PAGE;
+  const { data, error } = useQuery(
+    trpc.runs.events.queryOptions(
+      { id, after, limit: Math.min(PAGE, lastSeq - after) },
+      { placeholderData: keepPreviousData, staleTime: Infinity, gcTime: 0 },
+    ),
+  );
   return (
-    <Disclosure summary={`Event log (${plural(events.length, "event")})`}>
-      <ol aria-label="Events" className="divide-y rounded-lg border">
-        {events.slice(0, shown).map(({ seq, type, at, data }) => (
+    <div className="flex flex-col gap-2">
+      <Pager label="Pages of events" page={page} size={PAGE} total={lastSeq} onChange={setPage} />
+      <ErrorNotice error={error} />
+      {!data && !error && <Skeleton className="h-40" />}
+      <ol aria-label="Events" className="divide-y rounded-lg border empty:hidden">
+        {data?.items.map(({ seq, type, at, data }) => (
           <li key={seq} className="px-2 py-1">
             <Disclosure
               summary={
@@ -21,7 +34,7 @@ export function EventLog({ events }: { events: RunEvent[] }): ReactNode {
                   <span className="min-w-6 text-right text-faint">{seq}</span>
                   <span className="mr-auto text-ink">{type}</span>
                   <time dateTime={at} title={formatExactTime(at)}>
-                    +{formatDuration(Date.parse(at) - start)}
+                    +{formatDuration(Date.parse(at) - Date.parse(createdAt))}
                   </time>
                 </span>
               }
@@ -31,11 +44,14 @@ export function EventLog({ events }: { events: RunEvent[] }): ReactNode {
           </li>
         ))}
       </ol>
-      {events.length > shown && (
-        <Button size="sm" className="mt-2" onClick={() => setShown(shown + PAGE)}>
-          Show more
-        </Button>
-      )}
+    </div>
+  );
+}
+
+export function EventLog({ run }: { run: Run }): ReactNode {
+  return (
+    <Disclosure summary={`Event log (${plural(run.lastSeq, "event")})`}>
+      <Events run={run} />
     </Disclosure>
   );
 }

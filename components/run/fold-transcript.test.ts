@@ -2,7 +2,7 @@ import fc from "fast-check";
 import { expect, test } from "vitest";
 import type { RunEvent, TextPiece } from "@/server/contract/events";
 import { foldTranscript, type TurnEntry, withPreviews } from "./fold-transcript";
-import { addEvents, addPreview, EMPTY_FEED, type RunFeed } from "./run-feed";
+import { addEvents, addPreview, EMPTY_FEED, type DelegationFeed } from "./delegation-feed";
 
 function log(...entries: [type: string, data: object][]) {
   const at = "2026-01-01T00:00:00.000Z";
@@ -18,8 +18,7 @@ function cut(points: number[]): TextPiece[] {
     .map((offset, index) => ({ turn: 1, channel: "text", offset, text: TEXT.slice(offset, edges[index + 1]) }));
 }
 
-function shown(feed: RunFeed) {
-  const { events = [], previews = [] } = feed.delegations.get("d") ?? {};
+function shown({ events, previews }: DelegationFeed) {
   const [turn] = foldTranscript(events);
   return turn ? withPreviews(turn as TurnEntry, previews).text : "";
 }
@@ -39,7 +38,7 @@ test("however previews are dropped and batches repeated, the text only grows tow
         const before = shown(feed);
         const piece = move === "store" ? undefined : previews.shift();
         if (move === "store") feed = addEvents(feed, events.slice(0, feed.events.length + 1));
-        if (move === "preview" && piece) feed = addPreview(feed, { ...piece, runId: "r", delegationId: "d" });
+        if (move === "preview" && piece) feed = addPreview(feed, piece);
         expect(TEXT.startsWith(shown(feed)) && shown(feed).startsWith(before)).toBe(true);
       }
       feed = addEvents(feed, events);
@@ -52,7 +51,7 @@ test("however previews are dropped and batches repeated, the text only grows tow
 test("a preview past a gap waits until the record fills the gap", () => {
   const [first, second] = cut([11]) as [TextPiece, TextPiece];
   const events = log(["turn.started", { turn: 1 }], ["turn.streamed", first]);
-  const feed = addPreview(addEvents(EMPTY_FEED, events.slice(0, 1)), { ...second, runId: "r", delegationId: "d" });
+  const feed = addPreview(addEvents(EMPTY_FEED, events.slice(0, 1)), second);
   expect(shown(feed)).toBe("");
   expect(shown(addEvents(feed, events))).toBe(TEXT);
 });

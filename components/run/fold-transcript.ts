@@ -1,92 +1,58 @@
-import type { CallStatus } from "@/server/contract/calls";
-import type { Channel, EventData, RunEvent, TextPiece } from "@/server/contract/events";
-import type { Judgement } from "@/server/contract/policy";
-import type { JsonObject } from "@/server/contract/values";
+import type { Channel, RunEvent, TextPiece } from "@/server/contract/events";
+import type { Intervention } from "@/server/contract/supervision";
+import { applyToCall, type CallEntry } from "./fold-call";
 
 export type TurnEntry = { kind: "turn"; seq: number; turn: number; open: boolean; interrupted: boolean } & Record<
   Channel,
   string
 >;
 
-/** What happened to a call after it was proposed, in order. */
-export type CallStep = { seq: number; at: string } & (
-  | { kind: "verdict"; judgement: Judgement; args: JsonObject }
-  | { kind: "decision"; decision: EventData["escalation.decided"] }
-  | { kind: "sent"; args: JsonObject; attempt: number }
-  | { kind: "result"; text: string }
-  | { kind: "trouble"; label: string; text: string }
-);
-
-export type CallEntry = {
-  kind: "call";
-  seq: number;
-  tool: string;
-  proposed: JsonObject | null;
-  rawArgs?: string;
-  /** The proposal, or a person's edit of it. */
-  args: JsonObject;
-  status: CallStatus;
-  steps: CallStep[];
-  openItemId: string | null;
-};
-
 export type NoteEntry = { kind: "note"; seq: number; text: string };
-export type Entry = TurnEntry | CallEntry | NoteEntry;
+export type InterventionEntry = { kind: "intervention"; seq: number; intervention: Intervention; told: string | null; terminated: boolean };
+export type SupervisorEntry = { kind: "supervisor"; seq: number; event: RunEvent };
+/** An inbox item that is about no call. */
+export type ItemEntry = { kind: "item"; seq: number; itemId: string };
+export type Entry = TurnEntry | CallEntry | NoteEntry | InterventionEntry | SupervisorEntry | ItemEntry;
 
 /** Adds what a piece holds past the end of the text. A piece that lies beyond a gap adds nothing yet. */
 export function extend(text: string, piece: TextPiece): string {
   return piece.offset > text.length ? text : text + piece.text.slice(text.length - piece.offset);
 }
 
-function applyToCall(call: CallEntry, event: RunEvent): void {
-  const place = { seq: event.seq, at: event.at };
-  function trouble(status: CallStatus, label: string, text: string): void {
-    call.status = status;
-    call.steps.push({ ...place, kind: "trouble", label, text });
-  }
+/** An intervention is several events, and reads as one entry. */
+function addSupervision(entries: Entry[], event: RunEvent): void {
+  const { seq } = event;
+  const last = entries.at(-1);
+  const latest = last?.kind === "intervention" ? last : undefined;
   switch (event.type) {
-    case "call.judged": {
-      const { verdict, match } = event.data;
-      const before = call.steps.findLast((step) => step.kind === "verdict")?.judgement;
-      // A call is judged again just before it runs, which is news only if another rule answers.
-      if (before?.verdict !== verdict || before.match?.rule !== match?.rule) {
-        call.steps.push({ ...place, kind: "verdict", judgement: event.data, args: call.args });
-      }
-      if (verdict === "approve") call.status = "approved";
+    case "intervention.made":
+      if (last?.kind === "note" && last.text.endsWith(event.data.message)) entries.pop();
+      entries.push({ kind: "intervention", seq, intervention: event.data, told: null, terminated: false });
       break;
-    }
-    case "call.deferred":
-      call.status = "deferred";
+    case "intervention.resolved":
+      for (const entry of entries) {
+        if (entry.kind !== "intervention" || entry.intervention.id !== event.data.id) continue;
+        entry.intervention = { ...entry.intervention, ...event.data };
+      }
+      break;
+    case "delegation.terminated":
+      if (latest) latest.terminated = true;
+      break;
+    case "delegation.instructed":
+      if (latest && (event.data.kind === "correction" || event.data.kind === "wrap_up")) latest.told = event.data.text;
+      else entries.push({ kind: "supervisor", seq, event });
       break;
     case "escalation.opened":
-      call.openItemId = event.data.escalationId;
-      if (event.data.kind === "approval") call.status = "held";
+      if (!event.data.callId) entries.push({ kind: "item", seq, itemId: event.data.escalationId });
       break;
-    case "escalation.decided":
-      call.openItemId = null;
-      call.args = event.data.args ?? call.args;
-      call.status = event.data.decision === "reject" ? "rejected" : "approved";
-      call.steps.push({ ...place, kind: "decision", decision: event.data });
+    case "delegation.ended":
+      if (event.data.outcome === "failed" && !latest) entries.push({ kind: "supervisor", seq, event });
       break;
-    case "call.started":
-      call.status = "running";
-      call.steps.push({ ...place, kind: "sent", args: event.data.args, attempt: event.data.attempt });
-      break;
-    case "call.succeeded":
-      call.status = "succeeded";
-      call.steps.push({ ...place, kind: "result", text: event.data.result });
-      break;
-    case "call.retried":
-      trouble("running", "No answer", event.data.cause);
-      break;
-    case "call.lost":
-      trouble("unknown", "No answer", event.data.cause);
-      break;
-    case "call.failed":
-      trouble("failed", "Error", event.data.error);
-      break;
-    case "call.refused":
-      trouble(event.data.refusal, "Refused", event.data.message);
+    case "delegation.redirected":
+    case "output.approved":
+    case "output.questioned":
+    case "trust.changed":
+      entries.push({ kind: "supervisor", seq, event });
   }
 }
 
@@ -145,6 +111,7 @@ export function foldTranscript(events: RunEvent[]): Entry[] {
       const call = calls.get(event.data.callId);
       if (call) applyToCall(call, event);
     }
+    addSupervision(entries, event);
     const text = noteFor(event);
     if (text) entries.push({ kind: "note", seq, text });
   }

@@ -1,22 +1,40 @@
 import type { ReactNode } from "react";
-import type { RunEvent } from "@/server/contract/events";
+import { useQuery } from "@tanstack/react-query";
+import { api } from "../data/trpc";
+import type { EventData } from "@/server/contract/events";
 import type { Run } from "@/server/contract/runs";
 import { CopyButton } from "../ui/copy";
 import { REASON_WORDS } from "../ui/reasons";
 import { Notice } from "../ui/states";
 import { Prose, Untrusted } from "../ui/text";
 
-export function RunEnding({ run, events }: { run: Run; events: RunEvent[] }): ReactNode {
-  if (run.status === "cancelled") {
-    const cancel = events
-      .filter((event) => event.type === "run.signalled")
-      .find(({ data }) => data.signal === "cancel")?.data;
-    return (
-      <Notice title={<Untrusted text={cancel ? `Cancelled by ${cancel.by.name}` : "Cancelled"} />}>
-        {cancel?.message && <Prose text={cancel.message} />}
-      </Notice>
-    );
+const SEARCH_STEP = 200;
+
+/** Only the winding up of the run comes after the signal, so it is sought from the end. */
+async function findCancellation({ id, lastSeq }: Run): Promise<EventData["run.signalled"] | null> {
+  for (let end = lastSeq; end > 0; end -= SEARCH_STEP) {
+    const { items } = await api.runs.events.query({ id, after: Math.max(0, end - SEARCH_STEP), limit: SEARCH_STEP });
+    const signals = items.filter((event) => event.type === "run.signalled");
+    const cancel = signals.find(({ data }) => data.signal === "cancel");
+    if (cancel) return cancel.data;
   }
+  return null;
+}
+
+function Cancellation({ run }: { run: Run }): ReactNode {
+  const { data: cancel } = useQuery({ queryKey: ["cancellation", run.id], queryFn: () => findCancellation(run), staleTime: Infinity });
+  return (
+    <Notice title={<Untrusted text={cancel ? `Cancelled by ${cancel.by.name}` : "Cancelled"} />}>
+      {cancel?.message && <Prose text={cancel.message} />}
+    </Notice>
+  );
+}
+
+export function RunEnding({ run }: { run: Run }): ReactNode {
+  if (run.status === "paused") {
+    return <Notice title="Paused">No agent is asked and no call starts until the run is resumed. The time does not count against any limit.</Notice>;
+  }
+  if (run.status === "cancelled") return <Cancellation run={run} />;
   if (run.failure) {
     return (
       <Notice tone="bad" title={`Failed: ${REASON_WORDS[run.failure.reason].toLowerCase()}`}>

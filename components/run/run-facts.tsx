@@ -1,46 +1,67 @@
 import type { ReactNode } from "react";
+import { budgetSchema } from "@/server/contract/run-request";
 import type { Run } from "@/server/contract/runs";
 import { Badge } from "../ui/badge";
-import { Fact, Facts } from "../ui/card";
 import { CopyId } from "../ui/copy";
 import { formatNumber, formatUsd } from "../ui/format";
+import { Gauge } from "../ui/gauge";
 import { Untrusted } from "../ui/text";
 import { Duration, RelativeTime } from "../ui/time";
+
+function Fact({ label, children }: { label: string; children: ReactNode }): ReactNode {
+  return (
+    <div className="flex min-w-0 items-baseline gap-1.5">
+      <dt className="text-faint">{label}</dt>
+      <dd className="wrap-anywhere min-w-0 tabular-nums">{children}</dd>
+    </div>
+  );
+}
 
 export function RunFacts({ run }: { run: Run }): ReactNode {
   const { inputTokens, outputTokens, usd, estimated } = run.usage;
   const labels = Object.entries(run.labels);
+  const budget = budgetSchema.safeParse(run.request.budget).data;
   return (
-    <Facts>
-      <Fact label="Id">
-        <CopyId id={run.id} />
-      </Fact>
-      <Fact label="Started">
-        <RelativeTime at={run.createdAt} /> by <Untrusted text={run.createdBy.name} />
-      </Fact>
-      <Fact label="Duration">
-        <Duration from={run.createdAt} to={run.completedAt} />
-      </Fact>
-      <Fact label="Pattern">{run.pattern}</Fact>
-      <Fact label="Priority">{run.priority}</Fact>
-      <Fact label="Tokens">
-        {formatNumber(inputTokens)} in, {formatNumber(outputTokens)} out
-        {estimated && <span className="block text-faint text-xs">Includes estimates</span>}
-      </Fact>
-      {usd > 0 && <Fact label="Cost">{formatUsd(usd)}</Fact>}
-      {labels.length > 0 && (
-        <Fact label="Labels">
-          <span className="flex flex-wrap gap-1">
-            {labels.map(([name, value]) => (
-              <Badge key={name} title={`${name}: ${value}`}>
-                <span className="truncate">
-                  <Untrusted text={`${name}: ${value}`} />
-                </span>
-              </Badge>
-            ))}
-          </span>
+    <section aria-label="About this run" className="flex flex-col gap-3">
+      <dl className="flex flex-wrap gap-x-5 gap-y-1">
+        <Fact label="Id">
+          <CopyId id={run.id} />
         </Fact>
+        <Fact label="Started">
+          <RelativeTime at={run.createdAt} /> by <Untrusted text={run.createdBy.name} />
+        </Fact>
+        <Fact label="Duration">
+          <Duration from={run.createdAt} to={run.completedAt} />
+        </Fact>
+        <Fact label="Pattern">{run.pattern}</Fact>
+        <Fact label="Priority">{run.priority}</Fact>
+        <Fact label="Tokens">
+          {formatNumber(inputTokens)} in, {formatNumber(outputTokens)} out
+          {estimated && <span className="text-faint">, partly estimated</span>}
+        </Fact>
+        {usd > 0 && <Fact label="Cost">{formatUsd(usd)}</Fact>}
+        {labels.length > 0 && (
+          <Fact label="Labels">
+            <span className="flex flex-wrap gap-1">
+              {labels.map(([name, value]) => (
+                <Badge key={name} title={`${name}: ${value}`}>
+                  <span className="truncate">
+                    <Untrusted text={`${name}: ${value}`} />
+                  </span>
+                </Badge>
+              ))}
+            </span>
+          </Fact>
+        )}
+      </dl>
+      {budget && (
+        <div className="grid gap-x-6 gap-y-3 sm:grid-cols-[repeat(2,minmax(0,17rem))]">
+          {budget.tokens && (
+            <Gauge label="Token budget" value={inputTokens + outputTokens} limit={budget.tokens} format={formatNumber} />
+          )}
+          {budget.usd && <Gauge label="Cost budget" value={usd} limit={budget.usd} format={formatUsd} />}
+        </div>
       )}
-    </Facts>
+    </section>
   );
 }

@@ -1,14 +1,12 @@
 import clsx from "clsx";
-import { Bot } from "lucide-react";
 import { memo, type ReactNode, useMemo } from "react";
-import type { Delegation } from "@/server/contract/runs";
-import { AgentName } from "../ui/badge";
 import { Disclosure } from "../ui/disclosure";
-import { Status } from "../ui/status";
 import { Prose, Untrusted } from "../ui/text";
 import { CallCard } from "./call-card";
 import { type Entry, foldTranscript, type TurnEntry, withPreviews } from "./fold-transcript";
-import type { DelegationFeed } from "./run-feed";
+import type { DelegationFeed } from "./delegation-feed";
+import { ItemCardById } from "./item-card";
+import { InterventionNote, SupervisorEvent } from "./supervisor-entry";
 
 function Turn({ turn }: { turn: TurnEntry }): ReactNode {
   return (
@@ -39,42 +37,16 @@ function Turn({ turn }: { turn: TurnEntry }): ReactNode {
 const EntryView = memo(function EntryView({ entry }: { entry: Entry }): ReactNode {
   if (entry.kind === "turn") return <Turn turn={entry} />;
   if (entry.kind === "call") return <CallCard call={entry} />;
+  if (entry.kind === "intervention") return <InterventionNote entry={entry} />;
+  if (entry.kind === "supervisor") return <SupervisorEvent event={entry.event} />;
+  if (entry.kind === "item") return <ItemCardById id={entry.itemId} />;
   return <Prose text={entry.text} className="border-line-strong border-l-2 pl-3 text-muted text-xs" />;
 });
 
-/** Everything that one delegation said and did, built from its own events alone. */
-export const Transcript = memo(function Transcript({
-  delegation,
-  feed,
-}: {
-  delegation: Delegation;
-  feed: DelegationFeed;
-}): ReactNode {
+/** Everything that one delegation said and did, and all that was done to it, built from its own events alone. */
+export function Transcript({ feed }: { feed: DelegationFeed }): ReactNode {
   const entries = useMemo(() => foldTranscript(feed.events), [feed.events]);
-  return (
-    <section aria-label={`Work of ${delegation.agent}`} className="flex flex-col gap-3">
-      <div className="flex items-center gap-2">
-        <span className="flex size-6 shrink-0 items-center justify-center rounded-md border bg-sunken text-muted">
-          <Bot className="size-3.5" />
-        </span>
-        <h2 className="flex min-w-0 font-medium">
-          <AgentName name={delegation.agent} scripted={delegation.scripted} />
-        </h2>
-        <span className="mr-auto truncate text-faint text-xs max-sm:invisible max-sm:w-0">
-          v{delegation.agentVersion}
-          {delegation.capability && ` · ${delegation.capability}`}
-        </span>
-        <Status
-          of="delegation"
-          value={delegation.state === "ended" ? (delegation.outcome ?? "failed") : delegation.state}
-          plain
-        />
-      </div>
-      <div className="flex flex-col gap-3 md:ml-3 md:border-l md:pl-5">
-        {entries.map((entry) => (
-          <EntryView key={entry.seq} entry={entry.kind === "turn" ? withPreviews(entry, feed.previews) : entry} />
-        ))}
-      </div>
-    </section>
-  );
-});
+  return entries.map((entry) => (
+    <EntryView key={entry.seq} entry={entry.kind === "turn" ? withPreviews(entry, feed.previews) : entry} />
+  ));
+}

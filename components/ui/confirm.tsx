@@ -17,10 +17,12 @@ type ConfirmProps = {
   askReason?: boolean;
   onConfirm: (reason: string) => Promise<unknown>;
   onClose: () => void;
+  /** Further fields, above the reason. */
+  children?: ReactNode;
 };
 
 /** Open while it is rendered. It closes once the server has agreed, and otherwise shows why not. */
-export function Confirm({ title, description, action, askReason, onConfirm, onClose }: ConfirmProps): ReactNode {
+export function Confirm({ title, description, action, askReason, onConfirm, onClose, children }: ConfirmProps): ReactNode {
   const formId = useId();
   const [reason, setReason] = useState("");
   const confirm = useMutation({ mutationFn: () => onConfirm(reason.trim()), onSuccess: onClose });
@@ -48,8 +50,8 @@ export function Confirm({ title, description, action, askReason, onConfirm, onCl
         </>
       }
     >
-      {(askReason || confirm.error) && (
-        <>
+      {(children || askReason || confirm.error) && (
+        <>{children}
           {askReason && (
             <Field label="Reason" hint="Kept in the record, with your name.">
               <Input

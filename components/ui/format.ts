@@ -16,6 +16,15 @@ export function formatUsd(value: number): string {
   return (value > 0 && value < 0.01 ? CENTS : DOLLARS).format(value);
 }
 
+export function formatScore(value: number): string {
+  return value.toFixed(2);
+}
+
+/** Limits are set in seconds, so what is held against them stays in seconds. */
+export function formatSeconds(value: number): string {
+  return `${Number.isInteger(value) ? formatNumber(value) : value.toFixed(1)}s`;
+}
+
 export function plural(count: number, noun: string, nouns = `${noun}s`): string {
   return `${formatNumber(count)} ${count === 1 ? noun : nouns}`;
 }

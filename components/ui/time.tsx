@@ -1,6 +1,7 @@
 "use client";
 
-import { type ReactNode, useSyncExternalStore } from "react";
+import { type ReactNode, useEffect, useReducer, useSyncExternalStore } from "react";
+import { serverNow } from "../data/server-clock";
 import { formatDuration, formatExactTime, formatRelative } from "./format";
 
 const listeners = new Set<() => void>();
@@ -23,9 +24,20 @@ function onTick(listener: () => void): () => void {
 function useClock(describe: (now: number) => string): string {
   return useSyncExternalStore(
     onTick,
-    () => describe(Math.floor(Date.now() / 1000) * 1000),
+    () => describe(Math.floor(serverNow() / 1000) * 1000),
     () => "",
   );
+}
+
+/** The time of this render. Unless `everyMs` is null, it renders again that often. */
+export function useNow(everyMs: number | null): number {
+  const [, tick] = useReducer((ticks: number) => ticks + 1, 0);
+  useEffect(() => {
+    if (everyMs === null) return;
+    const ticking = setInterval(tick, everyMs);
+    return () => clearInterval(ticking);
+  }, [everyMs]);
+  return serverNow();
 }
 
 export function RelativeTime({ at }: { at: string }): ReactNode {

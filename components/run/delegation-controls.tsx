@@ -1,0 +1,95 @@
+import { useMutation } from "@tanstack/react-query";
+import { CornerUpRight, MessageSquare } from "lucide-react";
+import { type ReactNode, useId, useState } from "react";
+import { LIMITS } from "@/server/contract/limits";
+import type { Delegation } from "@/server/contract/runs";
+import { useCan } from "../data/session";
+import { AgentSelect } from "../inbox/agent-select";
+import { Button } from "../ui/button";
+import { Confirm } from "../ui/confirm";
+import { Dialog } from "../ui/dialog";
+import { Field, Textarea } from "../ui/field";
+import { ErrorNotice } from "../ui/states";
+import { sendSignal } from "./send-signal";
+
+type Target = { runId: string; delegation: Delegation };
+
+function Steer({ runId, delegation, onClose }: Target & { onClose: () => void }): ReactNode {
+  const formId = useId();
+  const [message, setMessage] = useState("");
+  const steer = useMutation({
+    mutationFn: () => sendSignal(runId, { type: "steer", delegationId: delegation.id, message: message.trim() }),
+    onSuccess: onClose,
+  });
+  return (
+    <Dialog
+      open
+      onClose={onClose}
+      title={`Steer ${delegation.agent}`}
+      description="A reply under way is stopped. The agent reads your message with its next turn."
+      footer={
+        <>
+          <Button onClick={onClose}>Go back</Button>
+          <Button type="submit" form={formId} variant="primary" busy={steer.isPending} disabled={!message.trim()}>
+            Send
+          </Button>
+        </>
+      }
+    >
+      <form
+        id={formId}
+        onSubmit={(event) => {
+          event.preventDefault();
+          steer.mutate();
+        }}
+      >
+        <Field label="Message">
+          <Textarea maxLength={LIMITS.commentChars} value={message} onChange={(event) => setMessage(event.target.value)} />
+        </Field>
+      </form>
+      <ErrorNotice error={steer.error} />
+    </Dialog>
+  );
+}
+
+function Redirect({ runId, delegation, onClose }: Target & { onClose: () => void }): ReactNode {
+  const [agent, setAgent] = useState("");
+  return (
+    <Confirm
+      title={`Take the task from ${delegation.agent}?`}
+      description="It stops, along with any work that it handed on. The next agent is told your reason and which calls have already run."
+      action="Redirect"
+      askReason
+      onConfirm={(message) =>
+        sendSignal(runId, { type: "redirect", delegationId: delegation.id, agent: agent || undefined, message })
+      }
+      onClose={onClose}
+    >
+      <Field label="Who takes over">
+        <AgentSelect value={agent} onChange={setAgent} />
+      </Field>
+    </Confirm>
+  );
+}
+
+/** An open dialog outlasts `atWork`, so that what was typed is not lost when the agent finishes first. */
+export function DelegationControls({ atWork, ...target }: Target & { atWork: boolean }): ReactNode {
+  const [asking, setAsking] = useState<"steer" | "redirect" | null>(null);
+  if (!useCan("operate")) return null;
+  return (
+    <>
+      {atWork && (
+        <div className="flex gap-2">
+          <Button size="sm" icon={MessageSquare} onClick={() => setAsking("steer")}>
+            Steer
+          </Button>
+          <Button size="sm" icon={CornerUpRight} onClick={() => setAsking("redirect")}>
+            Redirect
+          </Button>
+        </div>
+      )}
+      {asking === "steer" && <Steer {...target} onClose={() => setAsking(null)} />}
+      {asking === "redirect" && <Redirect {...target} onClose={() => setAsking(null)} />}
+    </>
+  );
+}

@@ -1,0 +1,84 @@
+import type { CallStatus } from "@/server/contract/calls";
+import type { EventData, RunEvent } from "@/server/contract/events";
+import type { Judgement } from "@/server/contract/policy";
+import type { JsonObject } from "@/server/contract/values";
+
+/** What happened to a call after it was proposed, in order. */
+export type CallStep = { seq: number; at: string } & (
+  | { kind: "verdict"; judgement: Judgement; args: JsonObject }
+  | { kind: "decision"; decision: EventData["escalation.decided"] }
+  | { kind: "sent"; args: JsonObject; attempt: number }
+  | { kind: "handed_on"; stepId: string }
+  | { kind: "result"; text: string }
+  | { kind: "trouble"; label: string; text: string }
+);
+
+export type CallEntry = {
+  kind: "call";
+  seq: number;
+  tool: string;
+  proposed: JsonObject | null;
+  rawArgs?: string;
+  /** The proposal, or a person's edit of it. */
+  args: JsonObject;
+  status: CallStatus;
+  steps: CallStep[];
+  openItemId: string | null;
+};
+
+export function applyToCall(call: CallEntry, event: RunEvent): void {
+  const place = { seq: event.seq, at: event.at };
+  function trouble(status: CallStatus, label: string, text: string): void {
+    call.status = status;
+    call.steps.push({ ...place, kind: "trouble", label, text });
+  }
+  switch (event.type) {
+    case "call.judged": {
+      const { verdict, match } = event.data;
+      const before = call.steps.findLast((step) => step.kind === "verdict")?.judgement;
+      // A call is judged again just before it runs, which is news only if another rule answers.
+      if (before?.verdict !== verdict || before.match?.rule !== match?.rule) {
+        call.steps.push({ ...place, kind: "verdict", judgement: event.data, args: call.args });
+      }
+      if (verdict === "approve") call.status = "approved";
+      break;
+    }
+    case "call.deferred":
+      call.status = "deferred";
+      break;
+    case "escalation.opened":
+      call.openItemId = event.data.escalationId;
+      if (event.data.kind === "approval") call.status = "held";
+      break;
+    case "escalation.decided":
+      call.openItemId = null;
+      call.args = event.data.args ?? call.args;
+      call.status = event.data.decision === "reject" ? "rejected" : "approved";
+      call.steps.push({ ...place, kind: "decision", decision: event.data });
+      break;
+    case "call.started":
+      call.status = "running";
+      call.steps.push({ ...place, kind: "sent", args: event.data.args, attempt: event.data.attempt });
+      break;
+    case "call.delegated":
+      call.status = "delegated";
+      call.steps.push({ ...place, kind: "handed_on", stepId: event.data.stepId });
+      break;
+    case "call.succeeded":
+      call.status = "succeeded";
+      call.steps.push({ ...place, kind: "result", text: event.data.result });
+      break;
+    case "call.retried":
+      trouble("running", "No answer", event.data.cause);
+      break;
+    case "call.lost":
+      trouble("unknown", "No answer", event.data.cause);
+      break;
+    case "call.failed":
+      trouble("failed", "Error", event.data.error);
+      break;
+    case "call.refused":
+      trouble(event.data.refusal, "Refused", event.data.message);
+  }
+}
+

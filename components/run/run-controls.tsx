@@ -1,0 +1,46 @@
+import { useMutation } from "@tanstack/react-query";
+import { CircleSlash, Pause, Play } from "lucide-react";
+import { type ReactNode, useState } from "react";
+import { toast } from "sonner";
+import type { Run } from "@/server/contract/runs";
+import { messageOf } from "../data/errors";
+import { useCan } from "../data/session";
+import { Button } from "../ui/button";
+import { Confirm } from "../ui/confirm";
+import { NotAllowed } from "../ui/states";
+import { sendSignal } from "./send-signal";
+
+export function RunControls({ run: { id, status } }: { run: Run }): ReactNode {
+  const [asking, setAsking] = useState(false);
+  const paused = status === "paused";
+  const toggle = useMutation({
+    mutationFn: (type: "pause" | "resume") => sendSignal(id, { type }),
+    onError: (error) => toast.error(messageOf(error)),
+  });
+  if (!useCan("operate")) return <NotAllowed>Only operators and admins control a run.</NotAllowed>;
+  return (
+    <>
+      <Button
+        icon={paused ? Play : Pause}
+        variant={paused ? "primary" : "secondary"}
+        busy={toggle.isPending}
+        onClick={() => toggle.mutate(paused ? "resume" : "pause")}
+      >
+        <span className="max-sm:sr-only">{paused ? "Resume" : "Pause"}</span>
+      </Button>
+      <Button icon={CircleSlash} onClick={() => setAsking(true)}>
+        <span className="max-sm:sr-only">Cancel run</span>
+      </Button>
+      {asking && (
+        <Confirm
+          title="Cancel this run?"
+          description="Every agent stops, and calls that wait for approval never run. What has already run is not undone."
+          action="Cancel run"
+          askReason
+          onConfirm={(message) => sendSignal(id, { type: "cancel", message })}
+          onClose={() => setAsking(false)}
+        />
+      )}
+    </>
+  );
+}
