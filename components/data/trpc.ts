@@ -4,8 +4,8 @@ import type { inferRouterInputs, inferRouterOutputs } from "@trpc/server";
 import { createTRPCOptionsProxy } from "@trpc/tanstack-react-query";
 import type { AppRouter } from "@/server/api/router";
 import { isJsonObject } from "@/server/contract/values";
-import { noteServerTime } from "./server-clock";
 import { statusOf } from "./errors";
+import { noteServerTime } from "./server-clock";
 
 export type Inputs = inferRouterInputs<AppRouter>;
 export type Outputs = inferRouterOutputs<AppRouter>;
@@ -35,7 +35,9 @@ const forwardOnly: TRPCLink<AppRouter> =
     return next({ ...op, input });
   };
 
-export const api = createTRPCClient<AppRouter>({ links: [forwardOnly, httpLink({ url: "/api/trpc", fetch: (url, init) => fetch(url, init).then(noteServerTime) })] });
+export const api = createTRPCClient<AppRouter>({
+  links: [forwardOnly, httpLink({ url: "/api/trpc", fetch: (url, init) => fetch(url, init).then(noteServerTime) })],
+});
 
 /** Options for react-query, as in `useQuery(trpc.runs.get.queryOptions({ id }))`. */
 export const trpc = createTRPCOptionsProxy<AppRouter>({ client: api, queryClient });

@@ -7,14 +7,14 @@ import { trpc } from "../data/trpc";
 import { DecisionPanel } from "../inbox/decision-panel";
 import { DecisionRecord } from "../inbox/decision-record";
 import { JudgementView } from "../inbox/judgement";
+import { AgentName } from "../ui/badge";
 import { LongText } from "../ui/long-text";
 import { ErrorNotice, Skeleton } from "../ui/states";
 import { Status } from "../ui/status";
 import { Untrusted } from "../ui/text";
 import { ValueList } from "../ui/values";
-import type { CallEntry, CallStep } from "./fold-call";
 import { DelegationLink, DelegationStatus, DelegationsContext } from "./delegation-link";
-import { AgentName } from "../ui/badge";
+import type { CallEntry, CallStep } from "./fold-call";
 
 const TABULATED_CHARS = 1200;
 
@@ -75,7 +75,11 @@ function Step({ step, proposed }: { step: CallStep; proposed: JsonObject }): Rea
         </Row>
       );
     case "handed_on":
-      return <Row label="Handed to"><Takers stepId={step.stepId} /></Row>;
+      return (
+        <Row label="Handed to">
+          <Takers stepId={step.stepId} />
+        </Row>
+      );
     case "result": {
       const values = asValues(step.text);
       return <Row label="Result">{values ? <ValueList values={values} /> : <LongText text={step.text} code />}</Row>;

@@ -44,7 +44,11 @@ function Steer({ runId, delegation, onClose }: Target & { onClose: () => void })
         }}
       >
         <Field label="Message">
-          <Textarea maxLength={LIMITS.commentChars} value={message} onChange={(event) => setMessage(event.target.value)} />
+          <Textarea
+            maxLength={LIMITS.commentChars}
+            value={message}
+            onChange={(event) => setMessage(event.target.value)}
+          />
         </Field>
       </form>
       <ErrorNotice error={steer.error} />

@@ -11,7 +11,11 @@ export function selectDelegation(id: string): void {
 }
 
 /** Selects without asking the server for the page again. A link from below also brings the top of the work into view. */
-export function DelegationLink({ id, stay, ...props }: ComponentProps<"a"> & { id: string; stay?: boolean }): ReactNode {
+export function DelegationLink({
+  id,
+  stay,
+  ...props
+}: ComponentProps<"a"> & { id: string; stay?: boolean }): ReactNode {
   return (
     <a
       {...props}

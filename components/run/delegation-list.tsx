@@ -20,7 +20,7 @@ function Row({ row, timeline, selected }: { row: TreeRow; timeline: Timeline; se
   const { delegation, depth } = row;
   const { id, agent, scripted, capability, replacesId, startedAt, completedAt } = delegation;
   return (
-    <li aria-level={depth + 1}>
+    <li>
       <DelegationLink
         id={id}
         stay
@@ -28,7 +28,9 @@ function Row({ row, timeline, selected }: { row: TreeRow; timeline: Timeline; se
         className={`${COLUMNS} -outline-offset-2 hover:bg-sunken aria-[current]:bg-hover/70 aria-[current]:shadow-[inset_2px_0_var(--color-ink)]`}
       >
         <span className="flex h-9 min-w-0 items-center gap-1.5" style={{ paddingLeft: `${Math.max(0, depth - 1)}rem` }}>
-          {depth > 0 && <CornerDownRight role="img" aria-label="Handed on to" className="size-3.5 text-faint" />}
+          {depth > 0 && (
+            <CornerDownRight role="img" aria-label={`Handed on, level ${depth}`} className="size-3.5 text-faint" />
+          )}
           {replacesId && <CornerUpRight role="img" aria-label="Taken over by" className="size-3.5 text-faint" />}
           <span className="flex min-w-0 font-medium">
             <AgentName name={agent} scripted={scripted} />

@@ -81,4 +81,3 @@ export function applyToCall(call: CallEntry, event: RunEvent): void {
       trouble(event.data.refusal, "Refused", event.data.message);
   }
 }
-

@@ -9,7 +9,15 @@ export type Monitors = {
   heardAt: number | null;
 };
 
-const NO_READINGS: Readings = { seconds: 0, idleSeconds: 0, tokens: 0, repeats: 0, drift: null, quality: null, remarks: [] };
+const NO_READINGS: Readings = {
+  seconds: 0,
+  idleSeconds: 0,
+  tokens: 0,
+  repeats: 0,
+  drift: null,
+  quality: null,
+  remarks: [],
+};
 
 /** The server measures only when the agent sends something, so the clocks are carried on from there. */
 export function readingsAt({ readings, workingSince, heardAt }: Monitors, now: number): Readings {

@@ -1,8 +1,8 @@
 import fc from "fast-check";
 import { expect, test } from "vitest";
 import type { RunEvent, TextPiece } from "@/server/contract/events";
+import { addEvents, addPreview, type DelegationFeed, EMPTY_FEED } from "./delegation-feed";
 import { foldTranscript, type TurnEntry, withPreviews } from "./fold-transcript";
-import { addEvents, addPreview, EMPTY_FEED, type DelegationFeed } from "./delegation-feed";
 
 function log(...entries: [type: string, data: object][]) {
   const at = "2026-01-01T00:00:00.000Z";
@@ -81,5 +81,21 @@ test("a call keeps its proposal beside the edit, and passes over unknown events"
         { kind: "result" },
       ],
     },
+  ]);
+});
+
+test("a correction is one entry, with what the agent was told and how it turned out", () => {
+  const events = log(
+    ["turn.started", { turn: 1 }],
+    ["turn.interrupted", { turn: 1, cause: "It drifted." }],
+    ["intervention.made", { id: "i", action: "correct", message: "It drifted.", result: null }],
+    ["delegation.instructed", { kind: "correction", text: "Stay on the task." }],
+    ["delegation.instructed", { kind: "steer", text: "Use French." }],
+    ["intervention.resolved", { id: "i", result: "recovered" }],
+  );
+  expect(foldTranscript(events)).toMatchObject([
+    { kind: "turn", interrupted: true },
+    { kind: "intervention", told: "Stay on the task.", intervention: { result: "recovered" } },
+    { kind: "supervisor", event: { data: { kind: "steer" } } },
   ]);
 });

@@ -8,7 +8,13 @@ export type TurnEntry = { kind: "turn"; seq: number; turn: number; open: boolean
 >;
 
 export type NoteEntry = { kind: "note"; seq: number; text: string };
-export type InterventionEntry = { kind: "intervention"; seq: number; intervention: Intervention; told: string | null; terminated: boolean };
+export type InterventionEntry = {
+  kind: "intervention";
+  seq: number;
+  intervention: Intervention;
+  told: string | null;
+  terminated: boolean;
+};
 export type SupervisorEntry = { kind: "supervisor"; seq: number; event: RunEvent };
 /** An inbox item that is about no call. */
 export type ItemEntry = { kind: "item"; seq: number; itemId: string };

@@ -22,7 +22,11 @@ function Row({ intervention, run }: { intervention: Intervention; run: Run }): R
   const scripted = run.agents.some(({ name, scripted }) => name === agent && scripted);
   return (
     <li className="grid grid-cols-2 items-center gap-x-3 gap-y-0.5 px-3 py-2 tabular-nums lg:grid-cols-[3.5rem_minmax(0,1fr)_minmax(0,1fr)_8.5rem_minmax(0,1.2fr)]">
-      <time dateTime={at} title={formatExactTime(at)} className="text-faint max-lg:col-start-2 max-lg:row-start-1 max-lg:text-right">
+      <time
+        dateTime={at}
+        title={formatExactTime(at)}
+        className="text-faint max-lg:col-start-2 max-lg:row-start-1 max-lg:text-right"
+      >
         +{formatDuration(Date.parse(at) - Date.parse(run.createdAt))}
       </time>
       <DelegationLink id={delegationId} className="flex min-w-0 font-medium hover:underline">
@@ -49,7 +53,9 @@ export function InterventionList({ run }: { run: Run }): ReactNode {
   return (
     <Section
       title="Interventions"
-      actions={<Pager label="Pages of interventions" page={page} size={PAGE} total={interventions.length} onChange={setPage} />}
+      actions={
+        <Pager label="Pages of interventions" page={page} size={PAGE} total={interventions.length} onChange={setPage} />
+      }
     >
       <ol aria-label="Interventions" className="divide-y rounded-lg border">
         {interventions.slice(page * PAGE, (page + 1) * PAGE).map((intervention) => (

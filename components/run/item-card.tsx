@@ -14,10 +14,19 @@ import { Prose } from "../ui/text";
 /** An inbox item that is about the work as a whole and not about one call. */
 export function ItemCard({ item }: { item: Escalation }): ReactNode {
   const open = item.status === "open";
-  const title = item.kind === "review" ? "Review of the output" : item.agent ? "Put to a person" : "No agent could take a task";
+  const title =
+    item.kind === "review" ? "Review of the output" : item.agent ? "Put to a person" : "No agent could take a task";
   return (
-    <article aria-label={VOCABULARY.kind[item.kind].word} className={clsx("overflow-clip rounded-lg border", open && "border-warn/60")}>
-      <div className={clsx("flex items-center justify-between gap-2 border-b px-3 py-2", open ? "bg-warn-soft" : "bg-sunken")}>
+    <article
+      aria-label={VOCABULARY.kind[item.kind].word}
+      className={clsx("overflow-clip rounded-lg border", open && "border-warn/60")}
+    >
+      <div
+        className={clsx(
+          "flex items-center justify-between gap-2 border-b px-3 py-2",
+          open ? "bg-warn-soft" : "bg-sunken",
+        )}
+      >
         <span className="font-medium">{title}</span>
         <ItemStatus item={item} />
       </div>

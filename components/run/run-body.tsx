@@ -39,7 +39,10 @@ export function RunBody({ run, items, error }: { run: Run; items: Escalation[]; 
     <DelegationsContext value={run.delegations}>
       <div className="mx-auto flex w-full min-w-0 max-w-7xl flex-col gap-5 p-4 md:p-6">
         <div className="flex flex-col gap-2">
-          <section aria-label="Task" className={run.task.length > 160 ? "text-base" : "font-semibold text-lg tracking-tight"}>
+          <section
+            aria-label="Task"
+            className={run.task.length > 160 ? "text-base" : "font-semibold text-lg tracking-tight"}
+          >
             <LongText text={run.task} />
           </section>
           <RunFacts run={run} />

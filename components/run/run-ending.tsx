@@ -1,8 +1,8 @@
-import type { ReactNode } from "react";
 import { useQuery } from "@tanstack/react-query";
-import { api } from "../data/trpc";
+import type { ReactNode } from "react";
 import type { EventData } from "@/server/contract/events";
 import type { Run } from "@/server/contract/runs";
+import { api } from "../data/trpc";
 import { CopyButton } from "../ui/copy";
 import { REASON_WORDS } from "../ui/reasons";
 import { Notice } from "../ui/states";
@@ -22,7 +22,11 @@ async function findCancellation({ id, lastSeq }: Run): Promise<EventData["run.si
 }
 
 function Cancellation({ run }: { run: Run }): ReactNode {
-  const { data: cancel } = useQuery({ queryKey: ["cancellation", run.id], queryFn: () => findCancellation(run), staleTime: Infinity });
+  const { data: cancel } = useQuery({
+    queryKey: ["cancellation", run.id],
+    queryFn: () => findCancellation(run),
+    staleTime: Infinity,
+  });
   return (
     <Notice title={<Untrusted text={cancel ? `Cancelled by ${cancel.by.name}` : "Cancelled"} />}>
       {cancel?.message && <Prose text={cancel.message} />}
@@ -32,7 +36,11 @@ function Cancellation({ run }: { run: Run }): ReactNode {
 
 export function RunEnding({ run }: { run: Run }): ReactNode {
   if (run.status === "paused") {
-    return <Notice title="Paused">No agent is asked and no call starts until the run is resumed. The time does not count against any limit.</Notice>;
+    return (
+      <Notice title="Paused">
+        No agent is asked and no call starts until the run is resumed. The time does not count against any limit.
+      </Notice>
+    );
   }
   if (run.status === "cancelled") return <Cancellation run={run} />;
   if (run.failure) {

@@ -57,7 +57,12 @@ export function RunFacts({ run }: { run: Run }): ReactNode {
       {budget && (
         <div className="grid gap-x-6 gap-y-3 sm:grid-cols-[repeat(2,minmax(0,17rem))]">
           {budget.tokens && (
-            <Gauge label="Token budget" value={inputTokens + outputTokens} limit={budget.tokens} format={formatNumber} />
+            <Gauge
+              label="Token budget"
+              value={inputTokens + outputTokens}
+              limit={budget.tokens}
+              format={formatNumber}
+            />
           )}
           {budget.usd && <Gauge label="Cost budget" value={usd} limit={budget.usd} format={formatUsd} />}
         </div>

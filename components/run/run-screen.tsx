@@ -49,7 +49,11 @@ export function RunScreen({ id }: { id: string }): ReactNode {
           {run && <Status of="run" value={run.status} />}
         </span>
       </PageHeader>
-      {run && !loading ? <RunBody run={run} items={items} error={itemsError} /> : <Unloaded error={error} onRetry={refetch} />}
+      {run && !loading ? (
+        <RunBody run={run} items={items} error={itemsError} />
+      ) : (
+        <Unloaded error={error} onRetry={refetch} />
+      )}
     </>
   );
 }

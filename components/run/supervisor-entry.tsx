@@ -1,4 +1,14 @@
-import { CornerUpRight, Flag, type LucideIcon, MessageSquare, NotebookText, ScanEye, TrendingDown, TrendingUp, Undo2 } from "lucide-react";
+import {
+  CornerUpRight,
+  Flag,
+  type LucideIcon,
+  MessageSquare,
+  NotebookText,
+  ScanEye,
+  TrendingDown,
+  TrendingUp,
+  Undo2,
+} from "lucide-react";
 import type { ReactNode } from "react";
 import type { NoteKind } from "@/server/contract/supervision";
 import { Disclosure } from "../ui/disclosure";
@@ -27,7 +37,11 @@ function Words({ text }: { text: string }): ReactNode {
   );
 }
 
-export function InterventionNote({ entry: { intervention, told, terminated } }: { entry: InterventionEntry }): ReactNode {
+export function InterventionNote({
+  entry: { intervention, told, terminated },
+}: {
+  entry: InterventionEntry;
+}): ReactNode {
   const { action, reason, message, result } = intervention;
   const { icon, tone, word } = VOCABULARY.action[action];
   const deed = terminated && action !== "terminate" ? `Terminated and ${word.toLowerCase()}` : word;
@@ -82,7 +96,8 @@ export function SupervisorEvent({ event }: Pick<SupervisorEntry, "event">): Reac
       return (
         <p role="note" className="wrap-anywhere flex gap-2.5 px-3 text-muted text-xs tabular-nums">
           <Icon className="ml-px" />
-          Trust in {agent}{capability && ` for ${capability}`}: {formatScore(from)} → {formatScore(to)}, on {plural(samples, "sample")}
+          Trust in {agent}
+          {capability && ` for ${capability}`}: {formatScore(from)} → {formatScore(to)}, on {plural(samples, "sample")}
         </p>
       );
     }
@@ -91,7 +106,11 @@ export function SupervisorEvent({ event }: Pick<SupervisorEntry, "event">): Reac
       const { icon, tone } = VOCABULARY.delegation.failed;
       return (
         failure && (
-          <SupervisorNote icon={icon} tone={tone} title={`Its work failed: ${REASON_WORDS[failure.reason].toLowerCase()}`}>
+          <SupervisorNote
+            icon={icon}
+            tone={tone}
+            title={`Its work failed: ${REASON_WORDS[failure.reason].toLowerCase()}`}
+          >
             <Words text={failure.message} />
           </SupervisorNote>
         )

@@ -6,7 +6,13 @@ import { TONE_TEXT, type Tone } from "../ui/badge";
 type SupervisorNoteProps = { icon: LucideIcon; tone?: Tone; title: ReactNode; aside?: ReactNode; children?: ReactNode };
 
 /** The supervisor's voice in a transcript, set apart from the agent's. */
-export function SupervisorNote({ icon: Icon, tone = "neutral", title, aside, children }: SupervisorNoteProps): ReactNode {
+export function SupervisorNote({
+  icon: Icon,
+  tone = "neutral",
+  title,
+  aside,
+  children,
+}: SupervisorNoteProps): ReactNode {
   return (
     <div role="note" className="flex gap-2.5 rounded-lg border bg-sunken px-3 py-2">
       <Icon className={clsx("mt-0.5", TONE_TEXT[tone])} />

@@ -3,8 +3,8 @@ import { memo, type ReactNode, useMemo } from "react";
 import { Disclosure } from "../ui/disclosure";
 import { Prose, Untrusted } from "../ui/text";
 import { CallCard } from "./call-card";
-import { type Entry, foldTranscript, type TurnEntry, withPreviews } from "./fold-transcript";
 import type { DelegationFeed } from "./delegation-feed";
+import { type Entry, foldTranscript, type TurnEntry, withPreviews } from "./fold-transcript";
 import { ItemCardById } from "./item-card";
 import { InterventionNote, SupervisorEvent } from "./supervisor-entry";
 

@@ -22,7 +22,15 @@ type ConfirmProps = {
 };
 
 /** Open while it is rendered. It closes once the server has agreed, and otherwise shows why not. */
-export function Confirm({ title, description, action, askReason, onConfirm, onClose, children }: ConfirmProps): ReactNode {
+export function Confirm({
+  title,
+  description,
+  action,
+  askReason,
+  onConfirm,
+  onClose,
+  children,
+}: ConfirmProps): ReactNode {
   const formId = useId();
   const [reason, setReason] = useState("");
   const confirm = useMutation({ mutationFn: () => onConfirm(reason.trim()), onSuccess: onClose });
@@ -51,7 +59,8 @@ export function Confirm({ title, description, action, askReason, onConfirm, onCl
       }
     >
       {(children || askReason || confirm.error) && (
-        <>{children}
+        <>
+          {children}
           {askReason && (
             <Field label="Reason" hint="Kept in the record, with your name.">
               <Input

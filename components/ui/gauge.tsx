@@ -41,7 +41,9 @@ export function Gauge({ label, value, limit, format, score }: GaugeProps): React
             style={{ width: `${Math.min(1, score ? value : value / limit) * 100}%` }}
           />
         )}
-        {score && <div className="absolute -inset-y-0.5 w-0.5 rounded-full bg-ink" style={{ left: `${limit * 100}%` }} />}
+        {score && (
+          <div className="absolute -inset-y-0.5 w-0.5 rounded-full bg-ink" style={{ left: `${limit * 100}%` }} />
+        )}
       </div>
     </figure>
   );
