@@ -88,7 +88,7 @@ test("a user's role is changed, and the user is removed", async ({ adminPage: pa
   await page.goto("/settings?tab=users");
   await page.getByLabel("Role of Colleague").selectOption("operator");
   await press("Change role");
-  await expect(page.getByLabel("Role of Colleague")).toHaveValue("operator");
+  await expect(page.getByRole("combobox", { name: "Role of Colleague" })).toHaveValue("operator");
   await press("Remove Colleague");
   await press("Remove user");
   await expect(page.getByRole("dialog")).toBeHidden();

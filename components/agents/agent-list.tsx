@@ -24,10 +24,10 @@ export function AgentList(): ReactNode {
       emptyAction={<LoadSamplesButton />}
       badge={(agent) => agent.scripted && <ScriptedBadge />}
       columns={[
-        { title: "Model", className: "w-44 max-2xl:hidden", cell: (agent) => agent.connector.model },
+        { title: "Model", className: "w-40 max-xl:hidden", cell: (agent) => agent.connector.model },
         {
           title: "Capabilities",
-          className: "w-44 max-xl:hidden",
+          className: "w-40 max-xl:hidden",
           cell: (agent) =>
             [...agent.capabilities.map(({ name }) => name), ...(agent.generalist ? ["Generalist"] : [])].join(", "),
         },

@@ -6,6 +6,7 @@ import type { Trust } from "@/server/contract/supervision";
 import type { TrustSettings } from "@/server/contract/thresholds";
 import { Badge } from "../ui/badge";
 import { plural } from "../ui/format";
+import { Skeleton } from "../ui/states";
 import { useEveryTrust, useTrustSettings } from "./use-trust";
 
 function isUnderReview({ score, samples }: Trust, { enabled, minSamples, reviewBelow }: TrustSettings): boolean {
@@ -35,9 +36,9 @@ export function TrustScore({ trust, settings }: { trust: Trust | undefined; sett
 
 /** An agent's weakest capability, which is the one that may need attention. */
 export function LowestTrust({ agent }: { agent: string }): ReactNode {
-  const every = useEveryTrust().data;
+  const { data: every, error } = useEveryTrust();
   const settings = useTrustSettings();
-  if (!every || !settings) return null;
+  if (!every || !settings) return error ? "Unavailable" : <Skeleton className="h-3 w-24" />;
   if (!settings.enabled) return "Off";
   const tried = (every.get(agent) ?? []).filter(({ samples }) => samples > 0).toSorted((a, b) => a.score - b.score);
   const reviewed = tried.find((trust) => isUnderReview(trust, settings));

@@ -15,7 +15,14 @@ import { lineStyle } from "./trust-lines";
 import { TrustScore } from "./trust-score";
 import { delegationHref, useTrust, useTrustChanges, useTrustSettings } from "./use-trust";
 
-const TrustChart = dynamic(() => import("./trust-chart"), { ssr: false, loading: () => <div className="h-52" /> });
+const TrustChart = dynamic(() => import("./trust-chart"), {
+  ssr: false,
+  loading: () => (
+    <div className="h-52 p-3">
+      <Skeleton className="h-full" />
+    </div>
+  ),
+});
 
 const FIRST_ROWS = 5;
 const MORE_ROWS = 50;

@@ -9,7 +9,7 @@ import type { Trust, TrustChange } from "@/server/contract/supervision";
 import { DEFAULT_THRESHOLDS, type TrustSettings } from "@/server/contract/thresholds";
 import type { Page } from "@/server/contract/values";
 import { api, trpc } from "../data/trpc";
-import { everyPage, useResource } from "../registry/queries";
+import { everyPage, useResources } from "../registry/queries";
 
 const CHANGES_A_PAGE = 100;
 
@@ -46,7 +46,7 @@ export function useTrustChanges(name: string): UseInfiniteQueryResult<InfiniteDa
 
 /** The server reckons the scores that it lists by the default thresholds, so the review line comes from those too. */
 export function useTrustSettings(): TrustSettings | undefined {
-  return useResource("Thresholds", DEFAULT_THRESHOLDS.name).data?.trust;
+  return useResources("Thresholds").data?.find(({ name }) => name === DEFAULT_THRESHOLDS.name)?.trust;
 }
 
 export function delegationHref({ runId, delegationId }: TrustChange): string {

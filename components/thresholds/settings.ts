@@ -66,7 +66,7 @@ export const TRUST_GROUP: Group = {
   settings: [
     { path: "trust.enabled", label: "Keep trust", hint: "Learn from outcomes, and route by them.", type: "switch" },
     number("trust.reviewBelow", "Review below", "A lower score puts an agent under review."),
-    number("trust.minSamples", "Outcomes before review", "With fewer, a low score is let pass."),
+    number("trust.minSamples", "Outcomes before review", "Until then, a low score changes nothing."),
     number("trust.halfLifeDays", "Half-life in days", "An outcome this old counts half."),
     number("trust.weights.success", "Weight of success", "The share of tasks that it finished."),
     number("trust.weights.quality", "Weight of quality", "Left out while nothing is scored."),

@@ -66,10 +66,10 @@ function EmbeddingsSection(): ReactNode {
       </Field>
       {value && (
         <>
-          <TextField path="embeddings.baseUrl" label="Base URL" mono placeholder="https://api.openai.com/v1" />
+          <TextField path="embeddings.baseUrl" label="Base URL" mono hint="The address before /embeddings." />
           <FieldRow>
-            <TextField path="embeddings.model" label="Model" mono />
-            <SecretField path="embeddings.apiKey" label="API key" />
+            <TextField path="embeddings.model" label="Model" mono hint="The name that the endpoint knows it by." />
+            <SecretField path="embeddings.apiKey" label="API key" hint="Only if the endpoint asks for one." />
           </FieldRow>
         </>
       )}

@@ -89,6 +89,14 @@ test.concurrent.each([
   });
 });
 
+test.concurrent("the drifter is stopped while it is still talking", async () => {
+  const id = await rehearse("drifter");
+  await reach(id, "succeeded");
+  expect((await api.get(`/runs/${id}/events`)).items).toContainEqual(
+    expect.objectContaining({ type: "turn.interrupted" }),
+  );
+});
+
 test.concurrent("the ramblers end in the inbox, and a comment brings them round", async () => {
   const id = await rehearse("rambler");
   const stuck = await reach(id, "waiting");
