@@ -73,7 +73,7 @@ export function ItemDetail({
           )}
           {item.history.length > 0 && <Attempts history={item.history} />}
           {!call && (
-            <Facts>
+            <Facts prose>
               <WorkFacts item={item} />
             </Facts>
           )}

@@ -30,10 +30,10 @@ export function ReviewPanel({ item, control }: { item: Escalation; control: Deci
       {changed && (
         <section
           aria-label="Your edit"
-          className="flex items-start justify-between gap-3 rounded-md border bg-surface py-2 pr-1 pl-3"
+          className="flex items-start justify-between gap-x-3 gap-y-1 rounded-md border bg-surface py-2 pr-1 pl-3 max-sm:flex-col"
         >
           <TextDiff before={written} after={output} />
-          <Button size="sm" variant="ghost" className="-my-1" onClick={() => setOutput(written)}>
+          <Button size="sm" variant="ghost" className="-my-1 max-sm:self-end" onClick={() => setOutput(written)}>
             Undo edit
           </Button>
         </section>

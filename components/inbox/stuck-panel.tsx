@@ -2,7 +2,7 @@ import { type ReactNode, useRef, useState } from "react";
 import type { Escalation } from "@/server/contract/escalations";
 import { problemAt, problemsOf } from "../data/errors";
 import { useShortcuts } from "../data/shortcuts";
-import { Field, Textarea } from "../ui/field";
+import { Field, Select, Textarea } from "../ui/field";
 import { ErrorNotice } from "../ui/states";
 import { AgentSelect } from "./agent-select";
 import { DecisionBar } from "./decision-bar";
@@ -19,7 +19,7 @@ export function StuckPanel({ item, control }: { item: Escalation; control: Decis
     <>
       <Field
         label="Retry with"
-        error={agentProblem && `Agent: ${agentProblem}`}
+        error={agentProblem?.replace(/^is /, "An agent is ")}
         hint={
           item.agent
             ? "The router prefers an agent that has not tried yet, and otherwise asks the last one again."
@@ -35,13 +35,24 @@ export function StuckPanel({ item, control }: { item: Escalation; control: Decis
         />
       </Field>
       <Field label="Or answer it yourself">
-        <Textarea
-          ref={answerField}
-          rows={2}
-          placeholder="Delivered in place of an agent's output"
-          value={answer}
-          onChange={(event) => setAnswer(event.target.value)}
-        />
+        {item.options ? (
+          <Select value={answer} onChange={(event) => setAnswer(event.target.value)}>
+            <option value="">Choose an answer</option>
+            {item.options.map((option) => (
+              <option key={option} value={option}>
+                {option}
+              </option>
+            ))}
+          </Select>
+        ) : (
+          <Textarea
+            ref={answerField}
+            rows={2}
+            placeholder="Delivered in place of an agent's output"
+            value={answer}
+            onChange={(event) => setAnswer(event.target.value)}
+          />
+        )}
       </Field>
       <DecisionBar
         control={control}

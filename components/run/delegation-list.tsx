@@ -5,7 +5,7 @@ import { hasEnded, type Run } from "@/server/contract/runs";
 import { AgentName } from "../ui/badge";
 import { formatDuration, formatExactTime, plural } from "../ui/format";
 import { Pager } from "../ui/pager";
-import { Duration, useNow } from "../ui/time";
+import { useNow } from "../ui/time";
 import { DelegationLink, DelegationStatus } from "./delegation-link";
 import { type TreeRow, treeRows } from "./delegation-tree";
 import { buildTimeline, type Timeline } from "./timeline";
@@ -45,8 +45,8 @@ function Row({ row, timeline, selected }: { row: TreeRow; timeline: Timeline; se
             </time>
           )}
         </span>
-        <span className="text-right text-muted max-lg:order-last max-lg:text-xs">
-          {startedAt && <Duration from={startedAt} to={completedAt} />}
+        <span className="text-right text-muted tabular-nums max-lg:order-last max-lg:text-xs">
+          {startedAt && formatDuration((completedAt ? Date.parse(completedAt) : timeline.to) - Date.parse(startedAt))}
         </span>
         <span className="h-6 px-2.5 lg:h-9">
           <TimelineLane timeline={timeline} delegation={delegation} />

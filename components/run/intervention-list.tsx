@@ -33,14 +33,14 @@ function Row({ intervention, run }: { intervention: Intervention; run: Run }): R
         <AgentName name={agent} scripted={scripted} />
       </DelegationLink>
       <span title={message} className="max-lg:col-span-2">
-        {REASON_WORDS[reason]} <span className="text-muted text-xs">{observedAgainstThreshold(intervention)}</span>
+        {REASON_WORDS[reason]} <span className="ml-1 text-muted text-xs">{observedAgainstThreshold(intervention)}</span>
       </span>
-      <span className="self-baseline">
+      <span className="flex max-lg:self-start">
         <Status of="action" value={action} plain />
       </span>
       <span className="flex flex-wrap items-center gap-x-2 max-lg:justify-end">
         <Status of="result" value={result ?? "pending"} plain />
-        <span className="text-muted text-xs">{afterwards(intervention)}</span>
+        <span className="text-muted text-xs empty:hidden">{afterwards(intervention)}</span>
       </span>
     </li>
   );

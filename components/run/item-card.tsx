@@ -14,8 +14,7 @@ import { Prose } from "../ui/text";
 /** An inbox item that is about the work as a whole and not about one call. */
 export function ItemCard({ item }: { item: Escalation }): ReactNode {
   const open = item.status === "open";
-  const title =
-    item.kind === "review" ? "Review of the output" : item.agent ? "Put to a person" : "No agent could take a task";
+  const title = item.kind === "review" ? "Review of the output" : "Put to a person";
   return (
     <article
       aria-label={VOCABULARY.kind[item.kind].word}
@@ -38,6 +37,7 @@ export function ItemCard({ item }: { item: Escalation }): ReactNode {
             <LongText text={item.task} chars={400} />
           </div>
         )}
+        {!item.agent && item.lastOutput && <LongText text={item.lastOutput} chars={400} />}
       </div>
       <div data-open-item={open ? item.id : undefined} className="border-t bg-sunken p-3">
         <DecisionPanel item={item} />

@@ -9,9 +9,9 @@ import { Prose, Untrusted } from "../ui/text";
 import { SupervisorNote } from "./supervisor-note";
 
 const SOURCES: Record<Need["source"], string> = {
-  named: "as named",
-  model: "says the classifier",
-  text: "going by its words",
+  named: "named",
+  model: "from the classifier",
+  text: "from the task's words",
 };
 
 function trustOf({ trust, samples }: Candidate): string {
@@ -53,12 +53,16 @@ function Candidates({ candidates }: Pick<Routing, "candidates">): ReactNode {
 
 export function RoutingNote({ routing }: { routing: Routing }): ReactNode {
   const { need, reason, warning, runnerUp, candidates } = routing;
-  const needs = [need.capability, need.domain, need.complexity && `${need.complexity} complexity`].filter(Boolean);
+  const needs = [
+    need.capability && `${need.capability} (${SOURCES[need.source]})`,
+    need.domain,
+    need.complexity && `${need.complexity} complexity`,
+  ].filter(Boolean);
   return (
     <SupervisorNote
       icon={Route}
       title="Why this agent"
-      aside={needs.length > 0 && <Untrusted text={`The task needs ${needs.join(", ")}, ${SOURCES[need.source]}`} />}
+      aside={needs.length > 0 && <Untrusted text={`Needs: ${needs.join(", ")}`} />}
     >
       <Prose text={runnerUp ? `${reason}\nRunner-up: ${runnerUp.reason}` : reason} className="text-muted" />
       {warning && (

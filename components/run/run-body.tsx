@@ -51,7 +51,9 @@ export function RunBody({ run, items, error }: { run: Run; items: Escalation[]; 
         {unassigned.slice(0, UNASSIGNED_SHOWN).map((item) => (
           <ItemCard key={item.id} item={item} />
         ))}
-        {unassigned.length > UNASSIGNED_SHOWN && <Notice>More tasks found no agent. They are all in the inbox.</Notice>}
+        {unassigned.length > UNASSIGNED_SHOWN && (
+          <Notice>This run has more items than these. They are all in the inbox.</Notice>
+        )}
         <PatternPicture run={run} />
         {run.delegations.length > 0 ? (
           <DelegationList run={run} items={items} selectedId={selected?.id} />

@@ -1,6 +1,7 @@
 import clsx from "clsx";
 import type { CSSProperties, ReactNode } from "react";
-import type { Delegation } from "@/server/contract/runs";
+import type { Outcome } from "@/server/contract/outcomes";
+import type { Delegation, DelegationState } from "@/server/contract/runs";
 import { TONE_TEXT } from "../ui/badge";
 import { formatDuration } from "../ui/format";
 import { REASON_WORDS } from "../ui/reasons";
@@ -9,7 +10,11 @@ import type { Segment, Span, Timeline } from "./timeline";
 
 const HATCHED = "border-x bg-[repeating-linear-gradient(120deg,var(--color-line)_0_1px,transparent_1px_5px)]";
 
-const OUTCOME_FILL = { succeeded: "bg-good", failed: "bg-bad", redirected: "bg-faint", cancelled: "bg-faint" };
+const FILLS: Partial<Record<Outcome | DelegationState, string>> = {
+  working: "bg-info",
+  succeeded: "bg-good",
+  failed: "bg-bad",
+};
 
 const MEANING: Record<Segment["kind"], string> = {
   working: "Under way",
@@ -41,7 +46,7 @@ export function TimelineAxis({ timeline }: { timeline: Timeline }): ReactNode {
 export function TimelineLane({ timeline, delegation }: { timeline: Timeline; delegation: Delegation }): ReactNode {
   const { segments = [], points = [] } = timeline.lanes.get(delegation.id) ?? {};
   const fills = {
-    working: `h-2 ${delegation.outcome ? OUTCOME_FILL[delegation.outcome] : "bg-info"}`,
+    working: `h-2 ${FILLS[delegation.outcome ?? delegation.state] ?? "bg-faint"}`,
     person: "h-2 border border-warn bg-warn-soft",
     handed_on: "h-0.5 bg-line-strong",
   };

@@ -22,8 +22,18 @@ export function Section({ title, description, actions, children }: SectionProps)
   );
 }
 
-export function Facts({ children }: { children: ReactNode }): ReactNode {
-  return <dl className="grid grid-cols-[6rem_minmax(0,1fr)] items-baseline gap-x-3 gap-y-2">{children}</dl>;
+/** With `prose`, a narrow screen puts each label above its text. */
+export function Facts({ prose, children }: { prose?: boolean; children: ReactNode }): ReactNode {
+  return (
+    <dl
+      className={clsx(
+        "grid grid-cols-[6rem_minmax(0,1fr)] items-baseline gap-x-3 gap-y-2",
+        prose && "max-sm:grid-cols-1 max-sm:gap-y-1",
+      )}
+    >
+      {children}
+    </dl>
+  );
 }
 
 export function Fact({ label, children }: { label: string; children: ReactNode }): ReactNode {
