@@ -14,7 +14,7 @@ import { TimelineAxis, TimelineLane } from "./timeline-lane";
 const PAGE = 100;
 const TICK_MS = 1000;
 const COLUMNS =
-  "grid grid-cols-[minmax(0,1fr)_auto] items-center gap-x-3 px-3 lg:grid-cols-[minmax(0,5fr)_6rem_3.5rem_3.5rem_minmax(0,4fr)]";
+  "grid grid-cols-[minmax(0,1fr)_5.5rem] items-center gap-x-3 px-3 lg:grid-cols-[minmax(0,5fr)_6rem_3.5rem_3.5rem_minmax(0,4fr)]";
 
 function Row({ row, timeline, selected }: { row: TreeRow; timeline: Timeline; selected: boolean }): ReactNode {
   const { delegation, depth } = row;
@@ -85,7 +85,7 @@ export function DelegationList({ run, items, selectedId }: DelegationListProps):
         <span className="max-lg:hidden">Outcome</span>
         <span className="text-right max-lg:hidden">Began</span>
         <span className="text-right max-lg:hidden">Took</span>
-        <span className="px-2.5 max-lg:mr-12">
+        <span className="px-2.5">
           <TimelineAxis timeline={timeline} />
         </span>
       </div>

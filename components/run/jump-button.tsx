@@ -29,7 +29,7 @@ export function JumpButton({ openItem }: { openItem: Escalation | undefined }): 
     else document.querySelector("[data-run-end]")?.scrollIntoView({ block: "center" });
   }
   return (
-    <Button variant={openItem ? "primary" : "ghost"} icon={ArrowDown} onClick={jump}>
+    <Button variant={openItem ? "primary" : "ghost"} icon={ArrowDown} className="max-sm:px-2" onClick={jump}>
       <span className="max-sm:sr-only">{openItem ? "Go to the decision" : "Go to the end"}</span>
     </Button>
   );

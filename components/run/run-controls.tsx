@@ -24,11 +24,12 @@ export function RunControls({ run: { id, status } }: { run: Run }): ReactNode {
         icon={paused ? Play : Pause}
         variant={paused ? "primary" : "secondary"}
         busy={toggle.isPending}
+        className="max-sm:px-2"
         onClick={() => toggle.mutate(paused ? "resume" : "pause")}
       >
         <span className="max-sm:sr-only">{paused ? "Resume" : "Pause"}</span>
       </Button>
-      <Button icon={CircleSlash} onClick={() => setAsking(true)}>
+      <Button icon={CircleSlash} className="max-sm:px-2" onClick={() => setAsking(true)}>
         <span className="max-sm:sr-only">Cancel run</span>
       </Button>
       {asking && (
