@@ -15,6 +15,7 @@ export const REASON_WORDS: Record<Reason, string> = {
   agent_error: "Agent error",
   tool_error: "Tool error",
   no_agent: "No agent",
+  incomplete: "Incomplete answer",
   template_error: "Missing template value",
   internal_error: "Internal error",
 };

@@ -82,6 +82,8 @@ export type EventData = {
   "call.succeeded": { callId: string; result: string };
   "call.failed": { callId: string; error: string };
   "call.refused": { callId: string; refusal: Refusal; message: string };
+  /** An attempt was answered after the call had moved on without it. */
+  "call.answered": { callId: string; attempt: number; succeeded: boolean; answer: string };
   /** It was sent, and nobody knows whether it happened. */
   "call.lost": { callId: string; cause: string };
 

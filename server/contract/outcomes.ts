@@ -7,6 +7,7 @@ export const REASONS = [
   "quality_below_threshold",
   "off_topic",
   "loop",
+  "incomplete",
   "cycle",
   "depth_exceeded",
   "blocked",

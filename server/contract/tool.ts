@@ -10,7 +10,7 @@ export type Effect = z.infer<typeof effectSchema>;
 export const HAND_OFF = "delegate";
 export const BLACKBOARD_READ = "blackboard_read";
 export const BLACKBOARD_WRITE = "blackboard_write";
-const BUILT_IN_TOOLS = [HAND_OFF, BLACKBOARD_READ, BLACKBOARD_WRITE];
+export const BUILT_IN_TOOLS = [HAND_OFF, BLACKBOARD_READ, BLACKBOARD_WRITE];
 
 export const toolSchema = z.strictObject({
   kind: z.literal("Tool"),

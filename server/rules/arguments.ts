@@ -8,15 +8,19 @@ import { isJsonObject, type JsonObject, jsonFault } from "@/server/contract/valu
 const OPTIONS: Options = { strict: false, strictNumbers: true, allErrors: true, logger: false, ownProperties: true };
 const MOST_PROBLEMS = 10;
 
+// A compiler keeps every schema that it sees, so each gets its own. Checking a schema is the slow part, and is shared.
+const DRAFT_7 = { Compiler: Ajv, checker: new Ajv(OPTIONS) };
+const DRAFT_2020 = { Compiler: Ajv2020, checker: new Ajv2020(OPTIONS) };
+
 const validators = new WeakMap<JsonObject, ValidateFunction>();
 
 function validatorFor(schema: JsonObject): ValidateFunction {
   let validate = validators.get(schema);
   if (!validate) {
     const { $schema, $async: _never, ...rest } = schema;
-    const ajv = String($schema).includes("draft-0") ? new Ajv(OPTIONS) : new Ajv2020(OPTIONS);
-    addFormats(ajv);
-    validate = ajv.compile(rest);
+    const dialect = String($schema).includes("draft-0") ? DRAFT_7 : DRAFT_2020;
+    if (!dialect.checker.validateSchema(rest)) throw new Error(dialect.checker.errorsText(undefined, { dataVar: "" }));
+    validate = addFormats(new dialect.Compiler({ ...OPTIONS, validateSchema: false, meta: false })).compile(rest);
     validators.set(schema, validate);
   }
   return validate;
@@ -29,7 +33,7 @@ export function schemaFault(schema: JsonObject): string | null {
     validatorFor(schema);
     return null;
   } catch (error) {
-    return `is not a valid JSON Schema: ${(error as Error).message.replace("schema is invalid: ", "")}`;
+    return `is not a valid JSON Schema: ${(error as Error).message}`;
   }
 }
 

@@ -7,9 +7,9 @@ export type Amount = { tokens: number; usd: number };
 
 export type Ask = { inputTokens: number; outputTokens: number; price: Price | undefined };
 
-/** `outputTokens` is what the turn may generate before `breach` applies. */
+/** `outputTokens` is what the turn may generate before `breach` applies, out of the `room` that is left in all. */
 export type Allowance =
-  | { type: "go"; outputTokens: number; reserve: Amount; breach: Breach }
+  | { type: "go"; outputTokens: number; room: number; reserve: Amount; breach: Breach }
   | { type: "wait" }
   | { type: "exhausted"; breach: Breach };
 
@@ -46,5 +46,5 @@ export function allowanceFor(budget: Budget, spent: Amount, reserved: Amount, as
   const beyond = costOf({ ...ask, outputTokens: outputTokens + 1 });
   const breach = overBudget(budget, unit, { tokens: spent.tokens + beyond.tokens, usd: spent.usd + beyond.usd });
   if (outputTokens === 0) return { type: "exhausted", breach };
-  return { type: "go", outputTokens, reserve: costOf({ ...ask, outputTokens }), breach };
+  return { type: "go", outputTokens, room: room[unit], reserve: costOf({ ...ask, outputTokens }), breach };
 }

@@ -1,4 +1,4 @@
-import type { CallStatus } from "@/server/contract/calls";
+import { type CallStatus, isOpenCall } from "@/server/contract/calls";
 import type { Effect } from "@/server/contract/tool";
 import { canonicalJson, type JsonObject } from "@/server/contract/values";
 
@@ -24,9 +24,14 @@ export function wasEdited(call: CallRecord): boolean {
   return call.escalated && !sameArgs(call.proposedArgs, call.args);
 }
 
+/** It has been sent, and has no result yet. */
+export function isInFlight({ status, attempts }: CallRecord): boolean {
+  return attempts > 0 && isOpenCall(status);
+}
+
 /** It was sent without an answer at least once, and nothing since has shown whether that took effect. */
-export function mayHaveHappened({ status, attempts }: CallRecord): boolean {
-  return status === "unknown" || status === "running" || (status === "failed" && attempts > 1);
+export function mayHaveHappened(call: CallRecord): boolean {
+  return isInFlight(call) || (call.status === "failed" && call.attempts > 1);
 }
 
 /** What the agent is told of a call that has ended. */

@@ -3,9 +3,9 @@ import type { InterventionAction } from "@/server/contract/supervision";
 import type { Thresholds } from "@/server/contract/thresholds";
 import type { Breach } from "./monitors";
 
-const CORRECTABLE: Reason[] = ["off_topic", "quality_below_threshold", "loop"];
+const CORRECTABLE: Reason[] = ["off_topic", "quality_below_threshold", "loop", "incomplete"];
 
-/** Faults of the set-up, not of the work: a person can do nothing about them from the inbox. */
+/** Faults of the set-up, not of the work: when the first agent has one, the run should say so at once. */
 const FAILS_AT_ONCE: Reason[] = ["agent_error"];
 
 export type Position = { corrections: number; redirects: number; pinned: boolean };
@@ -19,6 +19,6 @@ export function rungsFor(
   if (breach.scope === "near") return ["wrap_up"];
   if (breach.scope === "run") return ["terminate"];
   if (CORRECTABLE.includes(breach.reason) && position.corrections < limits.maxCorrections) return ["correct"];
-  const last = FAILS_AT_ONCE.includes(breach.reason) ? "terminate" : "escalate";
+  const last = FAILS_AT_ONCE.includes(breach.reason) && position.redirects === 0 ? "terminate" : "escalate";
   return !position.pinned && position.redirects < limits.maxRedirects ? ["redirect", last] : [last];
 }

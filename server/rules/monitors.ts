@@ -64,3 +64,11 @@ export function looping({ tool, count }: { tool: string; count: number }, { maxR
   const message = `It made the same call to ${tool} ${count} times, with the same result each time.`;
   return { reason: "loop", observed: count, threshold: maxRepeats, message };
 }
+
+/** A final answer that is cut off, or is empty with nothing done, is no answer. */
+export function incompleteness(answer: string, finishReason: string | null, hasActed: boolean): Breach | null {
+  const cutOff = finishReason === "length" || finishReason === "content_filter";
+  if (!cutOff && (hasActed || answer.trim() !== "")) return null;
+  const message = cutOff ? `The provider cut the answer off (${finishReason}).` : "The answer was empty.";
+  return { reason: "incomplete", observed: null, threshold: null, message };
+}

@@ -9,6 +9,7 @@ const RESULT_CHARS = 500;
 const ADVICE: Partial<Record<Failure["reason"], string>> = {
   off_topic: "You have gone off topic. Drop that line and answer the task itself.",
   quality_below_threshold: "Your answer is not good enough yet. Write it again, whole, and put that right.",
+  incomplete: "Your answer did not arrive whole. Write it again, and shorter if it was cut off.",
   loop: "You are in a loop. Do not make that call again: use the result you have, try another way, or say what stops you.",
 };
 
@@ -42,11 +43,11 @@ function effectLine(call: CallRecord): string[] {
 }
 
 /** What an agent that takes over must know: why, and what must not be done a second time. */
-export function briefingNote(why: string, earlierCalls: CallRecord[], comment?: string): string {
+export function briefingNote(why: string, earlierCalls: CallRecord[], steering: string[]): string {
   const effects = earlierCalls.flatMap(effectLine);
   return [
     `Supervisor: you are taking over this task. An earlier attempt was stopped (${why}).`,
     ...(effects.length > 0 ? ["These calls have already been made. Do not repeat them:", ...effects] : []),
-    ...(comment ? [steeringNote(comment)] : []),
+    ...steering.map(steeringNote),
   ].join("\n");
 }

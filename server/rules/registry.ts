@@ -37,3 +37,9 @@ export function holdersOf({ agents }: Registry, capability: string | undefined):
   );
   return holders.map(({ name }) => name);
 }
+
+/** Who may get a task that names neither agent nor capability. Scripts must not catch real work by a shared word. */
+export function agentsForOpenTasks({ agents }: Registry): Versioned<Agent>[] {
+  const real = [...agents.values()].filter(({ scripted }) => !scripted);
+  return real.length > 0 ? real : [...agents.values()];
+}

@@ -2,7 +2,7 @@ import type { JsonObject } from "@/server/contract/values";
 import { type CallRecord, mayHaveHappened, sameArgs, wasEdited } from "./call";
 
 /** The calls of this delegation, and those of every other that has worked on the same step or on a part of it. */
-export type History = { own: CallRecord[]; others: CallRecord[] };
+export type History = { own: CallRecord[]; others: CallRecord[]; mostTimes: (tool: string) => number };
 
 function objection(earlier: CallRecord, args: JsonObject, byAnother: boolean): string | null {
   const asProposed = sameArgs(earlier.proposedArgs, args);
@@ -27,10 +27,14 @@ function objection(earlier: CallRecord, args: JsonObject, byAnother: boolean): s
 }
 
 /** Why a proposal is turned down for repeating something that is settled, or null when it is new. */
-export function repeatObjection(tool: string, args: JsonObject, { own, others }: History): string | null {
+export function repeatObjection(tool: string, args: JsonObject, { own, others, mostTimes }: History): string | null {
   for (const earlier of [...own, ...others]) {
     const found = earlier.tool === tool && objection(earlier, args, !own.includes(earlier));
     if (found) return found;
   }
-  return null;
+  // The loop monitor goes by results, and a tool that gives a new receipt each time would never trip it.
+  const done = own.filter(
+    (call) => call.tool === tool && call.effect === "write" && call.status === "succeeded" && sameArgs(call.args, args),
+  );
+  return done.length >= mostTimes(tool) ? `this exact call has already run ${done.length} times.` : null;
 }

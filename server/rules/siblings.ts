@@ -4,20 +4,33 @@ import { type CallRecord, wasEdited } from "./call";
 
 export type Standing = { type: "go" } | { type: "wait" | "withdraw"; because: CallRecord };
 
+function fellThrough({ status }: CallRecord): boolean {
+  return !isOpenCall(status) && status !== "succeeded";
+}
+
 function wasOverruled(call: CallRecord): boolean {
-  if (call.status === "revise" || call.status === "repeated") return true;
-  if (!call.escalated) return false;
-  return wasEdited(call) || (!isOpenCall(call.status) && call.status !== "succeeded");
+  return (
+    call.status === "revise" || call.status === "repeated" || wasEdited(call) || (call.escalated && fellThrough(call))
+  );
 }
 
 /**
- * Whether a call that policy approves may go ahead of the calls before it in the same reply. The model wrote it
+ * Whether a call with effects that policy approves may go ahead of the calls before it in the same reply. The model wrote it
  * expecting those to run as proposed: an email that confirms a refund must not outlive a change to the refund.
+ * `elsewhere` holds other agents' calls for the same step, among them those of work that was handed on.
  */
-export function standingAmong(call: CallRecord, before: CallRecord[]): Standing {
-  if (call.effect === "read") return { type: "go" };
-  const overruled = before.find(wasOverruled);
-  if (overruled) return { type: "withdraw", because: overruled };
+export function standingAmong(call: CallRecord, before: CallRecord[], elsewhere: CallRecord[]): Standing {
+  const undermining = before.find(
+    (earlier) =>
+      wasOverruled(earlier) ||
+      // Calls to one tool are a batch, and the failure of one says nothing about the next.
+      (earlier.effect !== "read" && earlier.tool !== call.tool && fellThrough(earlier)) ||
+      // Ids rise with time, so those above a hand-off's were proposed after it.
+      (earlier.tool === HAND_OFF &&
+        call.tool !== HAND_OFF &&
+        elsewhere.some((other) => other.id > earlier.id && wasOverruled(other))),
+  );
+  if (undermining) return { type: "withdraw", because: undermining };
   const sideBySide = (earlier: CallRecord): boolean => call.tool === HAND_OFF && earlier.status === "delegated";
   const open = before.find((earlier) => isOpenCall(earlier.status) && !sideBySide(earlier));
   return open ? { type: "wait", because: open } : { type: "go" };

@@ -38,3 +38,12 @@ export async function callsForStep(tx: Tx, runId: string, rootStepId: string): P
 export async function loadCall(tx: Tx, id: string): Promise<CallRow> {
   return (await tx.call.findUniqueOrThrow({ where: { id } })) as CallRow;
 }
+
+/** Effects that were sent and never answered, and that nobody has ruled on. */
+export async function toolsInDoubt(tx: Tx, runId: string): Promise<string[]> {
+  const calls = await tx.call.findMany({
+    where: { runId, status: "unknown", effect: { not: "read" } },
+    select: { tool: true },
+  });
+  return [...new Set(calls.map(({ tool }) => tool))];
+}

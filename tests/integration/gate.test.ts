@@ -142,3 +142,29 @@ test.each([
   expect(stage.tools.calls(tool).map(({ key }) => key)).toEqual(Array(sends).fill(item.call.id));
   expect(stage.told(agent)).toEqual([expect.stringContaining(told)]);
 });
+
+test("an email does not follow a refund that failed, but the next refund of a batch does", async () => {
+  const tool = await stage.refundTool(({ order }) => ({ status: order === "a" ? 402 : 200 }));
+  const email = await stage.allowedTool("email");
+  const { id } = await runCalls([tool, email], [refund(tool, 5, "a"), refund(tool, 5, "b"), { tool: email }]);
+  await stage.reaches(id, "succeeded");
+  expect([stage.sent(tool).length, stage.sent(email).length]).toEqual([2, 0]);
+});
+
+test("an agent cannot go on making the same write, even when each gives a new receipt", async () => {
+  let receipt = 0;
+  const tool = await stage.allowedTool("pay", {}, () => ({ body: { receipt: ++receipt } }));
+  const id = await stage.start({ agent: await stage.agent(() => ({ calls: [{ tool }] }), { tools: [tool] }) });
+  expect(await stage.openItems(id)).toMatchObject([{ kind: "stuck" }]);
+  expect(stage.sent(tool)).toHaveLength(3);
+});
+
+test("of two rules that escalate, the earlier deadline applies", async () => {
+  const tool = await stage.tool("pay");
+  await stage.policy([
+    { tool, decision: "escalate" },
+    { tool, decision: "escalate", expiresInSeconds: 600 },
+  ]);
+  const { id } = await runCalls([tool], [{ tool }]);
+  expect(await stage.openItems(id)).toMatchObject([{ expiresAt: expect.any(String) }]);
+});

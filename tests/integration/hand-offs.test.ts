@@ -126,7 +126,7 @@ test("redirecting a parent cancels the work that it handed on", async () => {
 test("a fan-out cannot overshoot its budget by starting everything at once", async () => {
   const { capability, agents } = await stage.team(
     [() => ({ text: "x".repeat(1200), usage: { input: 20, output: 300 } })],
-    { maxConcurrent: 50 },
+    { maxConcurrent: 50, blackboard: false },
   );
   const parent = await lead(
     capability,
@@ -144,4 +144,49 @@ test("a fan-out cannot overshoot its budget by starting everything at once", asy
   // The one reply that was cut off arrived in a single chunk, so it is counted whole.
   expect(stage.model.requests(agents[0]).length).toBeLessThanOrEqual(7);
   expect((await stage.server.api.get(`/agents/${agents[0]}`)).trust).toMatchObject([{ samples: 6 }]);
+});
+
+test("policy can judge the hand-off itself", async () => {
+  const { capability, agents } = await stage.team([() => "Done."]);
+  await stage.policy([{ tool: "delegate", when: `args.capability == '${capability}'`, decision: "block" }]);
+  await stage.reaches(await stage.start({ agent: await lead(capability) }), "failed");
+  expect(stage.model.requests(agents[0])).toEqual([]);
+});
+
+test("a block higher in the chain that cannot be evaluated goes to a person", async () => {
+  const tool = await stage.allowedTool("pay");
+  const { capability } = await stage.team([replies({ calls: [{ tool, args: { amount: "5000" } }] })], {
+    tools: [tool],
+  });
+  const parent = await lead(capability);
+  await stage.policy([{ tool, when: `agent.name == '${parent}' && args.amount > 100`, decision: "block" }]);
+  await stage.openItems(await stage.start({ agent: parent }));
+  expect(stage.sent(tool)).toEqual([]);
+});
+
+test("an email behind a hand-off does not go out when a person changed what was handed on", async () => {
+  const [tool, email] = [await stage.tool("pay"), await stage.allowedTool("email")];
+  const { capability } = await stage.team([replies({ calls: [{ tool, args: { amount: 5000 } }] })], { tools: [tool] });
+  const calls = [...handOn(capability, "Pay 5000").calls, { tool: email }];
+  const id = await stage.start({
+    agent: await stage.agent(replies({ calls }), { delegatesTo: [capability], tools: [email] }),
+  });
+  await stage.decide((await stage.openItems(id))[0], { decision: "approve", args: { amount: 800 } });
+  await stage.reaches(id, "succeeded");
+  expect(stage.sent(email)).toEqual([]);
+});
+
+test("two agents on one task cannot both make the same write", async () => {
+  const both = latch();
+  let arrived = 0;
+  const slow = await stage.tool("slow", { effect: "read" }, () => {
+    if (++arrived === 2) both.open();
+    return both.opened.then(() => ({}));
+  });
+  const pay = await stage.allowedTool("pay");
+  const { capability } = await stage.team([replies({ calls: [{ tool: slow }, { tool: pay }] })], {
+    tools: [slow, pay],
+  });
+  await stage.reaches(await stage.start({ agent: await lead(capability, ["A", "B"]) }), "succeeded");
+  expect(stage.sent(pay)).toHaveLength(1);
 });

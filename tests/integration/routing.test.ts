@@ -25,6 +25,7 @@ test("a task is matched to the manifests' text, and the record says why the winn
   const invoices = { name: "invoices", description: "Correct and reissue an invoice" };
   const plain = await stage.agent(done, { capabilities: [invoices] });
   const expert = await stage.agent(done, { capabilities: [{ ...invoices, domains: ["hospital"] }] });
+  await stage.agent(done, { capabilities: [{ ...invoices, domains: ["hospital"] }], scripted: true });
   await stage.agent(done, { capabilities: [{ name: "gardening", description: "Prune roses" }] });
   const id = await stage.start({ task: "Please reissue the invoice for the hospital" });
   await stage.reaches(id, "succeeded");

@@ -91,3 +91,23 @@ test("edited thresholds apply to the next run, with no restart", async () => {
   expect(await stage.openItems(await stage.start({ agent, thresholds }))).toMatchObject([{ kind: "stuck" }]);
   expect((await stage.server.api.send("POST", "/runs", { task: "x", thresholds: "absent" })).status).toBe(400);
 });
+
+test.each([
+  ["cut off", { text: "The first half of the ans", finishReason: "length" }],
+  ["empty", { text: "" }],
+])("an answer that is %s is corrected, not delivered", async (_, first) => {
+  const answers = [first, "Whole."];
+  const run = await stage.reaches(await stage.start({ agent: await stage.agent(() => answers.shift()) }), "succeeded");
+  expect(run).toMatchObject({ output: "Whole.", interventions: [{ reason: "incomplete", action: "correct" }] });
+});
+
+test("a judge that the budget has no room for is not asked", async () => {
+  const judge = await stage.agent(() => scores(1));
+  const request = {
+    agent: await stage.agent(() => "Done."),
+    thresholds: await stage.thresholds({ judge }),
+    budget: { tokens: 60 },
+  };
+  expect((await stage.reaches(await stage.start(request), "succeeded")).delegations).toMatchObject([{ quality: null }]);
+  expect(stage.model.requests(judge)).toEqual([]);
+});

@@ -1,5 +1,5 @@
 import { expect, test } from "vitest";
-import { endless, replies, useStage } from "../support/stage";
+import { endless, latch, replies, useStage } from "../support/stage";
 
 const stage = useStage();
 
@@ -75,4 +75,50 @@ test.each([
   const run = await stage.reaches(await stage.start({ agent, budget }), "failed");
   expect(run.interventions).toMatchObject([{ reason: "budget_exceeded", action: "terminate", threshold: limit }]);
   expect(spent(run.usage) / limit).toBeCloseTo(1, 1);
+});
+
+test("steering holds back effects that have not been sent yet", async () => {
+  const answer = latch();
+  const slow = await stage.tool("slow", { effect: "read" }, () => answer.opened.then(() => ({})));
+  const pay = await stage.allowedTool("pay");
+  const id = await stage.start({
+    agent: await stage.agent(replies({ calls: [{ tool: slow }, { tool: pay }] }), { tools: [slow, pay] }),
+  });
+  await stage.until(() => stage.sent(slow)).toHaveLength(1);
+  await stage.signal(id, { type: "steer", message: "Do not pay" });
+  answer.open();
+  await stage.reaches(id, "succeeded");
+  expect(stage.sent(pay)).toEqual([]);
+});
+
+test("whoever takes over hears what the operator said before", async () => {
+  const { id } = await midReply(() => ({ hang: true }));
+  await stage.signal(id, { type: "steer", message: "Never above 100" });
+  const other = await stage.agent(() => "Taken over.");
+  await stage.signal(id, { type: "redirect", agent: other });
+  await stage.reaches(id, "succeeded");
+  expect(stage.model.requests(other)[0].lastText).toContain("Never above 100");
+});
+
+test("an answer that is being judged when the run is paused is delivered only on resume", async () => {
+  const verdict = latch();
+  const judge = await stage.agent(() => verdict.opened.then(() => "0.9"));
+  const id = await stage.start({
+    agent: await stage.agent(() => "Done."),
+    thresholds: await stage.thresholds({ judge }),
+  });
+  await stage.until(() => stage.model.requests(judge)).toHaveLength(1);
+  await stage.signal(id, { type: "pause" });
+  verdict.open();
+  await stage.until(() => stage.run(id)).toMatchObject({ status: "paused", delegations: [{ state: "waiting" }] });
+  await stage.signal(id, { type: "resume" });
+  expect((await stage.reaches(id, "succeeded")).output).toBe("Done.");
+});
+
+test("cancel closes the classifier's request too", async () => {
+  const classifier = await stage.agent(() => ({ silent: true }));
+  const id = await stage.start({ thresholds: await stage.thresholds({ classifier }) });
+  await stage.until(() => stage.model.requests(classifier)).toHaveLength(1);
+  await stage.signal(id, { type: "cancel" });
+  await expect.poll(() => stage.model.requests(classifier)[0].closed, { timeout: 10_000 }).toBe(true);
 });

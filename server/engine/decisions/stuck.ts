@@ -56,5 +56,6 @@ export async function decideUnassigned(change: RunChange, step: StepRow, decided
     return endStep(change, step, { status: "failed", doneBy: null, output: null, failure: rejection(comment) });
   }
   const choice = await chooseForRetry(change, step, agent);
+  if (comment) await updateStep(change.tx, step, { steering: [...step.steering, comment] });
   await dispatch(change, step, choice, { briefing: comment ? steeringNote(comment) : undefined });
 }

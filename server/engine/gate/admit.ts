@@ -1,12 +1,12 @@
 import { v7 as newId } from "uuid";
 import type { ProposedCall } from "@/server/connectors/agents/types";
-import { HAND_OFF } from "@/server/contract/tool";
 import { excerpt } from "@/server/contract/values";
 import type { History } from "@/server/rules/repeats";
 import { type Objection, screenProposal } from "@/server/rules/screening";
-import { callsForStep, insertCalls } from "@/server/store/calls";
+import { insertCalls } from "@/server/store/calls";
 import type { CallRow } from "@/server/store/rows";
 import { toolsOf, type Work } from "../work/work";
+import { historyOf } from "./history";
 import { holdForApproval } from "./hold";
 import { judge, objectionTo } from "./judge";
 import { refuseCall } from "./settle";
@@ -14,13 +14,6 @@ import { refuseCall } from "./settle";
 const RAW_ARGS_KEPT = 10_000;
 
 type Admission = { call: CallRow; rawArgs: string; objection: Objection | null };
-
-/** Other agents' calls matter only where the step has been taken over, handed on or split. */
-async function historyOf({ change, delegation, step, calls }: Work): Promise<History> {
-  const shared = delegation.replacesId || step.resumed || step.callId || calls.some(({ tool }) => tool === HAND_OFF);
-  const all = shared ? await callsForStep(change.tx, step.runId, step.rootId) : [];
-  return { own: calls, others: all.filter(({ delegationId }) => delegationId !== delegation.id) };
-}
 
 async function examine(
   work: Work,
@@ -34,10 +27,11 @@ async function examine(
   const call: CallRow = {
     ...{ id: newId(), runId: work.delegation.runId, delegationId: work.delegation.id, turn, position },
     ...{ rootStepId: work.step.rootId, providerId: proposal.id, opaque: proposal.opaque, tool: proposal.tool },
-    effect: tools.find(({ name }) => name === proposal.tool)?.effect ?? "write",
+    // A tool that does not exist has no effect for other calls to count on.
+    effect: tools.find(({ name }) => name === proposal.tool)?.effect ?? "read",
     proposedArgs: screened.args,
     args: screened.args,
-    judgement: "tool" in screened && screened.tool.connector ? await judge(work, screened.tool, screened.args) : null,
+    judgement: "tool" in screened ? await judge(work, screened.tool, screened.args) : null,
     ...{ status: "proposed", escalated: false, comment: null, attempts: 0, result: null },
   };
   return { call, rawArgs: proposal.rawArgs, objection: "objection" in screened ? screened.objection : null };

@@ -9,9 +9,12 @@ async function evidenceOf(work: Work, { id, tool, args, effect, judgement }: Cal
   return { id, tool, args: args ?? {}, effect, inputSchema, judgement };
 }
 
-export async function holdForApproval(work: Work, call: CallRow, { reason, match }: Judgement): Promise<void> {
+export async function holdForApproval(work: Work, call: CallRow, { reason, matches }: Judgement): Promise<void> {
   await updateCall(work.change.tx, call, { status: "held", escalated: true });
-  const expiresInSeconds = match?.expiresInSeconds;
+  const deadlines = matches.flatMap(({ decision, shadow, expiresInSeconds }) =>
+    decision === "escalate" && !shadow && expiresInSeconds ? expiresInSeconds : [],
+  );
+  const expiresInSeconds = deadlines.length > 0 ? Math.min(...deadlines) : null;
   await escalate(work, { kind: "approval", reason, expiresInSeconds, call: await evidenceOf(work, call) });
 }
 

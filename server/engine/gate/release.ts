@@ -1,31 +1,49 @@
 import { HAND_OFF } from "@/server/contract/tool";
-import { checkFit } from "@/server/rules/screening";
-import { standingAmong } from "@/server/rules/siblings";
+import { type History, repeatObjection } from "@/server/rules/repeats";
+import { checkFit, type Objection } from "@/server/rules/screening";
+import { type Standing, standingAmong } from "@/server/rules/siblings";
 import { updateCall } from "@/server/store/calls";
 import type { CallRow } from "@/server/store/rows";
 import { callBlackboard } from "../blackboard";
 import type { Move } from "../work/move";
 import { toolsOf, type Work } from "../work/work";
 import { handOff } from "./hand-off";
+import { historyOf } from "./history";
 import { holdAsUnknown, holdForApproval } from "./hold";
 import { judge, objectionTo } from "./judge";
 import { noteUnanswered, sendMove } from "./send";
 import { refuseCall } from "./settle";
 
-/** Whether the calls before it in its reply let this one go. If not, it is deferred or withdrawn. */
-async function mayGo({ change, calls }: Work, call: CallRow): Promise<boolean> {
-  const before = calls.filter(({ turn, position }) => turn === call.turn && position < call.position);
-  const standing = standingAmong(call, before);
+/** Why a call that policy approved should no longer go, because of what has happened since it was proposed. */
+function overtakenBy({ delegation }: Work, call: CallRow, history: History, standing: Standing): Objection | null {
+  const again = "then send this call again, corrected, if it is still needed.";
   if (standing.type === "withdraw") {
-    const message =
-      `your call to ${standing.because.tool} before it did not go ahead as proposed. ` +
-      "Read that result, then send this call again, corrected, if it is still needed.";
-    await refuseCall(change, call, { refusal: "withdrawn", message });
+    const message = `your call to ${standing.because.tool} before it did not go ahead as proposed. Read that result, ${again}`;
+    return { refusal: "withdrawn", message };
+  }
+  if (delegation.notes.length > 0) {
+    return { refusal: "withdrawn", message: `an operator has sent you a message. Read it, ${again}` };
+  }
+  if (standing.type === "wait") return null;
+  const repeat = repeatObjection(call.tool, call.args ?? {}, history);
+  return repeat ? { refusal: "repeated", message: repeat } : null;
+}
+
+/** Whether a call that is next in line may go. If not, it is deferred or withdrawn. */
+async function mayGo(work: Work, call: CallRow): Promise<boolean> {
+  if (call.effect === "read") return true;
+  const { change, calls } = work;
+  const history = await historyOf(work);
+  const before = calls.filter(({ turn, position }) => turn === call.turn && position < call.position);
+  const standing = standingAmong(call, before, history.others);
+  const objection = overtakenBy(work, call, history, standing);
+  if (objection) {
+    await refuseCall(change, call, objection);
   } else if (standing.type === "wait" && call.status === "proposed") {
     await updateCall(change.tx, call, { status: "deferred" });
     change.emit("call.deferred", { callId: call.id, behindCallId: standing.because.id }, call.delegationId);
   }
-  return standing.type === "go";
+  return !objection && standing.type === "go";
 }
 
 /** The last look before a call runs, against the tool and the policy as they are now. It stores the intent. */
@@ -38,10 +56,6 @@ async function release(work: Work, call: CallRow): Promise<Move | null> {
   }
   const { tool, args } = fit;
   const { connector, effect } = tool;
-  if (!connector) {
-    await (tool.name === HAND_OFF ? handOff : callBlackboard)(work, call, args);
-    return null;
-  }
   const judgement = await judge(work, tool, args);
   const isNews = judgement.revision !== call.judgement?.revision || judgement.verdict !== call.judgement.verdict;
   if (isNews || call.escalated) {
@@ -55,6 +69,10 @@ async function release(work: Work, call: CallRow): Promise<Move | null> {
   }
   if (judgement.verdict === "escalate" && !call.escalated) {
     await holdForApproval(work, call, judgement);
+    return null;
+  }
+  if (!connector) {
+    await (tool.name === HAND_OFF ? handOff : callBlackboard)(work, call, args);
     return null;
   }
   if (call.attempts > 0 && call.effect !== "write" && effect === "write") {

@@ -50,27 +50,23 @@ export async function noteUnanswered(work: Work, call: CallRow, cause: string): 
 async function recordOutcome(work: Work, held: boolean, intent: Intent, outcome: ToolOutcome): Promise<void> {
   const { change } = work;
   const call = callIn(work, intent.callId);
-  if (call.attempts !== intent.attempt) return;
   if (outcome.type === "unknown") {
     if (held) await noteUnanswered(work, call, outcome.cause);
     return;
   }
-  if (call.status === "unknown" || (call.status === "approved" && outcome.type === "succeeded")) {
+  const awaited = ["running", "unknown", ...(outcome.type === "succeeded" ? ["approved"] : [])];
+  if (call.attempts !== intent.attempt || !awaited.includes(call.status)) {
+    const answer = outcome.type === "succeeded" ? outcome.result : outcome.error;
+    const late = { callId: call.id, attempt: intent.attempt, succeeded: outcome.type === "succeeded", answer };
+    return change.emit("call.answered", late, call.delegationId);
+  }
+  if (call.status !== "running") {
     await voidEscalations(change, { callId: call.id }, "The tool answered after all");
     await wake(change, work.delegation);
-  } else if (call.status !== "running") {
-    return;
   }
   if (outcome.type === "succeeded") return succeedCall(change, call, outcome.result);
   const doubt = call.attempts > 1 && call.effect !== "read" ? " An earlier attempt may have taken effect." : "";
   await failCall(change, call, outcome.error + doubt);
-}
-
-function delayed(signal: AbortSignal, ms: number): AbortSignal {
-  if (signal.aborted) return signal;
-  const controller = new AbortController();
-  signal.addEventListener("abort", () => setTimeout(() => controller.abort(), ms).unref(), { once: true });
-  return controller.signal;
 }
 
 /** A read is cut off with the delegation's working time. An effect is let finish, so that its outcome is known. */
@@ -78,13 +74,17 @@ async function sendOnce(intent: Intent, stop: AbortSignal): Promise<ToolOutcome>
   const { callId, connector, effect, args, timeLeftMs } = intent;
   const secrets = await readSecrets(secretNames(connector));
   const request = { args, idempotencyKey: callId };
-  if (effect !== "read") return sendCall(connector, request, secrets, delayed(stop, EFFECT_GRACE_MS));
-
-  const outOfTime = new AbortController();
-  const timer = setTimeout(() => outOfTime.abort(), Math.ceil(timeLeftMs) + 1);
-  const outcome = await sendCall(connector, request, secrets, AbortSignal.any([stop, outOfTime.signal]));
-  clearTimeout(timer);
-  return outOfTime.signal.aborted ? { type: "failed", error: "The working time ran out before it answered." } : outcome;
+  const cutOff = new AbortController();
+  const timers = effect === "read" ? [setTimeout(() => cutOff.abort(), Math.ceil(timeLeftMs) + 1)] : [];
+  const onStop = (): void =>
+    void timers.push(setTimeout(() => cutOff.abort(), effect === "read" ? 0 : EFFECT_GRACE_MS));
+  if (stop.aborted) cutOff.abort();
+  stop.addEventListener("abort", onStop);
+  const outcome = await sendCall(connector, request, secrets, cutOff.signal);
+  stop.removeEventListener("abort", onStop);
+  timers.forEach(clearTimeout);
+  const ranOut = effect === "read" && cutOff.signal.aborted && !stop.aborted;
+  return ranOut ? { type: "failed", error: "The working time ran out before it answered." } : outcome;
 }
 
 /** The only place that runs a tool. The intent has been committed by the time this move is made. */

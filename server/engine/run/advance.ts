@@ -5,6 +5,7 @@ import { nextPlan, resultOf } from "@/server/rules/patterns/planners";
 import { placeholdersIn, uses } from "@/server/rules/patterns/template";
 import { holdersOf } from "@/server/rules/registry";
 import { currentEntries } from "@/server/store/blackboard";
+import { toolsInDoubt } from "@/server/store/calls";
 import type { StepRow } from "@/server/store/rows";
 import type { RunChange } from "@/server/store/run-change";
 import { loadRequest } from "@/server/store/runs";
@@ -78,8 +79,12 @@ export async function advanceRun(change: RunChange, known?: RunRequest): Promise
     change.update({ status: "succeeded", output: plan.output });
     change.emit("run.succeeded", { output: plan.output });
   } else if (plan.type === "fail") {
-    change.update({ status: "failed", failure: plan.failure });
-    change.emit("run.failed", { failure: plan.failure });
+    const inDoubt = await toolsInDoubt(change.tx, change.run.id);
+    const warning =
+      inDoubt.length > 0 ? ` Check ${inDoubt.join(", ")}: a call was sent, and its outcome is not known.` : "";
+    const failure = { ...plan.failure, message: plan.failure.message + warning };
+    change.update({ status: "failed", failure });
+    change.emit("run.failed", { failure });
   } else {
     change.update({ status: "cancelled", output: plan.output });
     change.emit("run.cancelled", {});

@@ -1,4 +1,4 @@
-import { isOpenCall } from "@/server/contract/calls";
+import { isInFlight } from "@/server/rules/call";
 import { callsForStep } from "@/server/store/calls";
 import type { RunChange } from "@/server/store/run-change";
 import { activeSteps } from "@/server/store/steps";
@@ -12,7 +12,7 @@ async function mustRunItsCourse({ tx, run }: RunChange): Promise<boolean> {
   if (!step) return false;
   if (step.role !== "action") return true;
   const calls = step.call ? await callsForStep(tx, run.id, step.rootId) : [];
-  return calls.some(({ status, attempts }) => status === "succeeded" || (attempts > 0 && isOpenCall(status)));
+  return calls.some((call) => call.status === "succeeded" || isInFlight(call));
 }
 
 export async function cancelRun(change: RunChange): Promise<void> {

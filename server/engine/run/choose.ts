@@ -3,13 +3,14 @@ import type { Versioned } from "@/server/contract/resources";
 import type { Need, Routing } from "@/server/contract/routing";
 import { NO_AGENT } from "@/server/contract/steps";
 import { classifyByText } from "@/server/rules/classify";
+import { agentsForOpenTasks } from "@/server/rules/registry";
 import { route } from "@/server/rules/router";
 import { attemptsAt, loadByAgent } from "@/server/store/delegations";
 import type { StepRow } from "@/server/store/rows";
 import type { RunChange } from "@/server/store/run-change";
 import { trustRecords } from "@/server/store/trust";
 
-export type Choice = { agent: Pick<Versioned<Agent>, "name" | "version" | "scripted">; routing: Routing };
+export type Choice = { agent: Pick<Versioned<Agent>, "name" | "version" | "scripted" | "price">; routing: Routing };
 
 export const TOOL_STEP: Choice = {
   agent: { name: NO_AGENT, version: 0, scripted: false },
@@ -41,8 +42,9 @@ export async function chooseNamed(
 
 /** Asks the router. Nobody higher in the step's own chain is considered. */
 export async function chooseByRouting(change: RunChange, step: StepRow, tried: string[] = []): Promise<Choice | null> {
-  const { agents } = await change.pinnedRegistry();
-  const all = [...agents.values()];
+  const registry = await change.pinnedRegistry();
+  const { agents } = registry;
+  const all = step.capability ? [...agents.values()] : agentsForOpenTasks(registry);
   const available = all.filter(({ name }) => !tried.includes(name) && !step.chain.includes(name));
   const loads = await loadByAgent(change.tx);
   const records = await trustRecords(

@@ -1,4 +1,6 @@
 import { classifierPrompt, classifyByText, readClassification } from "@/server/rules/classify";
+import { agentsForOpenTasks } from "@/server/rules/registry";
+import { onNotice } from "@/server/store/notices";
 import { changeRun } from "@/server/store/run-change";
 import { loadStep, updateStep } from "@/server/store/steps";
 import { consult } from "../consult";
@@ -13,9 +15,9 @@ export async function classifyStep(runId: string, stepId: string): Promise<void>
     const step = await loadStep(change.tx, stepId);
     if (!step.classifyingAt) return null;
     await updateStep(change.tx, step, { classifyingAt: new Date() });
-    const { agents } = await change.pinnedRegistry();
-    const classifier = agents.get((await change.thresholds()).classifier ?? "");
-    if (classifier) return { task: step.task, agents: [...agents.values()], classifier };
+    const registry = await change.pinnedRegistry();
+    const classifier = registry.agents.get((await change.thresholds()).classifier ?? "");
+    if (classifier) return { task: step.task, agents: agentsForOpenTasks(registry), classifier };
     await updateStep(change.tx, step, { classifyingAt: null });
     await assign(change, step);
     return null;
@@ -23,7 +25,11 @@ export async function classifyStep(runId: string, stepId: string): Promise<void>
   if (!asked) return;
 
   const { task, agents, classifier } = asked;
-  const answer = await consult(classifier, classifierPrompt(task, agents), CLASSIFY_SECONDS);
+  const halted = new AbortController();
+  const unsubscribe = onNotice((notice) => notice.type === "halted" && notice.runId === runId && halted.abort());
+  const answer = await consult(classifier, classifierPrompt(task, agents), CLASSIFY_SECONDS, halted.signal).finally(
+    unsubscribe,
+  );
   const found = answer.fault ? null : readClassification(answer.text, agents);
   const need = found ?? classifyByText(task, agents);
   const fault = found ? null : (answer.fault ?? "Its answer could not be read.");

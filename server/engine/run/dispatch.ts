@@ -30,6 +30,7 @@ export function newStep(
       call,
       ruling,
       trust: null,
+      steering: [],
       resumed: resumes !== undefined,
       rootId: resumes ?? id,
       callId: null,
@@ -69,15 +70,22 @@ export async function dispatch(
   const limits = limitsOf(await change.thresholds());
   change.emit("delegation.dispatched", { ...facts, task: step.task, callId: step.callId, routing, limits }, id);
   if (routing.warning) change.emit("routing.warned", { stepId: step.id, warning: routing.warning }, id);
+  if (run.budget?.usd && !agent.price && !step.call) {
+    const warning = `${agent.name} has no price, so what it uses does not count towards the budget in dollars.`;
+    change.emit("routing.warned", { stepId: step.id, warning }, id);
+  }
   if (briefing) change.emit("delegation.instructed", { kind: "briefing", text: briefing }, id);
   if (step.role === "ballot")
     await updateStep(change.tx, step, { trust: await trustIn(change, agent.name, facts.capability) });
   noteQueued(change, agent.name);
 }
 
-async function briefingOnRetry({ tx }: RunChange, { resumed, runId, rootId }: StepRow): Promise<string | undefined> {
+async function briefingOnRetry(
+  { tx }: RunChange,
+  { resumed, runId, rootId, steering }: StepRow,
+): Promise<string | undefined> {
   const calls = resumed ? await callsForStep(tx, runId, rootId) : [];
-  return calls.length > 0 ? briefingNote("the run failed", calls) : undefined;
+  return resumed && calls.length + steering.length > 0 ? briefingNote("the run failed", calls, steering) : undefined;
 }
 
 async function askForRuling(

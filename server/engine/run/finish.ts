@@ -52,7 +52,10 @@ export async function redirectWork(
     delegation.id,
   );
   await endWork(work, "redirected", failure, how);
-  await updateStep(change.tx, step, { redirects: step.redirects + 1 });
-  const briefing = briefingNote(failure.reason, await callsForStep(change.tx, step.runId, step.rootId), how.comment);
+  await updateStep(change.tx, step, {
+    redirects: step.redirects + 1,
+    steering: [...step.steering, how.comment || []].flat(),
+  });
+  const briefing = briefingNote(failure.reason, await callsForStep(change.tx, step.runId, step.rootId), step.steering);
   await dispatch(change, step, to, { id, replacesId: delegation.id, briefing });
 }

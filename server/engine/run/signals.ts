@@ -1,12 +1,14 @@
 import { badInput, WatchbillError } from "@/server/contract/errors";
 import type { Signal } from "@/server/contract/runs";
 import { NO_AGENT } from "@/server/contract/steps";
+import { isInFlight } from "@/server/rules/call";
 import { unknownName } from "@/server/rules/check-request";
 import { steeringNote } from "@/server/rules/notes";
 import { callsForStep } from "@/server/store/calls";
 import { openDelegations } from "@/server/store/delegations";
 import type { DelegationRow, StepRow } from "@/server/store/rows";
 import type { RunChange } from "@/server/store/run-change";
+import { loadStep, updateStep } from "@/server/store/steps";
 import { recordIntervention } from "../supervise/interventions";
 import { instruct, loadWork } from "../work/work";
 import { type Choice, chooseNamed, chooseReplacement } from "./choose";
@@ -45,8 +47,11 @@ async function targetsOf(change: RunChange, { delegationId }: Signal): Promise<D
 }
 
 export async function steerRun(change: RunChange, signal: Signal): Promise<void> {
+  const { message = "" } = signal;
   for (const delegation of await targetsOf(change, signal)) {
-    await instruct(change, delegation, "steer", steeringNote(signal.message ?? ""));
+    const step = await loadStep(change.tx, delegation.stepId);
+    await updateStep(change.tx, step, { steering: [...step.steering, message] });
+    await instruct(change, delegation, "steer", steeringNote(message));
     interrupt(change, delegation);
   }
 }
@@ -66,9 +71,8 @@ export async function redirectRun(change: RunChange, signal: Signal): Promise<vo
   }
   const work = await loadWork(change, target);
   const calls = await callsForStep(change.tx, work.step.runId, work.step.rootId);
-  const inDoubt = calls.find(
-    ({ status, effect }) => effect !== "read" && (status === "running" || status === "unknown"),
-  );
+  const open = new Set((await openDelegations(change.tx, change.run.id)).map(({ id }) => id));
+  const inDoubt = calls.find((call) => open.has(call.delegationId) && call.effect !== "read" && isInFlight(call));
   if (inDoubt) {
     throw new WatchbillError(
       "CONFLICT",

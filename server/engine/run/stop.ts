@@ -75,5 +75,6 @@ export async function stopAllWork(change: RunChange, cause: string): Promise<voi
   await voidEscalations(change, {}, cause);
   await cancelDelegations(change, cause);
   await cancelOpenSteps(change.tx, change.run.id);
+  change.notify({ type: "halted", runId: change.run.id });
   await resolveTheRest(change, "cancelled");
 }

@@ -13,9 +13,10 @@ async function reasonToReview(work: Work): Promise<string | null> {
   return distrustOf(work);
 }
 
-/** Delivers a final answer that has passed the monitors, or keeps it back for review. */
+/** Delivers a final answer that has passed the monitors, or keeps it back for review or until a pause ends. */
 export async function offerAnswer(work: Work, answer: string): Promise<void> {
-  if (await reasonToReview(work)) await updateDelegation(work.change.tx, work.delegation, { answer });
+  if (work.change.run.status === "paused" || (await reasonToReview(work)))
+    await updateDelegation(work.change.tx, work.delegation, { answer });
   else await succeedWork(work, answer);
 }
 
@@ -29,6 +30,10 @@ async function askPerson(work: Work, answer: string, doubt?: string): Promise<vo
 
 /** Puts the answer to the reviewer agent or, with none, to a person. Only a person can turn an answer down. */
 export async function reviewMove(work: Work, answer: string): Promise<Move | null> {
+  if (!(await reasonToReview(work))) {
+    await succeedWork(work, answer);
+    return null;
+  }
   const reviewer = await advisorOf(work, "reviewer");
   if (!reviewer || reviewer.name === work.delegation.agent) {
     await askPerson(work, answer);

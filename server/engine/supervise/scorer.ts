@@ -14,7 +14,8 @@ export type ScorerStart = {
   judge: Agent | undefined;
   task: string;
   toolResults: string[];
-  notes: string[];
+  /** How many tokens the run's budget has left for this turn and its judging. */
+  spareTokens: number;
 };
 
 type Score = "drift" | "quality";
@@ -69,8 +70,8 @@ export class Scorer {
   }
 
   private async measureDrift(output: string, finished: boolean, signal: AbortSignal): Promise<void> {
-    const { thresholds, task, toolResults, notes } = this.start;
-    const input = { task, output, context: [...toolResults, ...notes] };
+    const { thresholds, task, toolResults } = this.start;
+    const input = { task, output, context: toolResults };
     const { drift, fault } = await scoreDrift(input, thresholds.embeddings, signal);
     if (signal.aborted) return;
     this.drift = drift;
@@ -87,6 +88,11 @@ export class Scorer {
     const { thresholds, judge, task, toolResults } = this.start;
     if (!judge) return;
     const question = qualityQuestion(task, answer, toolResults, finished);
+    const needed = estimateTokens(answer.length + question.instructions.length + question.text.length);
+    if (this.usage.inputTokens + this.usage.outputTokens + needed > this.start.spareTokens) {
+      this.remarks.quality = "Unscored: the run's budget has no room for the judge.";
+      return;
+    }
     const { text, fault, usage } = await consult(judge, question, thresholds.maxIdleSeconds, signal);
     this.usage = addUsage(this.usage, usage);
     if (signal.aborted) return;

@@ -4,7 +4,7 @@ import { secretNames } from "@/server/connectors/secret-values";
 import type { Agent } from "@/server/contract/agent";
 import type { Usage } from "@/server/contract/outcomes";
 import type { Readings } from "@/server/contract/supervision";
-import { type Breach, rounded } from "@/server/rules/monitors";
+import { type Breach, incompleteness, rounded } from "@/server/rules/monitors";
 import { changeRun } from "@/server/store/run-change";
 import { readSecrets } from "@/server/store/secrets";
 import { type GaugeStart, Gauges } from "../supervise/gauges";
@@ -72,7 +72,10 @@ export class Reply {
       await this.scorer.stop();
       await this.log.close();
     }
-    if (this.end?.calls.length === 0 && !this.breach) await this.scorer.conclude(this.log.text.text, interrupts.all);
+    if (this.end?.calls.length !== 0) return;
+    const answer = this.log.text.text;
+    this.breach ??= incompleteness(answer, this.end.finishReason, this.request.toolResults.length > 0);
+    if (!this.breach) await this.scorer.conclude(answer, interrupts.all);
   }
 
   private async stream(signal: AbortSignal): Promise<void> {

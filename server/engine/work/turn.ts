@@ -103,9 +103,9 @@ export async function beginTurn(work: Work, repeats: number): Promise<Move | nul
     ...{ runId: delegation.runId, delegationId: delegation.id, turn, agent, prompt, thresholds, allowance, repeats },
     ...{ workedMs: delegation.workedMs, tokens: delegation.outputTokens, wrappingUp: delegation.wrappingUp },
     judge: await advisorOf(work, "judge"),
-    task: step.task,
+    task: [step.task, ...step.steering].join("\n\n"),
     toolResults: toolResultsOf(work),
-    notes: [...work.turns.flatMap(({ notes }) => notes), ...delegation.notes],
+    spareTokens: allowance?.room ?? Infinity,
     newNotes: delegation.notes.length,
   };
   return async (interrupts) => {

@@ -162,6 +162,7 @@ CREATE TABLE "step" (
     "capability" TEXT,
     "task" TEXT NOT NULL,
     "reviewed" BOOLEAN NOT NULL,
+    "steering" TEXT[],
     "role" TEXT NOT NULL,
     "pinned" BOOLEAN NOT NULL,
     "resumed" BOOLEAN NOT NULL,

@@ -1,0 +1,16 @@
+import { HAND_OFF } from "@/server/contract/tool";
+import type { History } from "@/server/rules/repeats";
+import { callsForStep } from "@/server/store/calls";
+import type { Work } from "../work/work";
+
+export async function historyOf({ change, delegation, step, calls, thresholds }: Work): Promise<History> {
+  // Other agents' calls exist only where the step has been taken over, handed on or split.
+  const shared = delegation.replacesId || step.resumed || step.callId || calls.some(({ tool }) => tool === HAND_OFF);
+  const all = shared ? await callsForStep(change.tx, step.runId, step.rootId) : [];
+  const { tools } = await change.currentRegistry();
+  return {
+    own: calls,
+    others: all.filter(({ delegationId }) => delegationId !== delegation.id),
+    mostTimes: (tool) => (tools.get(tool)?.polls ? Infinity : thresholds.maxRepeats),
+  };
+}

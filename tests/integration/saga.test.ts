@@ -1,0 +1,140 @@
+import { expect, test } from "vitest";
+import { latch, useStage } from "../support/stage";
+
+const stage = useStage();
+
+/** Steps a, b and c, each calling one tool. `answers` scripts a call by its `do`; the tool keeps the ledger. */
+async function booking(answers = {}, rules = []) {
+  const tool = await stage.tool("book", {}, (args) => answers[args.do]?.() ?? { body: { id: 7, of: args.do } });
+  await stage.policy([
+    { tool, decision: "approve" },
+    ...rules.map(([what, decision]) => ({ tool, when: `args.do == '${what}'`, decision })),
+  ]);
+  const steps = ["a", "b", "c"].map((name) => ({
+    name,
+    action: { tool, args: { do: name } },
+    compensation: { tool, args: { do: `undo ${name}`, id: `{{ steps.${name}.id }}` } },
+  }));
+  const id = await stage.start({ pattern: "saga", steps });
+  return { id, tool, steps, ledger: () => stage.sent(tool).map((args) => args.do) };
+}
+
+const refuses = () => ({ status: 409, body: "Sold out" });
+
+test("a saga that succeeds undoes nothing", async () => {
+  const { id, ledger } = await booking();
+  expect(await stage.reaches(id, "succeeded")).toMatchObject({ result: { compensated: [] }, agents: [] });
+  expect(ledger()).toEqual(["a", "b", "c"]);
+});
+
+test("a failed step is followed by compensation in reverse, which can use its action's result", async () => {
+  const { id, tool, ledger } = await booking({ c: refuses });
+  const run = await stage.reaches(id, "failed");
+  expect(ledger()).toEqual(["a", "b", "c", "undo b", "undo a"]);
+  expect(stage.sent(tool).at(-1).id).toBe(7);
+  expect(run.result.compensated).toEqual(["b", "a"]);
+  expect(run.failure).toEqual({
+    reason: "tool_error",
+    message: expect.stringMatching(/Step c failed.*Sold out.*Undone: b, a/s),
+  });
+});
+
+test("a blocked step and a rejected one unwind it too", async () => {
+  const blocked = await booking({}, [["c", "block"]]);
+  const rejected = await booking({}, [["b", "escalate"]]);
+  await stage.decide((await stage.openItems(rejected.id))[0], { decision: "reject" });
+  expect((await stage.reaches(blocked.id, "failed")).failure.reason).toBe("blocked");
+  expect((await stage.reaches(rejected.id, "failed")).failure.reason).toBe("rejected");
+  expect([blocked.ledger(), rejected.ledger()]).toEqual([
+    ["a", "b", "undo b", "undo a"],
+    ["a", "undo a"],
+  ]);
+});
+
+test("cancel unwinds it through the gate, across a crash, once each", async () => {
+  const { id, ledger } = await booking({}, [
+    ["c", "escalate"],
+    ["undo a", "escalate"],
+  ]);
+  await stage.openItems(id);
+  await stage.signal(id, { type: "cancel" });
+  await stage.until(async () => (await stage.allItems(id)).map(({ status }) => status)).toEqual(["void", "open"]);
+  expect((await stage.signal(id, { type: "cancel" })).status).toBe(200);
+  await stage.server.kill();
+  await stage.server.restart();
+
+  await stage.decide((await stage.openItems(id))[0], { decision: "approve" });
+  expect(await stage.reaches(id, "cancelled")).toMatchObject({
+    result: { compensated: ["b", "a"] },
+    output: "Undone: b, a.",
+  });
+  expect(ledger()).toEqual(["a", "b", "undo b", "undo a"]);
+});
+
+test("an action in flight at a cancel is let finish, and is then undone", async () => {
+  const answer = latch();
+  const { id, ledger } = await booking({ b: () => answer.opened.then(() => ({ body: { id: 8 } })) });
+  await stage.until(ledger).toEqual(["a", "b"]);
+  await stage.signal(id, { type: "cancel" });
+  answer.open();
+  await stage.reaches(id, "cancelled");
+  expect(ledger()).toEqual(["a", "b", "undo b", "undo a"]);
+});
+
+test("a compensation cut short by a crash is not sent again unasked", async () => {
+  const { id, ledger } = await booking({ c: refuses, "undo b": () => ({ hang: true }) });
+  await stage.until(ledger).toContain("undo b");
+  await stage.server.kill();
+  await stage.server.restart();
+  const [item] = await stage.openItems(id);
+  expect(item.kind).toBe("unknown_outcome");
+  await stage.decide(item, { decision: "approve" });
+  expect((await stage.reaches(id, "failed")).result.compensated).toEqual(["b", "a"]);
+  expect(ledger()).toEqual(["a", "b", "c", "undo b", "undo a"]);
+});
+
+test.each([
+  [{ decision: "retry" }, ["undo b", "undo b", "undo a"], ["b", "a"], []],
+  [{ decision: "approve", output: "Undid it by phone" }, ["undo b", "undo a"], ["b", "a"], []],
+  [{ decision: "reject" }, ["undo b", "undo a"], ["a"], ["b"]],
+])(
+  "a compensation that fails goes to the inbox, where %j settles it",
+  async (decision, calls, compensated, notCompensated) => {
+    const answers = [refuses(), {}];
+    const { id, ledger } = await booking({ c: refuses, "undo b": () => answers.shift() });
+    const [item] = await stage.openItems(id);
+    expect(item).toMatchObject({ kind: "stuck", reason: expect.stringContaining("Step b could not be undone") });
+    await stage.decide(item, decision);
+    expect((await stage.reaches(id, "failed")).result).toEqual({ compensated, notCompensated });
+    expect(ledger().slice(3)).toEqual(calls);
+  },
+);
+
+test("retry does again what was undone, but not what still stands", async () => {
+  const answers = [refuses(), {}];
+  const { tool, steps, ledger, id: first } = await booking();
+  await stage.reaches(first, "succeeded");
+  stage.tools.script(tool, (args) => (args.do === "c" ? answers.shift() : { body: { id: 1 } }));
+  const id = await stage.start({
+    pattern: "saga",
+    steps: [{ name: "a", action: steps[0].action }, steps[1], steps[2]],
+  });
+  expect((await stage.reaches(id, "failed")).failure.message).toContain("Undone: b. Not undone: a.");
+  await stage.signal(id, { type: "retry" });
+  expect((await stage.reaches(id, "succeeded")).result.compensated).toEqual([]);
+  expect(ledger().slice(3)).toEqual(["a", "b", "c", "undo b", "b", "c"]);
+});
+
+test("agents can act and compensate, even when the budget is what ran out", async () => {
+  const [doer, undoer] = [
+    await stage.agent(() => ({ text: "Booked seat 4", usage: { input: 400, output: 100 } })),
+    await stage.agent(() => "Released"),
+  ];
+  const steps = [
+    { name: "a", action: { agent: doer }, compensation: { agent: undoer } },
+    { name: "b", action: { agent: doer } },
+  ];
+  const run = await stage.reaches(await stage.start({ pattern: "saga", steps, budget: { tokens: 510 } }), "failed");
+  expect([run.failure.reason, run.result.compensated]).toEqual(["budget_exceeded", ["a"]]);
+  expect(stage.model.requests(undoer)[0].lastText).toContain("Booked seat 4");
+});
