@@ -10,6 +10,7 @@ import { readHeads } from "@/server/store/resource-versions";
 import { deleteSecret, listSecrets, setSecret } from "@/server/store/secrets";
 
 function secretsOf(resource: Resource): string[] {
+  if (resource.kind === "Thresholds") return secretNames(resource.embeddings);
   return "connector" in resource ? secretNames(resource.connector) : [];
 }
 
