@@ -3,8 +3,8 @@ import type { ReactNode } from "react";
 import { LIMITS } from "@/server/contract/limits";
 import { Button, IconButton } from "../ui/button";
 import { Input } from "../ui/field";
-
-export type LabelRow = { id: number; name: string; value: string };
+import { Fault } from "./fault";
+import type { LabelRow } from "./run-draft";
 
 type LabelsEditorProps = { rows: LabelRow[]; error?: string; onChange: (rows: LabelRow[]) => void };
 
@@ -12,6 +12,8 @@ export function LabelsEditor({ rows, error, onChange }: LabelsEditorProps): Reac
   function change(id: number, changes: Partial<LabelRow>): void {
     onChange(rows.map((row) => (row.id === id ? { ...row, ...changes } : row)));
   }
+  const twice = rows.find((row, index) => row.name && rows.findIndex(({ name }) => name === row.name) < index);
+  const clash = twice && `Two labels are named "${twice.name}".`;
   return (
     <fieldset className="flex flex-col items-start gap-2">
       <legend className="mb-1.5 font-medium">Labels</legend>
@@ -21,7 +23,8 @@ export function LabelsEditor({ rows, error, onChange }: LabelsEditorProps): Reac
             aria-label="Label name"
             placeholder="ticket"
             required
-            autoFocus
+            autoFocus={name === ""}
+            ref={(input) => input?.setCustomValidity((id === twice?.id && clash) || "")}
             value={name}
             onChange={(event) => change(id, { name: event.target.value })}
           />
@@ -34,11 +37,7 @@ export function LabelsEditor({ rows, error, onChange }: LabelsEditorProps): Reac
           <IconButton icon={X} label="Remove label" onClick={() => onChange(rows.filter((row) => row.id !== id))} />
         </div>
       ))}
-      {error && (
-        <p role="alert" className="text-bad text-xs first-letter:uppercase">
-          {error}
-        </p>
-      )}
+      <Fault>{clash ?? error}</Fault>
       <Button
         size="sm"
         icon={Plus}

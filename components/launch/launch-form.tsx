@@ -1,83 +1,146 @@
-import { Play } from "lucide-react";
-import { type ReactNode, type SyntheticEvent, useState } from "react";
-import type { Agent } from "@/server/contract/agent";
+import { useMutation } from "@tanstack/react-query";
+import { BookmarkPlus, Code, Play } from "lucide-react";
+import { type ReactNode, useEffect, useMemo, useRef, useState } from "react";
+import { badInput } from "@/server/contract/errors";
+import type { RunRequestInput } from "@/server/contract/run-request";
+import type { JsonObject } from "@/server/contract/values";
 import { problemAt, problemsOf } from "../data/errors";
-import { useUrlState } from "../data/url-state";
+import { api } from "../data/trpc";
+import { asText } from "../registry/draft";
+import { DraftContext } from "../registry/draft-context";
+import { useLeaveGuard } from "../registry/use-leave-guard";
 import { Button } from "../ui/button";
-import { Field, Input, Textarea } from "../ui/field";
+import { Confirm } from "../ui/confirm";
+import { Field, Textarea } from "../ui/field";
 import { ErrorNotice } from "../ui/states";
-import { type LabelRow, LabelsEditor } from "./labels-editor";
-import { type Step, StepPicker } from "./step-picker";
+import { readSource } from "./item-source";
+import { ItemsField } from "./items-field";
+import { PatternFields } from "./pattern-fields";
+import { PatternPicker } from "./pattern-picker";
+import { PATTERNS } from "./patterns";
+import { changed, draftFrom, fieldsOf, type RunDraft, requestOf } from "./run-draft";
+import { RunOptions } from "./run-options";
+import { SaveTemplate } from "./save-template";
+import { useProblems } from "./use-problems";
 import { useStartRun } from "./use-start-run";
+import { YamlView } from "./yaml-view";
 
-export function LaunchForm({ agents }: { agents: Agent[] }): ReactNode {
-  const [linked] = useUrlState("agent");
-  const [task, setTask] = useState("");
-  const [step, setStep] = useState<Step>(() => ({ agent: agents.find(({ name }) => name === linked)?.name }));
-  const [priority, setPriority] = useState("5");
-  const [labels, setLabels] = useState<LabelRow[]>([]);
+type LaunchFormProps = { initial: JsonObject; templateName?: string };
+
+export function LaunchForm({ initial, templateName }: LaunchFormProps): ReactNode {
+  const form = useRef<HTMLFormElement>(null);
+  const [draft, setDraft] = useState(() => draftFrom(initial));
+  const [edited, setEdited] = useState(false);
+  const [overlay, setOverlay] = useState<"yaml" | "template" | null>(null);
+  const { pattern } = draft;
+  const reading = useMemo(() => readSource(draft.items), [draft.items]);
+  const request = useMemo(() => requestOf(draft, reading.items), [draft, reading]);
+
   const start = useStartRun();
-  const problems = problemsOf(start.error);
-  const twice = labels.find((row, index) => row.name && labels.findIndex(({ name }) => name === row.name) < index);
+  const vet = useMutation({
+    mutationFn: (sent: JsonObject) => api.runs.check.mutate({ request: sent }),
+    onSuccess: ({ problems }) => problems.length === 0 && setOverlay("template"),
+  });
+  const guard = useLeaveGuard(edited && !start.isSuccess);
+  const advice = useProblems(request);
 
-  function submit(event: SyntheticEvent): void {
-    event.preventDefault();
-    if (twice) return;
-    start.mutate({
-      task,
-      ...step,
-      priority: Number(priority),
-      labels: Object.fromEntries(labels.map(({ name, value }) => [name, value])),
-    });
+  // A refusal is about one request, and gives way to fresh advice as soon as that changes.
+  const startError = start.variables === request ? start.error : null;
+  const vetted = vet.variables === request ? vet : undefined;
+  const refused = vetted?.data?.problems.length ? vetted.data.problems : problemsOf(startError);
+  const problems = refused.length > 0 ? refused : advice;
+  const attempted = !start.isIdle || !vet.isIdle;
+
+  useEffect(() => {
+    if (start.error || vet.data) form.current?.querySelector<HTMLElement>("[aria-invalid=true]")?.focus();
+  }, [start.error, vet.data]);
+
+  function edit(change: (current: RunDraft) => RunDraft): void {
+    setDraft(change);
+    setEdited(true);
   }
 
+  const value = fieldsOf(draft);
   return (
-    <form
-      onSubmit={submit}
-      onKeyDown={(event) =>
-        event.key === "Enter" && (event.metaKey || event.ctrlKey) && event.currentTarget.requestSubmit()
-      }
-      className="flex flex-col gap-4"
+    <DraftContext
+      value={{ value, problems, attempted, isNew: true, change: (path, next) => edit((it) => changed(it, path, next)) }}
     >
-      <Field label="Task" error={problemAt(problems, "task")}>
-        <Textarea
-          rows={4}
-          required
-          autoFocus
-          placeholder="What should be done?"
-          value={task}
-          onChange={(event) => setTask(event.target.value)}
-        />
-      </Field>
-      <div className="grid gap-4 sm:grid-cols-[1fr_11rem]">
-        <StepPicker
-          agents={agents}
-          value={step}
-          onChange={setStep}
-          error={problemAt(problems, "agent") ?? problemAt(problems, "capability")}
-        />
-        <Field label="Priority" hint="0 to 10. Higher goes first." error={problemAt(problems, "priority")}>
-          <Input
-            type="number"
-            min={0}
-            max={10}
+      <form
+        ref={form}
+        onSubmit={(event) => {
+          event.preventDefault();
+          start.mutate(request as RunRequestInput);
+        }}
+        onKeyDown={(event) => {
+          if (event.key !== "Enter") return;
+          if (event.metaKey || event.ctrlKey) event.currentTarget.requestSubmit();
+          // Enter in a step's name must not start a half-written run.
+          if (event.target instanceof HTMLInputElement) event.preventDefault();
+        }}
+        className="flex flex-col gap-4"
+      >
+        <PatternPicker value={pattern} onChange={(next) => setDraft((it) => ({ ...it, pattern: next }))} />
+        <Field label="Task" error={value.task ? problemAt(problems, "task") : undefined}>
+          <Textarea
+            rows={pattern === "delegate" ? 4 : 2}
             required
-            value={priority}
-            onChange={(event) => setPriority(event.target.value)}
+            autoFocus
+            placeholder={PATTERNS[pattern].placeholder}
+            value={asText(value.task)}
+            onChange={({ target }) => edit((it) => changed(it, "task", target.value))}
           />
         </Field>
-      </div>
-      <LabelsEditor
-        rows={labels}
-        onChange={setLabels}
-        error={twice ? `Two labels are named "${twice.name}".` : problemAt(problems, "labels")}
-      />
-      {problems.length === 0 && <ErrorNotice error={start.error} />}
-      <div className="flex justify-end border-t pt-4">
-        <Button type="submit" variant="primary" icon={Play} busy={start.isPending || start.isSuccess}>
-          Start run
-        </Button>
-      </div>
-    </form>
+        {pattern === "map_reduce" && (
+          <ItemsField source={draft.items} reading={reading} onChange={(items) => edit((it) => ({ ...it, items }))} />
+        )}
+        <PatternFields pattern={pattern} itemFields={reading.fields} />
+        <RunOptions labels={draft.labels} onLabels={(labels) => edit((it) => ({ ...it, labels }))} />
+        <ErrorNotice error={refused.length > 0 ? badInput(...refused) : (startError ?? vetted?.error)} />
+        <div className="flex flex-wrap items-center gap-1 border-t pt-4">
+          <Button
+            variant="ghost"
+            icon={BookmarkPlus}
+            className="-ml-3"
+            busy={vet.isPending}
+            onClick={() => form.current?.reportValidity() && vet.mutate(request)}
+          >
+            Save as template
+          </Button>
+          <Button variant="ghost" icon={Code} onClick={() => setOverlay("yaml")}>
+            YAML
+          </Button>
+          <Button
+            type="submit"
+            variant="primary"
+            icon={Play}
+            className="ml-auto"
+            busy={start.isPending || start.isSuccess}
+          >
+            Start run
+          </Button>
+        </div>
+      </form>
+      {overlay === "yaml" && <YamlView request={request} onClose={() => setOverlay(null)} />}
+      {overlay === "template" && (
+        <SaveTemplate
+          request={request as RunRequestInput}
+          suggestedName={templateName}
+          onSaved={() => {
+            setEdited(false);
+            setOverlay(null);
+          }}
+          onClose={() => setOverlay(null)}
+        />
+      )}
+      {guard.leave && (
+        <Confirm
+          title="Discard this run?"
+          description="It has not been started or saved as a template."
+          action="Discard"
+          onConfirm={async () => guard.leave?.()}
+          onClose={guard.stay}
+        />
+      )}
+    </DraftContext>
   );
 }

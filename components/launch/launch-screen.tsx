@@ -7,8 +7,9 @@ import { useCan } from "../data/session";
 import { PageBody, PageHeader } from "../ui/page";
 import { EmptyState, ErrorState, Skeleton } from "../ui/states";
 import { GetStarted } from "./get-started";
-import { LaunchForm } from "./launch-form";
+import { LinkedForm } from "./linked-form";
 import { SampleRuns } from "./sample-runs";
+import { Templates } from "./templates";
 
 function Launcher(): ReactNode {
   const agents = useAgents();
@@ -17,7 +18,8 @@ function Launcher(): ReactNode {
   if (agents.data.length === 0) return <GetStarted />;
   return (
     <>
-      <LaunchForm agents={agents.data} />
+      <LinkedForm />
+      <Templates />
       <SampleRuns />
     </>
   );

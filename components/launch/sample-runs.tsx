@@ -1,4 +1,5 @@
 import { useQuery } from "@tanstack/react-query";
+import clsx from "clsx";
 import { Play } from "lucide-react";
 import { type ReactNode, useState } from "react";
 import { toast } from "sonner";
@@ -10,6 +11,7 @@ import { Button } from "../ui/button";
 import { Section } from "../ui/card";
 import { Confirm } from "../ui/confirm";
 import { ErrorNotice, NotAllowed } from "../ui/states";
+import { PatternGlyph } from "./pattern-glyph";
 import { useStartRun } from "./use-start-run";
 
 async function removeSamples(): Promise<void> {
@@ -39,27 +41,34 @@ export function SampleRuns(): ReactNode {
       }
     >
       <ErrorNotice error={start.error} />
-      <div className="grid gap-3 sm:grid-cols-2">
-        {samples.runs.map(({ title, description, request }) => (
-          <button
-            key={title}
-            type="button"
-            disabled={!canOperate || start.isPending || start.isSuccess}
-            onClick={() => start.mutate(request)}
-            className="flex min-w-0 flex-col gap-1 rounded-lg border p-4 text-left enabled:hover:border-line-strong enabled:hover:bg-sunken"
-          >
-            <span className="flex items-center justify-between gap-2 font-medium">
-              {title}
-              <ScriptedBadge />
-            </span>
-            <span className="text-muted">{description}</span>
-            <span className="mt-auto flex items-center gap-1.5 pt-2 font-medium text-xs">
-              <Play className="size-3" />
-              {request.task}
-            </span>
-          </button>
-        ))}
-      </div>
+      {[...new Set(samples.runs.map(({ group }) => group))].map((group) => (
+        <section key={group} aria-label={group} className="divide-y overflow-hidden rounded-lg border">
+          <div className="flex items-center justify-between bg-sunken px-3 py-1.5">
+            <h3 className="font-medium">{group}</h3>
+            <ScriptedBadge />
+          </div>
+          {samples.runs
+            .filter((run) => run.group === group)
+            .map(({ title, description, request }) => (
+              <button
+                key={title}
+                type="button"
+                title={request.task}
+                disabled={!canOperate || start.isPending || start.isSuccess}
+                onClick={() => start.mutate(request)}
+                className="relative flex w-full items-center gap-3 px-3 py-2 text-left -outline-offset-2 enabled:hover:bg-hover/60"
+              >
+                {request.pattern && <PatternGlyph pattern={request.pattern} />}
+                <span className="flex min-w-0 flex-1 gap-x-3 max-sm:flex-col sm:items-center">
+                  <span className={clsx("shrink-0 font-medium", request.pattern ? "sm:w-37" : "sm:w-48")}>{title}</span>
+                  <span className="text-muted">{description}</span>
+                </span>
+                <span className="sr-only">Run: {request.task}</span>
+                <Play className="size-3.5 text-faint" />
+              </button>
+            ))}
+        </section>
+      ))}
       {!canOperate && <NotAllowed>Only operators and admins start runs.</NotAllowed>}
       {removing && (
         <Confirm

@@ -1,35 +1,97 @@
-import type { ReactNode } from "react";
+import { type ReactNode, useState } from "react";
 import type { Agent } from "@/server/contract/agent";
+import type { Tool } from "@/server/contract/tool";
+import type { JsonObject } from "@/server/contract/values";
+import { useAgents } from "../data/agents";
+import { asText, inside, type Path } from "../registry/draft";
+import { useField } from "../registry/draft-context";
+import { ChoiceField } from "../registry/fields";
 import { Field, Select } from "../ui/field";
 
-export type Step = { agent?: string; capability?: string };
+export function agentLabel({ name, scripted }: Agent): string {
+  return scripted ? `${name} (scripted)` : name;
+}
 
-type StepPickerProps = { agents: Agent[]; value: Step; error?: string; onChange: (step: Step) => void };
+export function capabilityOptions(agents: Agent[]): Record<string, string> {
+  const names = agents.flatMap((agent) => agent.capabilities.map(({ name }) => name)).sort();
+  return Object.fromEntries(names.map((name) => [name, name]));
+}
 
-export function StepPicker({ agents, value, error, onChange }: StepPickerProps): ReactNode {
-  const capabilities = [...new Set(agents.flatMap((agent) => agent.capabilities.map(({ name }) => name)))].sort();
-  const hint = value.capability
-    ? "Watchbill picks an agent that has this capability."
-    : agents.find(({ name }) => name === value.agent)?.description;
+type StepPickerProps = {
+  path: Path;
+  label: string;
+  /** Offered beside the agents. `onSwitch` is called first when the step moves to or from one. */
+  tools?: Tool[];
+  onSwitch?: (tool: string | undefined) => void;
+};
+
+/** Who does a step. */
+export function StepPicker({ path, label, tools = [], onSwitch }: StepPickerProps): ReactNode {
+  const agents = useAgents().data ?? [];
+  const agent = useField(inside(path, "agent"));
+  const capability = useField(inside(path, "capability"));
+  const tool = useField(inside(path, "tool"));
+  const [standInAsked, setStandInAsked] = useState(false);
+
+  const capabilities = capabilityOptions(agents);
+  const groups = [
+    { title: "Agents", key: "agent", options: agents.map((it) => [it.name, agentLabel(it)]) },
+    { title: "Capabilities", key: "capability", options: Object.entries(capabilities) },
+    { title: "Tools, called directly", key: "tool", options: tools.map(({ name }) => [name, name]) },
+  ].filter(({ options }) => options.length > 0);
+  const choices: [string, unknown][] = Object.entries({ tool: tool.value, agent: agent.value, capability: capability.value });
+  const [kind, name] = choices.find(([, value]) => value !== undefined) ?? [];
+  const chosen = JSON.stringify(kind ? { [kind]: name } : {});
+  const isListed = groups.some(({ key, options }) => key === kind && options.some(([option]) => option === name));
+  const hasStandIn = kind === "agent" && (standInAsked || capability.value !== undefined);
+
+  function choose(next: JsonObject): void {
+    if (next.tool !== tool.value) onSwitch?.(next.tool === undefined ? undefined : asText(next.tool));
+    agent.set(next.agent);
+    if (!(hasStandIn && next.agent)) capability.set(next.capability);
+  }
+
+  const hint =
+    kind === "capability"
+      ? "Watchbill picks an agent that has this capability."
+      : (kind === "tool" ? tools : agents).find((it) => it.name === name)?.description;
   return (
-    <Field label="Agent or capability" hint={hint} error={error}>
-      <Select value={JSON.stringify(value)} onChange={(event) => onChange(JSON.parse(event.target.value))}>
-        <option value="{}">Let Watchbill choose</option>
-        <optgroup label="Agents">
-          {agents.map(({ name, scripted }) => (
-            <option key={name} value={JSON.stringify({ agent: name })}>
-              {scripted ? `${name} (scripted)` : name}
-            </option>
+    <div className="flex min-w-0 flex-col gap-3">
+      <Field
+        label={label}
+        hint={hint}
+        error={tool.error ?? agent.error ?? (hasStandIn ? undefined : capability.error)}
+        aside={
+          kind === "agent" &&
+          !hasStandIn && (
+            <button type="button" className="link" onClick={() => setStandInAsked(true)}>
+              Allow a stand-in
+            </button>
+          )
+        }
+      >
+        <Select value={chosen} onChange={(event) => choose(JSON.parse(event.target.value))}>
+          <option value="{}">Let Watchbill choose</option>
+          {kind && !isListed && <option value={chosen}>{String(name)}</option>}
+          {groups.map(({ title, key, options }) => (
+            <optgroup key={key} label={title}>
+              {options.map(([option, text]) => (
+                <option key={option} value={JSON.stringify({ [key]: option })}>
+                  {text}
+                </option>
+              ))}
+            </optgroup>
           ))}
-        </optgroup>
-        <optgroup label="Capabilities">
-          {capabilities.map((capability) => (
-            <option key={capability} value={JSON.stringify({ capability })}>
-              {capability}
-            </option>
-          ))}
-        </optgroup>
-      </Select>
-    </Field>
+        </Select>
+      </Field>
+      {hasStandIn && (
+        <ChoiceField
+          path={inside(path, "capability")}
+          label="Stand-in"
+          options={{ "": "None", ...capabilities }}
+          hint="If the agent fails, another with this capability takes over."
+        />
+      )}
+    </div>
   );
 }
