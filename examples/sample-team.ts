@@ -5,6 +5,7 @@ import { accountClerk } from "./agents/account-clerk";
 import { refundClerk } from "./agents/refund-clerk";
 import type { SampleRun } from "./agents/script";
 import { SCRIPTS } from "./agents/scripts";
+import { PATTERN_RUNS } from "./patterns/runs";
 import { REHEARSAL_RUNS } from "./rehearsals/runs";
 import { SAMPLE_THRESHOLDS } from "./sample-thresholds";
 import { SHOP_POLICY } from "./shop/policy";
@@ -46,7 +47,8 @@ const SHOP_RUNS: SampleRun[] = [
   },
 ];
 
-export const SAMPLE_RUNS: SampleRun[] = [...SHOP_RUNS, ...REHEARSAL_RUNS].map((run) => ({
-  ...run,
-  request: { ...run.request, thresholds: SAMPLE_THRESHOLDS.name },
-}));
+const GROUPS = { "Policy and approval": SHOP_RUNS, Supervision: REHEARSAL_RUNS, Patterns: PATTERN_RUNS };
+
+export const SAMPLE_RUNS: (SampleRun & { group: string })[] = Object.entries(GROUPS).flatMap(([group, runs]) =>
+  runs.map((run) => ({ ...run, group, request: { ...run.request, thresholds: SAMPLE_THRESHOLDS.name } })),
+);

@@ -101,7 +101,9 @@ export function ItemsField({ source, reading, onChange }: ItemsFieldProps): Reac
             onChange={({ target }) => onChange({ ...source, format: ITEM_FORMATS.find((it) => it === target.value) })}
           >
             <option value="">
-              {format || reading.problems.length > 0 ? "Detect the format" : `Detected: ${FORMAT_NAMES[reading.format]}`}
+              {format || reading.problems.length > 0
+                ? "Detect the format"
+                : `Detected: ${FORMAT_NAMES[reading.format]}`}
             </option>
             {ITEM_FORMATS.map((it) => (
               <option key={it} value={it}>

@@ -39,7 +39,11 @@ export function StepPicker({ path, label, tools = [], onSwitch }: StepPickerProp
     { title: "Capabilities", key: "capability", options: Object.entries(capabilities) },
     { title: "Tools, called directly", key: "tool", options: tools.map(({ name }) => [name, name]) },
   ].filter(({ options }) => options.length > 0);
-  const choices: [string, unknown][] = Object.entries({ tool: tool.value, agent: agent.value, capability: capability.value });
+  const choices: [string, unknown][] = Object.entries({
+    tool: tool.value,
+    agent: agent.value,
+    capability: capability.value,
+  });
   const [kind, name] = choices.find(([, value]) => value !== undefined) ?? [];
   const chosen = JSON.stringify(kind ? { [kind]: name } : {});
   const isListed = groups.some(({ key, options }) => key === kind && options.some(([option]) => option === name));

@@ -1,3 +1,4 @@
+import { PATTERN_SCRIPTS } from "../patterns/scripts";
 import { drifter } from "../rehearsals/drifter";
 import { judge } from "../rehearsals/judge";
 import { lead } from "../rehearsals/lead";
@@ -32,4 +33,5 @@ export const SCRIPTS: Script[] = [
   trainee,
   understudy,
   judge,
+  ...PATTERN_SCRIPTS,
 ];

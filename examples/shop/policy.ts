@@ -16,6 +16,7 @@ export const SHOP_POLICY: z.input<typeof policySchema> = {
       reason: "Refunds above 1000 need a person's approval.",
     },
     { name: "customer-email", tool: "shop_send_email", decision: "approve" },
+    { name: "voucher-taken-back", tool: "shop_revoke_voucher", decision: "approve" },
     { name: "small-voucher", tool: "shop_give_voucher", when: "args.amount <= 50", decision: "approve" },
     {
       name: "large-voucher",

@@ -75,6 +75,13 @@ export const SHOP_TOOLS: ShopTool[] = [
     run: (args) => accept({ customer: args.customer, voucher: args.amount }),
   }),
   shopTool({
+    name: "shop_revoke_voucher",
+    description: "Take back a voucher from a customer of the sample shop.",
+    effect: "write",
+    input: z.strictObject({ customer, amount }),
+    run: (args) => accept({ customer: args.customer, revoked: args.amount }),
+  }),
+  shopTool({
     name: "shop_delete_customer",
     description: "Delete the record of a customer of the sample shop.",
     effect: "write",
