@@ -1,16 +1,9 @@
 import type { Tx } from "./database";
-import { type CallRow, orDbNull } from "./rows";
+import { insertRows, patchRow } from "./row-sql";
+import type { CallRow } from "./rows";
 
 export async function insertCalls(tx: Tx, calls: CallRow[]): Promise<void> {
-  await tx.call.createMany({
-    data: calls.map((call) => ({
-      ...call,
-      opaque: orDbNull(call.opaque),
-      proposedArgs: orDbNull(call.proposedArgs),
-      args: orDbNull(call.args),
-      judgement: orDbNull(call.judgement),
-    })),
-  });
+  await insertRows(tx, "call", calls);
 }
 
 export async function loadCalls(tx: Tx, delegationId: string): Promise<CallRow[]> {
@@ -20,14 +13,8 @@ export async function loadCalls(tx: Tx, delegationId: string): Promise<CallRow[]
   })) as CallRow[];
 }
 
-export type CallPatch = Partial<
-  Pick<CallRow, "status" | "effect" | "args" | "judgement" | "escalated" | "comment" | "attempts" | "result">
->;
-
-export async function updateCall(tx: Tx, call: CallRow, patch: CallPatch): Promise<void> {
-  const data = { ...patch, args: orDbNull(patch.args), judgement: orDbNull(patch.judgement) };
-  await tx.call.updateMany({ where: { id: call.id }, data });
-  Object.assign(call, patch);
+export async function updateCall(tx: Tx, call: CallRow, patch: Partial<CallRow>): Promise<void> {
+  await patchRow(tx, "call", call, patch);
 }
 
 /** Every call made for a step of the pattern, by whichever agent. */

@@ -9,11 +9,24 @@ const POOL_SIZE = 16;
 
 let client: PrismaClient | undefined;
 
+const MOST_PREPARED = 500;
+const statementNames = new Map<string, string>();
+
+/** A named statement is parsed once for each connection. The empty name is Postgres's for one that is not kept. */
+function nameOf(sql: string): string {
+  if (!statementNames.has(sql) && statementNames.size < MOST_PREPARED)
+    statementNames.set(sql, `s${statementNames.size}`);
+  return statementNames.get(sql) ?? "";
+}
+
 export function openDatabase(connectionString: string): void {
   const adapter = new PrismaPg(
     // The adapter reads and writes times without their zone.
     { connectionString, max: POOL_SIZE, connectionTimeoutMillis: 30_000, options: "-c TimeZone=UTC" },
-    { onPoolError: (error) => log.warn({ cause: error.message }, "lost an idle database connection") },
+    {
+      statementNameGenerator: ({ sql }) => nameOf(sql),
+      onPoolError: (error) => log.warn({ cause: error.message }, "lost an idle database connection"),
+    },
   );
   client = new PrismaClient({ adapter, transactionOptions: { maxWait: 30_000, timeout: 60_000 } });
 }

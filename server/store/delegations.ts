@@ -1,6 +1,7 @@
 import type { Amount } from "@/server/rules/budget";
 import type { Tx } from "./database";
-import { type DelegationRow, orDbNull } from "./rows";
+import { insertRows, patchRow } from "./row-sql";
+import type { DelegationRow } from "./rows";
 
 export type NewDelegation = Pick<
   DelegationRow,
@@ -19,11 +20,13 @@ export type NewDelegation = Pick<
 >;
 
 export async function insertDelegation(tx: Tx, delegation: NewDelegation): Promise<void> {
-  await tx.delegation.createMany({ data: { ...delegation, state: "queued" } });
+  await insertRows(tx, "delegation", [{ ...delegation, state: "queued" }]);
 }
 
 export async function loadDelegation(tx: Tx, id: string): Promise<DelegationRow> {
-  return (await tx.delegation.findUniqueOrThrow({ where: { id } })) as DelegationRow;
+  const [delegation] = await tx.$queryRaw<DelegationRow[]>`SELECT * FROM delegation WHERE id = ${id}::uuid`;
+  if (!delegation) throw new Error(`There is no delegation ${id}.`);
+  return delegation;
 }
 
 export async function updateDelegation(
@@ -31,9 +34,7 @@ export async function updateDelegation(
   delegation: DelegationRow,
   patch: Partial<DelegationRow>,
 ): Promise<void> {
-  const data = { ...patch, failure: orDbNull(patch.failure) };
-  await tx.delegation.updateMany({ where: { id: delegation.id }, data });
-  Object.assign(delegation, patch);
+  await patchRow(tx, "delegation", delegation, patch);
 }
 
 export async function openDelegations(tx: Tx, runId: string, stepId?: string): Promise<DelegationRow[]> {

@@ -1,5 +1,6 @@
 import { db, type Tx } from "./database";
-import { type EscalationRow, orDbNull } from "./rows";
+import { patchRow } from "./row-sql";
+import type { EscalationRow } from "./rows";
 
 export type NewEscalation = Omit<EscalationRow, "status" | "decision" | "createdAt" | "closedAt">;
 
@@ -13,12 +14,7 @@ export async function closeEscalation(
   status: EscalationRow["status"],
   decision: EscalationRow["decision"] = null,
 ): Promise<void> {
-  const closedAt = new Date();
-  await tx.escalation.updateMany({
-    where: { id: escalation.id },
-    data: { status, closedAt, decision: orDbNull(decision) },
-  });
-  Object.assign(escalation, { status, closedAt, decision });
+  await patchRow(tx, "escalation", escalation, { status, decision, closedAt: new Date() });
 }
 
 export type EscalationScope = { stepId?: string; delegationId?: string; callId?: string };

@@ -47,9 +47,16 @@ function toSummary(
   };
 }
 
+export async function lastSeqOf(id: string): Promise<number> {
+  const run =
+    idSchema.safeParse(id).success && (await db().run.findUnique({ where: { id }, select: { lastSeq: true } }));
+  if (!run) throw runNotFound(id);
+  return run.lastSeq;
+}
+
 export async function existingRun(id: string): Promise<string> {
-  if (idSchema.safeParse(id).success && (await db().run.count({ where: { id } })) > 0) return id;
-  throw runNotFound(id);
+  await lastSeqOf(id);
+  return id;
 }
 
 /** With `brief`, a large run comes without its items and outputs, and with its newest delegations and `include`'s. */

@@ -12,7 +12,6 @@ import type { Effect } from "@/server/contract/tool";
 import type { JsonObject } from "@/server/contract/values";
 import type { Ruling } from "@/server/rules/patterns/plan";
 import type * as Model from "./generated/client";
-import { Prisma } from "./generated/client";
 
 /** Prisma knows a column as text or JSON; these say what it holds. */
 type Narrow<Row, Columns> = Omit<Row, keyof Columns> & Columns;
@@ -77,8 +76,3 @@ export type EscalationRow = Narrow<
   Model.Escalation,
   { kind: EscalationKind; status: EscalationStatus; evidence: Evidence; decision: Escalation["decision"] }
 >;
-
-/** Prisma refuses a plain null for a JSON column, and wants to be told that SQL's NULL is meant. */
-export function orDbNull<Value>(value: Value | null): Value | typeof Prisma.DbNull {
-  return value === null ? Prisma.DbNull : value;
-}

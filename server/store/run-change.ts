@@ -8,7 +8,8 @@ import type { Prisma } from "./generated/client";
 import { announce, type Notice, publish } from "./notices";
 import { runNotFound } from "./read-runs";
 import { registryAt } from "./registry";
-import { orDbNull, type RunRow } from "./rows";
+import { insertSql, updateSql } from "./row-sql";
+import type { RunRow } from "./rows";
 
 /** A run without its large columns, which most changes have no use for. */
 export type LockedRun = Omit<RunRow, "task" | "request" | "output" | "result" | "idempotencyKey">;
@@ -63,17 +64,16 @@ export class RunChange {
   }
 
   async flush(): Promise<void> {
+    if (this.events.length === 0 && Object.keys(this.patch).length === 0) return;
     const { id, lastSeq } = this.run;
-    if (this.events.length > 0) {
-      await this.tx.event.createMany({ data: this.events.map((event) => ({ ...event, runId: id })) });
-    } else if (Object.keys(this.patch).length === 0) {
-      return;
+    const patch = { ...this.patch, lastSeq };
+    const events = this.events.map((event) => ({ ...event, runId: id }));
+    const update = updateSql("run", patch);
+    if (events.length === 0) await this.tx.$executeRawUnsafe(update, id, JSON.stringify(patch));
+    else {
+      const both = `WITH logged AS (${insertSql("event", events, "$3")}) ${update}`;
+      await this.tx.$executeRawUnsafe(both, id, JSON.stringify(patch), JSON.stringify(events));
     }
-    const { result, failure } = this.patch;
-    await this.tx.run.updateMany({
-      where: { id },
-      data: { ...this.patch, lastSeq, result: orDbNull(result), failure: orDbNull(failure) },
-    });
   }
 
   publish(): void {
@@ -140,7 +140,12 @@ export async function createRun(run: NewRun, body: Body<void>): Promise<boolean>
   const keyTaken = Symbol();
   async function insert(tx: Tx): Promise<RunChange> {
     const [row] = await tx.run.createManyAndReturn({
-      data: { ...run, request: run.request as Prisma.InputJsonObject, budget: orDbNull(run.budget), status: "queued" },
+      data: {
+        ...run,
+        request: run.request as Prisma.InputJsonObject,
+        budget: run.budget ?? undefined,
+        status: "queued",
+      },
       omit: { task: true, request: true, output: true, result: true },
       skipDuplicates: true,
     });

@@ -2,27 +2,21 @@ import type { StepStatus } from "@/server/contract/steps";
 import type { EndedStep } from "@/server/rules/patterns/plan";
 import { db, type Tx } from "./database";
 import { Prisma } from "./generated/client";
-import { orDbNull, type StepRow } from "./rows";
+import { insertRows, patchRow } from "./row-sql";
+import type { StepRow } from "./rows";
 
-/** As one JSON parameter: a map stage has tens of thousands of rows. */
 export async function insertSteps(tx: Tx, steps: StepRow[]): Promise<void> {
-  await tx.$executeRaw`INSERT INTO step SELECT * FROM json_populate_recordset(NULL::step, ${JSON.stringify(steps)}::json)`;
+  await insertRows(tx, "step", steps);
 }
 
 export async function loadStep(tx: Tx, id: string): Promise<StepRow> {
-  return (await tx.step.findUniqueOrThrow({ where: { id } })) as StepRow;
+  const [step] = await tx.$queryRaw<StepRow[]>`SELECT * FROM step WHERE id = ${id}::uuid`;
+  if (!step) throw new Error(`There is no step ${id}.`);
+  return step;
 }
 
-export async function updateStep(
-  tx: Tx,
-  step: StepRow,
-  patch: Partial<Omit<StepRow, "call" | "ruling">>,
-): Promise<void> {
-  await tx.step.updateMany({
-    where: { id: step.id },
-    data: { ...patch, need: orDbNull(patch.need), failure: orDbNull(patch.failure) },
-  });
-  Object.assign(step, patch);
+export async function updateStep(tx: Tx, step: StepRow, patch: Partial<StepRow>): Promise<void> {
+  await patchRow(tx, "step", step, patch);
 }
 
 export async function loadStages(tx: Tx, runId: string): Promise<EndedStep[][]> {

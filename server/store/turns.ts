@@ -1,12 +1,13 @@
 import type { Tx } from "./database";
-import { orDbNull, type TurnRow } from "./rows";
+import { insertRows } from "./row-sql";
+import type { TurnRow } from "./rows";
 
 export async function insertTurn(tx: Tx, turn: TurnRow): Promise<void> {
-  await tx.turn.createMany({ data: { ...turn, opaque: orDbNull(turn.opaque) } });
+  await insertRows(tx, "turn", [turn]);
 }
 
 export async function loadTurns(tx: Tx, delegationId: string): Promise<TurnRow[]> {
-  return (await tx.turn.findMany({ where: { delegationId }, orderBy: { number: "asc" } })) as TurnRow[];
+  return tx.$queryRaw<TurnRow[]>`SELECT * FROM turn WHERE "delegationId" = ${delegationId}::uuid ORDER BY number`;
 }
 
 /** How much of a turn reached the log before whoever was streaming it went away. */

@@ -6,7 +6,7 @@ import { INPUT_LIMITS } from "@/server/contract/input-limits";
 import type { ClientMessages, LiveText, ServerMessages, WatchReply } from "@/server/contract/live";
 import { idSchema } from "@/server/contract/values";
 import { parseInput } from "@/server/rules/input-faults";
-import { readRun } from "@/server/store/read-runs";
+import { lastSeqOf } from "@/server/store/read-runs";
 import { logIfOurs } from "../failures";
 import { EventFeed } from "./event-feed";
 
@@ -82,7 +82,7 @@ export class Viewer {
     const feed: EventFeed = new EventFeed(runId, after, (events) => this.deliver(feed, runId, events));
     this.feeds.set(runId, feed);
     try {
-      const { lastSeq } = await readRun(runId);
+      const lastSeq = await lastSeqOf(runId);
       if (after > lastSeq) throw badInput({ path: "after", message: `is past the run's last event, ${lastSeq}` });
     } catch (error) {
       if (this.feeds.get(runId) === feed) this.unwatch(runId);

@@ -83,7 +83,7 @@ export async function redirectRun(change: RunChange, signal: Signal): Promise<vo
   const choice = signal.agent
     ? await chooseForPerson(change, work.step, signal.agent)
     : await chooseReplacement(change, work.step);
-  if (!choice) throw new WatchbillError("CONFLICT", "No other agent can take this task. Name one in `agent`.");
+  if (!choice) throw new WatchbillError("CONFLICT", "No other agent can take this task. Name the agent that should.");
 
   const failure = { reason: "operator", message: signal.message || "An operator redirected it." } as const;
   await recordIntervention(work, { ...failure, observed: null, threshold: null }, "redirect");
