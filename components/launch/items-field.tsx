@@ -52,7 +52,15 @@ export function ItemsField({ source, reading, onChange }: ItemsFieldProps): Reac
 
   return (
     <div className="flex flex-col gap-2">
-      <Field label="Items" error={isBlank && attempted ? "Paste the items, or upload a file." : undefined}>
+      <Field
+        label="Items"
+        aside={
+          <output className="font-medium text-ink tabular-nums">
+            {reading.items.length > 0 && plural(reading.items.length, "item")}
+          </output>
+        }
+        error={isBlank && attempted ? "Paste the items, or upload a file." : undefined}
+      >
         {isFolded ? (
           <div className="flex items-center gap-2 rounded-md border bg-sunken py-1.5 pr-1.5 pl-3">
             <FileText className="text-muted" />
@@ -112,9 +120,6 @@ export function ItemsField({ source, reading, onChange }: ItemsFieldProps): Reac
             ))}
           </Select>
         )}
-        <output className="ml-auto font-medium tabular-nums">
-          {reading.items.length > 0 && plural(reading.items.length, "item")}
-        </output>
       </div>
       <ErrorNotice error={upload.error} />
       {!isBlank && faults.length > 0 && (

@@ -1,7 +1,7 @@
 import { useMutation } from "@tanstack/react-query";
 import { BookmarkPlus, Code, Play } from "lucide-react";
 import { type ReactNode, useEffect, useMemo, useRef, useState } from "react";
-import { badInput } from "@/server/contract/errors";
+import { badInput, type Problem } from "@/server/contract/errors";
 import type { RunRequestInput } from "@/server/contract/run-request";
 import type { JsonObject } from "@/server/contract/values";
 import { problemAt, problemsOf } from "../data/errors";
@@ -24,6 +24,14 @@ import { SaveTemplate } from "./save-template";
 import { useProblems } from "./use-problems";
 import { useStartRun } from "./use-start-run";
 import { YamlView } from "./yaml-view";
+
+/** The server's "steps.0.task" is the form's step 1. */
+function countedFromOne({ path, message }: Problem): Problem {
+  const place = path
+    .replace(/^(\w+)s\.(\d+)/, (_, noun: string, index: string) => `${noun} ${Number(index) + 1}`)
+    .replaceAll(".", ", ");
+  return { path: place.charAt(0).toUpperCase() + place.slice(1), message };
+}
 
 type LaunchFormProps = { initial: JsonObject; templateName?: string };
 
@@ -77,7 +85,7 @@ export function LaunchForm({ initial, templateName }: LaunchFormProps): ReactNod
           // Enter in a step's name must not start a half-written run.
           if (event.target instanceof HTMLInputElement) event.preventDefault();
         }}
-        className="flex flex-col gap-4"
+        className="mb-4 flex flex-col gap-4"
       >
         <PatternPicker value={pattern} onChange={(next) => setDraft((it) => ({ ...it, pattern: next }))} />
         <Field label="Task" error={value.task ? problemAt(problems, "task") : undefined}>
@@ -95,7 +103,9 @@ export function LaunchForm({ initial, templateName }: LaunchFormProps): ReactNod
         )}
         <PatternFields pattern={pattern} itemFields={reading.fields} />
         <RunOptions labels={draft.labels} onLabels={(labels) => edit((it) => ({ ...it, labels }))} />
-        <ErrorNotice error={refused.length > 0 ? badInput(...refused) : (startError ?? vetted?.error)} />
+        <ErrorNotice
+          error={refused.length > 0 ? badInput(...refused.map(countedFromOne)) : (startError ?? vetted?.error)}
+        />
         <div className="flex flex-wrap items-center gap-1 border-t pt-4">
           <Button
             variant="ghost"

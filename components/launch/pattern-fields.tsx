@@ -66,7 +66,12 @@ function MapReduceFields({ itemFields }: { itemFields: string[] }): ReactNode {
       <FieldRow>
         <NumberField path="concurrency" label="Items at once" placeholder="8" />
         <NumberField path="maxFailures" label="Failures allowed" placeholder="0" hint="One more fails the run." />
-        <NumberField path="reduceChars" label="Characters to reduce" placeholder="24000" hint="More goes in stages." />
+        <NumberField
+          path="reduceChars"
+          label="Characters per reduce"
+          placeholder="24000"
+          hint="More is reduced in stages."
+        />
       </FieldRow>
     </>
   );

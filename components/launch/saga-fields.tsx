@@ -56,7 +56,8 @@ function SagaStep({ path, name, variables }: ListedStep): ReactNode {
           <div className="flex items-center gap-2 text-muted">
             <Undo2 className="size-3.5" />
             <p className="flex-1">
-              If a later step fails. Here <code className="font-mono text-xs">previous</code> is this step's result.
+              <span className="mr-2 font-semibold text-ink">Compensation</span>Runs if a later step fails. Here{" "}
+              <code className="font-mono text-xs">previous</code> is this step's result.
             </p>
             <IconButton icon={X} label="Remove compensation" onClick={() => compensation.set(undefined)} />
           </div>

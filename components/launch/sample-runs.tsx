@@ -60,8 +60,8 @@ export function SampleRuns(): ReactNode {
               >
                 {request.pattern && <PatternGlyph pattern={request.pattern} />}
                 <span className="flex min-w-0 flex-1 gap-x-3 max-sm:flex-col sm:items-center">
-                  <span className={clsx("shrink-0 font-medium", request.pattern ? "sm:w-37" : "sm:w-48")}>{title}</span>
-                  <span className="text-muted">{description}</span>
+                  <span className={clsx("shrink-0 font-medium", request.pattern ? "sm:w-31" : "sm:w-42")}>{title}</span>
+                  <span className="text-muted text-xs">{description}</span>
                 </span>
                 <span className="sr-only">Run: {request.task}</span>
                 <Play className="size-3.5 text-faint" />

@@ -1,11 +1,11 @@
 import { useQuery } from "@tanstack/react-query";
 import { Play, Trash2 } from "lucide-react";
-import Link from "next/link";
 import { type ReactNode, useState } from "react";
 import type { RunRequestInput } from "@/server/contract/run-request";
 import { excerpt } from "@/server/contract/values";
 import { refresh } from "../data/live";
 import { api, trpc } from "../data/trpc";
+import { useUrlState } from "../data/url-state";
 import { asText } from "../registry/draft";
 import { everyPage } from "../registry/queries";
 import { Button, ButtonLink, IconButton } from "../ui/button";
@@ -27,6 +27,7 @@ export function Templates(): ReactNode {
     queryKey: [...trpc.templates.list.pathKey(), "every"],
     queryFn: () => everyPage((page) => api.templates.list.query(page)),
   });
+  const [loaded] = useUrlState("template");
   const start = useStartRun();
   const [removing, setRemoving] = useState<string | null>(null);
   if (!templates.data?.length) return <ErrorNotice error={templates.error} />;
@@ -43,18 +44,20 @@ export function Templates(): ReactNode {
                 <PatternGlyph pattern={pattern} />
               </span>
               <div className="min-w-0 flex-1">
-                <Link href={href} className="block truncate font-medium hover:underline">
-                  {name}
-                </Link>
+                <p className="truncate font-medium">{name}</p>
                 <p className="truncate text-muted text-xs">{excerpt(asText(request.task), 200)}</p>
               </div>
               <span className="max-w-44 truncate text-faint text-xs max-sm:hidden">
                 {updatedBy.name}, <RelativeTime at={updatedAt} />
               </span>
               <div className="flex items-center gap-1">
-                <ButtonLink size="sm" variant="ghost" href={href}>
-                  Load
-                </ButtonLink>
+                {name === loaded ? (
+                  <span className="px-2 text-faint text-xs">Loaded</span>
+                ) : (
+                  <ButtonLink size="sm" variant="ghost" href={href}>
+                    Load
+                  </ButtonLink>
+                )}
                 <Button
                   size="sm"
                   icon={Play}

@@ -54,7 +54,7 @@ export function ToolArguments({ path, schema, variables }: ToolArgumentsProps): 
   if (fields.length === 0 && !hasOthers) return null;
   return (
     <WithVariables names={variables}>
-      <div className="grid gap-3 empty:hidden sm:grid-cols-2">
+      <div className="grid gap-3 empty:hidden sm:grid-cols-2 sm:[&>:last-child:nth-child(odd)>*]:col-span-2">
         {fields.map((field) => (
           <Argument key={field.name} path={inside(path, field.name)} field={field} />
         ))}

@@ -44,7 +44,7 @@ export const PATTERN_RUNS: SampleRun[] = [
   },
   {
     title: `${REVIEWS.length} reviews, sorted`,
-    description: "A map-reduce. One review talks its agent into a blocked call, and the rest go on.",
+    description: "A map-reduce. One review provokes a blocked call, and the rest go on.",
     request: {
       pattern: "map_reduce",
       task: "Count the customers' reviews by topic",
