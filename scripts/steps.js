@@ -22,7 +22,7 @@ export function generate() {
   });
 }
 
-function buildServer() {
+export function buildServer() {
   const inputs = [LOCK, "package.json", "tsconfig.json", "server", "examples", "scripts/bundle.js"];
   return whenStale({ output: "dist", inputs }, () => {
     console.log("Building the server...");
