@@ -128,6 +128,53 @@ function toFaults(issue: z.core.$ZodIssue, prefix: Path): Fault[] {
   return [{ path, message: issue.message }];
 }
 
+function spelt(word: string, known: readonly unknown[]): string {
+  const match = known.find((name) => typeof name === "string" && name.toLowerCase() === word.toLowerCase());
+  return typeof match === "string" && !known.includes(word) ? match : word;
+}
+
+function formOf(union: z.ZodUnion, value: unknown): z.core.$ZodType | undefined {
+  if (!isJsonObject(value)) return undefined;
+  const forms = union.options.filter((option) => option instanceof z.ZodObject);
+  if (!(union instanceof z.ZodDiscriminatedUnion)) return forms.length === 1 ? forms[0] : undefined;
+  const key = union.def.discriminator;
+  const given = value[spelt(key, Object.keys(value))];
+  const form = forms.find(({ shape }) => shape[key].safeParse(withKeywordCase(shape[key], given)).success);
+  // With no form to go by, the one key is still respelt, so that the fault is found in its value.
+  return form ?? z.object({ [key]: z.unknown() });
+}
+
+/**
+ * Respells the schema's own words, its field names and its choices, where a file has them in another letter case.
+ * What the schema leaves open belongs to the user and is not touched. Nor is a key whose right spelling is there too.
+ */
+export function withKeywordCase(schema: z.core.$ZodType | undefined, value: unknown): unknown {
+  if (schema instanceof z.ZodUnion) return withKeywordCase(formOf(schema, value), value);
+  if (schema instanceof z.ZodEnum || schema instanceof z.ZodLiteral) {
+    return typeof value === "string" ? spelt(value, [...schema._zod.values]) : value;
+  }
+  if (schema instanceof z.ZodArray && Array.isArray(value)) {
+    return value.map((item) => withKeywordCase(schema.element, item));
+  }
+  if (schema instanceof z.ZodRecord && isJsonObject(value)) {
+    return Object.fromEntries(
+      Object.entries(value).map(([key, item]) => [key, withKeywordCase(schema.valueType, item)]),
+    );
+  }
+  if (schema instanceof z.ZodObject && isJsonObject(value)) {
+    const fields = Object.keys(schema.shape);
+    const respelt = new Map<string, unknown>();
+    for (const [key, item] of Object.entries(value)) {
+      const field = spelt(key, fields);
+      const isTaken = Object.hasOwn(value, field) || respelt.has(field);
+      respelt.set(isTaken ? key : field, fields.includes(field) ? withKeywordCase(schema.shape[field], item) : item);
+    }
+    return Object.fromEntries(respelt);
+  }
+  const wrapped = schema && "innerType" in schema._zod.def ? schema._zod.def.innerType : undefined;
+  return wrapped instanceof z.ZodType ? withKeywordCase(wrapped, value) : value;
+}
+
 export function checkInput<Schema extends z.ZodType>(schema: Schema, input: unknown): Checked<z.output<Schema>> {
   const bulk = bulkFault(input);
   if (bulk) return { ok: false, faults: [bulk] };

@@ -4,7 +4,7 @@ import { INPUT_LIMITS } from "@/server/contract/input-limits";
 import { LIMITS } from "@/server/contract/limits";
 import { type Resource, resourceSchema, versionInfoSchema } from "@/server/contract/resources";
 import { isJsonObject } from "@/server/contract/values";
-import { checkInput, type Fault, type Path, toProblem } from "./input-faults";
+import { checkInput, type Fault, type Path, toProblem, withKeywordCase } from "./input-faults";
 import { readDocuments, type SourceDocument } from "./read-documents";
 import { ownFaults, referenceFaults, resourceLabel } from "./resource-faults";
 
@@ -19,13 +19,13 @@ export type ParsedResources = {
 /** A document is one resource, a list of them, the body of an apply request, or a page that a GET returned. */
 function entriesOf({ value, lineOf }: SourceDocument): Placed[] {
   const entry = (item: unknown, at: Path): Placed => ({
-    value: item,
+    value: withKeywordCase(resourceSchema, item),
     place: (fault) => ({ ...toProblem(fault), line: lineOf([...at, ...fault.path]) }),
   });
   if (Array.isArray(value)) return value.map((item, index) => entry(item, [index]));
   if (isJsonObject(value)) {
     const [key, ...others] = Object.keys(value).filter((name) => name !== "nextCursor");
-    const list = (key === "resources" || key === "items") && others.length === 0 && value[key];
+    const list = key && /^(resources|items)$/i.test(key) && others.length === 0 && value[key];
     if (key && Array.isArray(list)) return list.map((item, index) => entry(item, [key, index]));
   }
   return [entry(value, [])];

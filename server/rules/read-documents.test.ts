@@ -1,6 +1,6 @@
 import { expect, test } from "vitest";
 import { INPUT_LIMITS } from "@/server/contract/input-limits";
-import { readDocuments } from "./read-documents";
+import { readDocuments, SOURCE_LIMITS } from "./read-documents";
 
 test("reads many documents, leaves out empty ones, and finds lines", () => {
   const { documents, problems } = readDocuments("# note\n---\na: 1\n---\n---\nb: &list\n  - x\n  - y: no\nc: *list\n");
@@ -28,10 +28,13 @@ test.each([
   ["a tag", "a: 1\nb: !!binary aGk=", /tag/i, 2],
   ["an alias with no anchor", "a: *nowhere", /nowhere/, 1],
   ["an alias inside itself", "a: &a [*a]", /nested/, 1],
-  ["aliases that multiply", multiplying, /alias/, 1],
+  ["aliases that multiply", multiplying, /values/, undefined],
   ["aliases of a long text", `a: &a ${"x".repeat(100_000)}\nb: [${"*a, ".repeat(100)}]`, /characters/, undefined],
   ["deep brackets", "[".repeat(100_000), /nested/, 1],
   ["deep lists", `${"- ".repeat(100_000)}x`, /nested/, 1],
+  ["the first of a flood of faults", `a: 1\nb: "${"\\q".repeat(400_000)}"`, /escape/, 2],
+  ["a fault after old Mac line ends", "a: 1\rb: 2\ra: 3", /twice/, 3],
+  ["too many tokens", `[${"1,".repeat(SOURCE_LIMITS.tokens)}]`, /Split it/, undefined],
   ["too much text", "x".repeat(INPUT_LIMITS.sourceChars + 1), /longer/, undefined],
 ])("refuses %s", (_name, source, message, line) => {
   const { documents, problems } = readDocuments(source);

@@ -1,6 +1,6 @@
 import {
   Composer,
-  type CST,
+  CST,
   type Document,
   isAlias,
   isMap,
@@ -44,11 +44,26 @@ const YAML_OPTIONS = {
   uniqueKeys: false,
 } as const;
 
+/** Parsing takes time by the token, not by the character, so tokens have a limit of their own. */
+export type SourceLimits = { chars: number; tokens: number };
+export const SOURCE_LIMITS: SourceLimits = { chars: INPUT_LIMITS.sourceChars, tokens: 150_000 };
+
+/** Lexing costs a small part of what parsing does, so too much is refused before any of it is parsed. */
+function lex(source: string, most: number): string[] | null {
+  const lexemes: string[] = [];
+  let tokens = 0;
+  for (const lexeme of new Lexer().lex(source)) {
+    if (lexeme !== CST.SCALAR && !lexeme.startsWith(" ") && ++tokens > most) return null;
+    lexemes.push(lexeme);
+  }
+  return lexemes;
+}
+
 /** Stops at the nesting limit, before anything recurses that deep. */
-function* tokenize(source: string, lines: LineCounter): Generator<CST.Token> {
+function* tokenize(lexemes: string[], lines: LineCounter): Generator<CST.Token> {
   const parser = new Parser(lines.addNewLine);
   lines.addNewLine(0);
-  for (const lexeme of new Lexer().lex(source)) {
+  for (const lexeme of lexemes) {
     for (const token of parser.next(lexeme)) {
       if (token.type === "error") throw new SourceFault(token.message, token.offset);
       yield token;
@@ -64,39 +79,50 @@ function startOf(node: unknown): number | undefined {
   return isNode(node) ? node.range?.[0] : undefined;
 }
 
-function toValue(document: Document.Parsed): unknown {
-  const error = document.errors[0] ?? document.warnings[0];
-  if (error) throw new SourceFault(error.message, error.pos[0]);
-  let aliases = 0;
+/** The library would go on to build an error for every later fault, which takes seconds, and has no option to stop. */
+function stoppingComposer(): Composer {
+  let first: SourceFault | undefined;
+  function onError(at: number | number[] | { offset: number }, _code: string, message: string): never {
+    first ??= new SourceFault(message, typeof at === "number" ? at : "offset" in at ? at.offset : (at[0] ?? 0));
+    throw first;
+  }
+  const composer = new Composer(YAML_OPTIONS);
+  Reflect.set(composer, "onError", onError);
+  return composer;
+}
+
+/** Checks keys and aliases, and returns what each alias stands for. The library walks the document again for each. */
+function resolveAliases(document: Document.Parsed): Map<unknown, unknown> {
+  const anchors = new Map<string, unknown>();
+  const targets = new Map<unknown, unknown>();
   visit(document, {
-    Alias(_key, alias) {
-      if (++aliases > INPUT_LIMITS.aliases)
-        throw new SourceFault(`There are more than ${INPUT_LIMITS.aliases} aliases`, startOf(alias) ?? 0);
-    },
-    Map(_key, map) {
+    Node(_key, node) {
+      if (isAlias(node)) {
+        if (!anchors.has(node.source))
+          throw new SourceFault(`There is no anchor &${node.source} above`, startOf(node) ?? 0);
+        if (targets.set(node, anchors.get(node.source)).size > INPUT_LIMITS.aliases)
+          throw new SourceFault(`There are more than ${INPUT_LIMITS.aliases} aliases`, startOf(node) ?? 0);
+      } else if (node.anchor) anchors.set(node.anchor, node);
       const seen = new Set<string>();
-      for (const { key } of map.items) {
+      for (const { key } of isMap(node) ? node.items : []) {
         if (seen.has(String(key))) throw new SourceFault(`The key "${key}" appears twice`, startOf(key) ?? 0);
         seen.add(String(key));
       }
     },
   });
-  try {
-    return document.toJS({ maxAliasCount: INPUT_LIMITS.aliases });
-  } catch (cause) {
-    // How the library reports an alias that has no anchor, or that expands too far.
-    if (cause instanceof ReferenceError) throw new SourceFault(cause.message, document.range[0]);
-    throw cause;
-  }
+  return targets;
 }
 
-function offsetOf(document: Document.Parsed, path: Path): number {
+function offsetOf(document: Document.Parsed, targets: Map<unknown, unknown>, path: Path): number {
   let node: unknown = document.contents;
   let offset = startOf(node) ?? document.range[0];
   for (const step of path) {
-    if (isAlias(node)) node = node.resolve(document);
+    node = targets.get(node) ?? node;
     if (isMap(node)) {
-      const pair = node.items.find(({ key }) => isScalar(key) && key.value === String(step));
+      const name = String(step);
+      const pair =
+        node.items.find(({ key }) => isScalar(key) && key.value === name) ??
+        node.items.find(({ key }) => isScalar(key) && String(key.value).toLowerCase() === name.toLowerCase());
       offset = startOf(pair?.key) ?? offset;
       node = pair?.value;
     } else if (isSeq(node)) {
@@ -112,16 +138,29 @@ function refuse(problem: Problem): ReadResult {
 }
 
 /** Reads YAML or JSON text. Empty documents are left out. Only the first fault is reported: the rest follow from it. */
-export function readDocuments(source: string): ReadResult {
-  if (source.length > INPUT_LIMITS.sourceChars) {
-    return refuse({ path: "", message: `The text is longer than ${INPUT_LIMITS.sourceChars} characters` });
+export function readDocuments(text: string, limits: SourceLimits = SOURCE_LIMITS): ReadResult {
+  if (text.length > limits.chars) {
+    return refuse({ path: "", message: `The text is longer than ${limits.chars} characters` });
+  }
+  const source = text.replace(/^\uFEFF/, "").replace(/\r\n?/g, "\n");
+  const lexemes = lex(source, limits.tokens);
+  if (!lexemes) {
+    return refuse({
+      path: "",
+      message: `The text has more than ${limits.tokens} keys, values, marks and lines. Split it`,
+    });
   }
   const lines = new LineCounter();
   const documents: SourceDocument[] = [];
   try {
-    for (const document of new Composer(YAML_OPTIONS).compose(tokenize(source, lines), true, source.length)) {
-      const value = toValue(document);
-      if (value !== null) documents.push({ value, lineOf: (path) => lines.linePos(offsetOf(document, path)).line });
+    for (const document of stoppingComposer().compose(tokenize(lexemes, lines), true, source.length)) {
+      const error = document.errors[0] ?? document.warnings[0];
+      if (error) throw new SourceFault(error.message, error.pos[0]);
+      const targets = resolveAliases(document);
+      // Aliases share their value, so nothing expands here. `bulkFault` bounds what they would come to.
+      const value: unknown = document.toJS({ maxAliasCount: -1 });
+      if (value !== null)
+        documents.push({ value, lineOf: (path) => lines.linePos(offsetOf(document, targets, path)).line });
     }
   } catch (error) {
     if (!(error instanceof SourceFault)) throw error;
