@@ -1,4 +1,5 @@
 #!/usr/bin/env node
 import "./require-node.js";
 
-import("../dist/main.js");
+// No other static import or top-level await: an old Node would fail on them before it reached the version check.
+import("./build-clone.js").then(() => import("../dist/main.js"));

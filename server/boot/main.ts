@@ -1,4 +1,5 @@
-import { createProgram } from "@/server/cli/program";
+import { runProgram } from "@/server/cli/program";
+import type { DocumentReader } from "@/server/cli/run-sources";
 
 /** Loaded on demand, so that commands which only call the API do not pay for the server. */
 async function serveConsole(): Promise<void> {
@@ -8,4 +9,12 @@ async function serveConsole(): Promise<void> {
   await serve(startConsole);
 }
 
-await createProgram({ serve: serveConsole }).parseAsync();
+async function loadReader(): Promise<DocumentReader> {
+  const [{ readDocuments }, { withKeywordCase }] = await Promise.all([
+    import("@/server/rules/read-documents"),
+    import("@/server/rules/input-faults"),
+  ]);
+  return { readDocuments, withKeywordCase };
+}
+
+await runProgram({ serve: serveConsole, loadReader });

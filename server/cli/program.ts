@@ -1,5 +1,18 @@
-import { Command } from "commander";
+import { Command, CommanderError } from "commander";
 import { description, version } from "@/package.json";
+import { DEFAULT_URL } from "./client";
+import { CommandError, EXIT } from "./exit";
+import { examples } from "./options";
+import { addApply } from "./subcommands/apply";
+import { addCapability } from "./subcommands/capability";
+import { addDecide } from "./subcommands/decide";
+import { addInbox } from "./subcommands/inbox";
+import { addQuery } from "./subcommands/query";
+import { addRun, type LoadReader } from "./subcommands/run";
+import { addSecret } from "./subcommands/secret";
+import { addSignal } from "./subcommands/signal";
+import { addToken } from "./subcommands/token";
+import { note } from "./terminal";
 
 const SERVE_HELP = `
 Environment:
@@ -11,13 +24,61 @@ Environment:
   WATCHBILL_PUBLIC_URL   the address that people open, if behind a proxy
   LOG_LEVEL              trace, debug, info, warn, error, fatal or silent (info)`;
 
-/** `serve` is passed in because the command line may not import the server. */
-export function createProgram({ serve }: { serve(): Promise<void> }): Command {
-  const program = new Command("watchbill").description(description).version(version).showHelpAfterError();
+const CLIENT_HELP = `
+Environment:
+  WATCHBILL_URL    the server (${DEFAULT_URL})
+  WATCHBILL_TOKEN  an API token, from the console's Settings
+
+Exit codes:
+  0 done, 1 the watched run failed or was cancelled, 2 bad input,
+  3 server unreachable or at fault, 4 token or role refused, 5 conflict`;
+
+/** These are passed in because the command line may import nothing but the contract. */
+type FromServer = { serve(): Promise<void>; loadReader: LoadReader };
+
+function createProgram({ serve, loadReader }: FromServer): Command {
+  const program = new Command("watchbill")
+    .description(description)
+    .version(version)
+    .showHelpAfterError("Add --help to see how it is used.")
+    .enablePositionalOptions()
+    .exitOverride()
+    .addHelpText("after", `${CLIENT_HELP}\n${examples('watchbill run "Refund order 1042" --watch')}`);
   program
     .command("serve")
     .description("run the console, the API and the engine")
-    .addHelpText("after", SERVE_HELP)
+    .addHelpText("after", `${SERVE_HELP}\n${examples("PORT=8080 watchbill serve")}`)
     .action(serve);
+  addApply(program);
+  addCapability(program);
+  addRun(program, loadReader);
+  addQuery(program);
+  addSignal(program);
+  addInbox(program);
+  addDecide(program);
+  addSecret(program);
+  addToken(program);
   return program;
+}
+
+function leaveOnClosedPipe(error: NodeJS.ErrnoException): void {
+  if (error.code !== "EPIPE") throw error;
+  process.exit(EXIT.closedPipe);
+}
+
+export async function runProgram(fromServer: FromServer): Promise<void> {
+  const program = createProgram(fromServer).hook("preAction", (_program, command) => {
+    if (command.name() === "serve") return;
+    for (const stream of [process.stdout, process.stderr]) stream.on("error", leaveOnClosedPipe);
+  });
+  try {
+    await program.parseAsync();
+  } catch (error) {
+    if (error instanceof CommanderError) {
+      process.exitCode = error.exitCode === 0 ? 0 : EXIT.badInput;
+    } else if (error instanceof CommandError) {
+      process.exitCode = error.exitCode;
+      for (const line of [...error.details, error.message]) note(line);
+    } else throw error;
+  }
 }

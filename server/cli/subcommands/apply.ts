@@ -1,0 +1,88 @@
+import { readdir, stat } from "node:fs/promises";
+import { join } from "node:path";
+import type { Command } from "commander";
+import type { ApplyResult, CheckResult } from "@/server/contract/apply";
+import type { Problem } from "@/server/contract/errors";
+import { connect, Refusal } from "../client";
+import { type CommandError, misuse } from "../exit";
+import { printTable } from "../layout";
+import { clientCommand } from "../options";
+import { placed, readTextFile, STANDARD_INPUT, type TextFile, unreadable } from "../read-file";
+import { type Format, note, report } from "../terminal";
+
+type Options = Format & { file: string[]; dryRun?: boolean };
+
+async function filesAt(path: string): Promise<string[]> {
+  try {
+    if (path === STANDARD_INPUT || !(await stat(path)).isDirectory()) return [path];
+    const names = (await readdir(path)).filter((name) => /^[^.].*\.(ya?ml|json)$/i.test(name));
+    if (names.length === 0) throw misuse(`${path} holds no .yaml, .yml or .json file.`);
+    return names.sort().map((name) => join(path, name));
+  } catch (error) {
+    throw unreadable(path, error);
+  }
+}
+
+function linesOf({ text }: TextFile): string[] {
+  return text.replace(/(\r\n?|\n)$/, "").split(/\r\n?|\n/);
+}
+
+/** The files travel as one YAML stream, so that they are applied together and may refer to each other. */
+function joined(files: TextFile[]): string {
+  return files.map((file) => `${linesOf(file).join("\n")}\n`).join("...\n");
+}
+
+function placedInFiles(files: TextFile[], problem: Problem): string {
+  let line = problem.line ?? 0;
+  for (const file of problem.line === undefined ? [] : files) {
+    const { length } = linesOf(file);
+    if (line <= length + 1) return placed(file.name, { ...problem, line: Math.min(line, length) });
+    line -= length + 1;
+  }
+  return placed(files.map(({ name }) => name).join(", "), { path: "", message: problem.message });
+}
+
+function refusal(files: TextFile[], problems: Problem[]): CommandError {
+  return misuse(
+    "Nothing was applied.",
+    problems.map((problem) => placedInFiles(files, problem)),
+  );
+}
+
+async function apply(options: Options): Promise<void> {
+  const client = connect();
+  const files: TextFile[] = [];
+  for (const path of new Set((await Promise.all(options.file.map(filesAt))).flat()))
+    files.push(await readTextFile(path));
+
+  const { changes, missingSecrets, problems } = await client
+    .send<ApplyResult & Partial<CheckResult>>("POST", options.dryRun ? "/check" : "/apply", { source: joined(files) })
+    .catch((error: unknown) => {
+      throw error instanceof Refusal && error.problems.length > 0 ? refusal(files, error.problems) : error;
+    });
+  if (problems?.length) throw refusal(files, problems);
+
+  report(options, { changes, missingSecrets }, () =>
+    printTable(
+      changes,
+      {
+        kind: ({ kind }) => kind,
+        name: ({ name }) => name,
+        version: ({ version }) => version,
+        result: ({ action }) => (options.dryRun ? `would be ${action}` : action),
+      },
+      "There was nothing to apply.",
+    ),
+  );
+  for (const name of missingSecrets) note(`The secret ${name} is not stored yet: watchbill secret set ${name}`);
+}
+
+export function addApply(program: Command): void {
+  clientCommand(program, "apply", "create or update agents, tools, policies and thresholds, all or none", [
+    "watchbill apply -f examples/refund-desk.yaml",
+    "watchbill apply -f tools.yaml agents/ --dry-run",
+  ])
+    .requiredOption("-f, --file <paths...>", "YAML or JSON files, folders of them, or - for standard input")
+    .option("--dry-run", "say what would change, and store nothing")
+    .action(apply);
+}

@@ -1,0 +1,77 @@
+import type { Command } from "commander";
+import { type Escalation, escalationKindSchema, escalationStatusSchema } from "@/server/contract/escalations";
+import { type Client, connect, route } from "../client";
+import { misuse } from "../exit";
+import { agentLabel, printFacts, printTable, timeLabel } from "../layout";
+import { choiceOption, clientCommand, toNumber } from "../options";
+import { type Format, inertJson, note, report } from "../terminal";
+
+type Options = Format & { status?: string; kind?: string; run?: string; limit?: number };
+
+const LISTED_ITEMS = 50;
+
+async function showItem(client: Client, id: string, options: Options): Promise<void> {
+  const item = await client.get<Escalation>(route`/escalations/${id}`);
+  const { call, decision } = item;
+  const match = call?.judgement?.match;
+  report(options, item, () =>
+    printFacts({
+      Item: client.link(`/inbox?item=${item.id}`),
+      Kind: item.kind,
+      Status: decision ? `${item.status} by ${decision.by.name}` : item.status,
+      Reason: item.reason,
+      Rule: match && `${match.policy} / ${match.rule}${match.when ? `: ${match.when}` : ""}`,
+      Run: item.runId,
+      Agent: agentLabel(item.agent, item.scripted),
+      Chain: item.chain.length > 1 ? item.chain.join(" > ") : null,
+      Task: item.task,
+      Output: item.lastOutput,
+      Tool: call && `${call.tool} (${call.effect})`,
+      Arguments: call && inertJson(call.args, 2),
+      "Edited to": decision?.args && inertJson(decision.args, 2),
+      Options: item.options?.join(", "),
+      Comment: decision?.comment,
+      Expires: timeLabel(item.expiresAt),
+      Decide: item.status === "open" ? `watchbill decide ${item.id} ${item.allowed.join("|")}` : null,
+    }),
+  );
+}
+
+async function showItems(client: Client, options: Options): Promise<void> {
+  const { status = "open", kind, run: runId, limit = LISTED_ITEMS } = options;
+  const page = await client.list<Escalation>("/escalations", { status, kind, runId }, limit);
+  report(options, page, () => {
+    printTable(
+      page.items,
+      {
+        id: ({ id }) => id,
+        kind: (item) => item.kind,
+        agent: ({ agent, scripted }) => agentLabel(agent, scripted),
+        about: ({ call, task }) => (call ? `${call.tool} ${inertJson(call.args)}` : task),
+        reason: ({ reason }) => reason,
+      },
+      `No item is ${status}.`,
+    );
+    if (page.nextCursor) note(`There are more than these ${limit}. To see them, raise --limit.`);
+  });
+}
+
+async function inbox(id: string | undefined, options: Options): Promise<void> {
+  if (id === undefined) return showItems(connect(), options);
+  const stray = Object.keys(options).find((flag) => flag !== "json");
+  if (stray) throw misuse(`--${stray} does not go with one item.`);
+  return showItem(connect(), id, options);
+}
+
+export function addInbox(program: Command): void {
+  clientCommand(program, "inbox", "list what waits for a person, or read one item in full", [
+    "watchbill inbox --kind approval",
+    "watchbill inbox ITEM",
+  ])
+    .argument("[item]", "an item's id")
+    .addOption(choiceOption("--status <status>", "in place of open", [...escalationStatusSchema.options, "closed"]))
+    .addOption(choiceOption("--kind <kind>", "only this kind", escalationKindSchema.options))
+    .option("--run <id>", "only this run's")
+    .option("--limit <count>", `at most this many (${LISTED_ITEMS})`, toNumber)
+    .action(inbox);
+}

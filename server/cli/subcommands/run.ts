@@ -1,0 +1,109 @@
+import { type Command, Option } from "commander";
+import { describeProblem, type Problem } from "@/server/contract/errors";
+import type { ItemFormat } from "@/server/contract/read-items";
+import type { Run } from "@/server/contract/runs";
+import { type Client, connect, Refusal } from "../client";
+import { misuse } from "../exit";
+import { choiceOption, clientCommand, collect, toNumber } from "../options";
+import { STANDARD_INPUT } from "../read-file";
+import { type Draft, overridesOf, type RunFlags } from "../run-flags";
+import type { DocumentReader, Source } from "../run-sources";
+import { note, print, report } from "../terminal";
+import { addWatchOptions, type WatchOptions, watchRun } from "../watch/watch-run";
+
+type Options = RunFlags &
+  WatchOptions & { file?: string; template?: string; items?: string; itemsFormat?: ItemFormat; dryRun?: boolean };
+
+export type LoadReader = () => Promise<DocumentReader>;
+
+async function requestOf(
+  client: Client,
+  task: string | undefined,
+  options: Options,
+  load: LoadReader,
+): Promise<Source<Draft>> {
+  const { file, template, items: itemsFile, itemsFormat } = options;
+  if (task === undefined && !file && !template) throw misuse("Give a task, a run file with -f, or --template.");
+  if (itemsFormat && !itemsFile) throw misuse("--items-format goes only with --items.");
+  if (file === STANDARD_INPUT && itemsFile === file)
+    throw misuse("Only one of -f and --items can read standard input.");
+
+  // The parsers are a good part of the start-up time, and no other command needs them.
+  const { fromFile, fromItemsFile, fromTemplate } = await import("../run-sources");
+  let draft: Source<Draft> = { value: {}, place: describeProblem };
+  if (file !== undefined) draft = await fromFile(file, await load());
+  if (template !== undefined) draft = await fromTemplate(client, template);
+  const items = itemsFile === undefined ? undefined : await fromItemsFile(itemsFile, itemsFormat);
+  const overrides = overridesOf(draft.value, options, task, items?.value);
+  return {
+    value: { ...draft.value, ...overrides },
+    place(problem) {
+      const [field = ""] = problem.path.split(".");
+      if (items && field === "items") return items.place(problem);
+      return Object.hasOwn(overrides, field) ? describeProblem(problem) : draft.place(problem);
+    },
+  };
+}
+
+async function run(task: string | undefined, options: Options, load: LoadReader): Promise<void> {
+  const client = connect();
+  const { value: request, place } = await requestOf(client, task, options, load);
+  const refusal = (problems: Problem[]): Error => misuse("No run was started.", problems.map(place));
+
+  if (options.dryRun) {
+    const { problems } = await client.send<{ problems: Problem[] }>("POST", "/runs/check", { request });
+    if (problems.length > 0) throw refusal(problems);
+    report(options, request, () => print("The run would be accepted. Nothing was started."));
+    return;
+  }
+  const started = await client.send<Run>("POST", "/runs", request).catch((error: unknown) => {
+    throw error instanceof Refusal && error.problems.length > 0 ? refusal(error.problems) : error;
+  });
+  note(`Run ${client.link(`/runs/${started.id}`)}`);
+  if (options.watch) await watchRun(client, started.id, options);
+  else report(options, started, () => print(started.id));
+}
+
+const PATTERNS = ["delegate", "broadcast", "debate", "pipeline", "map_reduce", "voting", "saga"];
+
+export function addRun(program: Command, load: LoadReader): void {
+  const command = clientCommand(program, "run", "start a run", [
+    'watchbill run "Refund order 1042" --watch',
+    'watchbill run "Ship on Friday?" --pattern voting --agent a --agent b --agent c --option yes --option no',
+    'watchbill run "Find the common complaints" --items reviews.csv --map "Summarise: {{ item.text }}"',
+    "watchbill run -f run.yaml --watch --json",
+  ])
+    .argument("[task]", "what to do; with -f or --template, it replaces theirs")
+    .option("-f, --file <path>", "a run as YAML or JSON, or - for standard input")
+    .addOption(new Option("--template <name>", "a run saved in the console").conflicts("file"))
+    .addOption(new Option("--dry-run", "check the run, and start nothing").conflicts("watch"));
+  addWatchOptions(command)
+    .optionsGroup("Who does it:")
+    .addOption(choiceOption("--pattern <name>", "how agents work together; a saga needs a file", PATTERNS))
+    .option("--agent <name>", "an agent; repeat for several, in order for a pipeline", collect)
+    .option("--capability <name>", "let the router choose among the agents that have it")
+    .option("--min-success <count>", "broadcast: how many must succeed", toNumber)
+    .option("--judge <agent>", "debate: who gives the verdict")
+    .option("--rounds <count>", "debate: how many rounds", toNumber)
+    .option("--option <text>", "voting: an answer to choose from; repeat for each", collect)
+    .option("--quorum <count>", "voting: the valid ballots needed", toNumber)
+    .addOption(choiceOption("--weighting <kind>", "voting: what a ballot counts for", ["equal", "trust"]))
+    .optionsGroup("Over many items (map_reduce):")
+    .option("--items <path>", "a file of items, or - for standard input")
+    .addOption(
+      choiceOption("--items-format <format>", "when the file does not show it", ["json", "jsonl", "csv", "lines"]),
+    )
+    .option("--map <task>", "the task for each item; may use {{ item }}")
+    .option("--reduce <task>", "the task that combines the results")
+    .option("--concurrency <count>", "items at a time", toNumber)
+    .option("--max-failures <count>", "items that may fail", toNumber)
+    .optionsGroup("Any run:")
+    .option("--priority <level>", "0 to 10, higher first", toNumber)
+    .option("--thresholds <name>", "the limits to supervise it by")
+    .option("--budget-tokens <count>", "stop at this many tokens", toNumber)
+    .option("--budget-usd <amount>", "stop at this cost", toNumber)
+    .option("--review", "have the output approved before it is delivered")
+    .option("--label <key=value>", "a label; repeat for several", collect)
+    .option("--idempotency-key <key>", "makes the command safe to repeat")
+    .action((task: string | undefined, options: Options) => run(task, options, load));
+}

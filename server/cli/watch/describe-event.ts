@@ -1,0 +1,47 @@
+import type { RunEvent } from "@/server/contract/events";
+import { agentLabel, counted } from "../layout";
+import { inertJson } from "../terminal";
+
+/** What a person following the run wants to hear of an event, or null for its bookkeeping. */
+export function describeEvent({ type, data }: RunEvent): string | null {
+  switch (type) {
+    case "run.signalled":
+      return `${data.by.name} sent ${data.signal}${data.message ? `: ${data.message}` : ""}`;
+    case "stage.started":
+      return data.role === "task" ? null : `Stage ${data.name ?? data.role}: ${counted(data.steps, "step")}`;
+    case "blackboard.written":
+      return `${data.by} wrote ${data.key} on the blackboard`;
+    case "delegation.dispatched":
+      return `Handed to ${agentLabel(data.agent, data.scripted)}${data.capability ? ` for ${data.capability}` : ""}`;
+    case "delegation.redirected":
+      return `Redirected from ${data.from} to ${data.to}: ${data.failure.message}`;
+    case "delegation.ended":
+      return data.outcome === "failed" ? `Failed: ${data.failure?.message}` : null;
+    case "routing.warned":
+      return `Warning: ${data.warning}`;
+    case "intervention.made":
+      return `Intervention on ${data.agent} (${data.action}): ${data.message}`;
+    case "turn.retried":
+      return `Asking the model again: ${data.cause}`;
+    case "turn.interrupted":
+      return `Reply cut short: ${data.cause}`;
+    case "call.proposed":
+      return `Proposes ${data.tool} ${data.args ? inertJson(data.args) : "with unreadable arguments"}`;
+    case "call.judged":
+      return `Policy says ${data.verdict}: ${data.reason}`;
+    case "call.succeeded":
+      return `Call returned ${data.result}`;
+    case "call.failed":
+      return `Call failed: ${data.error}`;
+    case "call.refused":
+      return `Call refused: ${data.message}`;
+    case "call.lost":
+      return `Call may or may not have happened: ${data.cause}`;
+    case "escalation.decided":
+      return `${data.by.name} chose ${data.decision}${data.comment ? `: ${data.comment}` : ""}`;
+    case "escalation.expired":
+      return "Nobody decided in time";
+    default:
+      return null;
+  }
+}

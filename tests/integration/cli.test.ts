@@ -1,0 +1,304 @@
+import { type ChildProcessWithoutNullStreams, spawn } from "node:child_process";
+import { once } from "node:events";
+import { mkdtemp, readFile, rm, writeFile } from "node:fs/promises";
+import { createServer } from "node:http";
+import type { AddressInfo } from "node:net";
+import { join } from "node:path";
+import { build, type Metafile } from "esbuild";
+import { afterAll, beforeAll, describe, expect, onTestFinished, test } from "vitest";
+import { bundleOptions } from "@/scripts/bundle.js";
+import { packageRoot } from "@/server/boot/package-root";
+import { createFolder } from "../support/server";
+import { latch, refund, replies, useStage } from "../support/stage";
+
+const stage = useStage();
+let outdir: string;
+let outputs: Metafile["outputs"];
+
+beforeAll(async () => {
+  outdir = await mkdtemp(join(packageRoot, "node_modules", ".cache", "watchbill-cli-"));
+  outputs = (await build({ ...bundleOptions("server/boot/main.ts", outdir), metafile: true })).metafile.outputs;
+});
+afterAll(() => rm(outdir, { recursive: true }));
+
+type Setting = { input?: string | Buffer; env?: Record<string, string> };
+
+function launch(args: string[], { input = "", env }: Setting = {}) {
+  const child: ChildProcessWithoutNullStreams = spawn(process.execPath, [join(outdir, "main.js"), ...args], {
+    env: { WATCHBILL_URL: stage.server.url, WATCHBILL_TOKEN: stage.server.token, ...env },
+  });
+  onTestFinished(() => void child.kill("SIGKILL"));
+  const seen = { stdout: "", stderr: "" };
+  for (const name of ["stdout", "stderr"] as const) {
+    child[name].setEncoding("utf8").on("data", (text) => {
+      seen[name] += text;
+    });
+  }
+  child.stdin.end(input);
+  const done = once(child, "close").then(([code]) => ({ code, ...seen }));
+  return { child, done, says: (text: string) => stage.until(() => seen.stderr).toContain(text) };
+}
+
+const cli = (args: string[], setting?: Setting) => launch(args, setting).done;
+
+async function json(args: string[], setting?: Setting) {
+  const { code, stdout, stderr } = await cli([...args, "--json"], setting);
+  expect(code, stderr).toBe(0);
+  return JSON.parse(stdout);
+}
+
+async function folderOf(files: Record<string, string | Buffer>) {
+  const folder = await createFolder();
+  for (const [name, content] of Object.entries(files)) await writeFile(join(folder, name), content);
+  return folder;
+}
+
+const asWindows = (text: string) => Buffer.from(`\uFEFF${text.replaceAll("\n", "\r\n")}`, "utf16le");
+const stored = (kind: string, name: string) => stage.server.api.send("GET", `/resources/${kind}/${name}`);
+
+describe("apply", () => {
+  const agent = (name: string, tool: string) =>
+    `Kind: agent\nname: ${name}\nconnector: { type: OpenAI, baseUrl: "${stage.model.baseUrl}", model: m }\ntools: [${tool}]`;
+  const tool = (name: string) =>
+    `{ "kind": "Tool", "name": "${name}", "connector": { "type": "http", "url": "${stage.tools.url(name)}" } }`;
+
+  test("takes a folder whose files refer to each other, however they were saved", async () => {
+    const folder = await folderOf({
+      "a.yaml": asWindows(agent("Clerk", "pay")),
+      "b.json": `\uFEFF${tool("pay")}`,
+      "c.yml": "%YAML 1.2\n---\nkind: Policy\nname: none\n...\n",
+      "d.yaml": "# nothing yet",
+      "notes.txt": "not a resource",
+    });
+    expect((await cli(["apply", "-f", folder, "--dry-run"])).stdout).toMatch(/Agent +Clerk +1 +would be created/);
+    expect((await stored("Agent", "Clerk")).status).toBe(404);
+    expect((await json(["apply", "-f", folder])).changes).toHaveLength(3);
+    expect((await cli(["apply", "-f", "-"], { input: tool("pay") })).stdout).toMatch(/pay +1 +unchanged/);
+  });
+
+  test.each([[[]], [["--dry-run"]]])("places a fault in its own file, and applies none: %j", async (flags) => {
+    const folder = await folderOf({
+      "a.json": `\n\n${tool("spare")}`,
+      "b.yaml": `${agent("other", "spare")}\nTols: []`,
+    });
+    const result = await cli(["apply", "-f", join(folder, "a.json"), "-f", join(folder, "b.yaml"), ...flags]);
+    expect(result).toMatchObject({ code: 2, stdout: "" });
+    expect(result.stderr).toContain('b.yaml:5: Tols: is not a known field (did you mean "tools"?)');
+    expect((await stored("Tool", "spare")).status).toBe(404);
+  });
+
+  test("names a file that it cannot read", async () => {
+    const folder = await folderOf({ "a.yaml": Buffer.from("name: Zoë\n", "latin1") });
+    expect((await cli(["apply", "-f", folder])).stderr).toMatch(/a\.yaml: The file is not UTF-8/);
+    expect((await cli(["apply", "-f", join(folder, "gone")])).stderr).toMatch(/gone: no such file/);
+  });
+});
+
+test("capabilities registered at once are all kept, and an update keeps the other fields", async () => {
+  const agent = await stage.agent(replies());
+  const names = ["a", "b", "c", "d", "e"];
+  await Promise.all(names.map((name) => json(["capability", "register", name, "--agent", agent, "--domain", name])));
+  await json(["capability", "register", "b", "--agent", agent, "--complexity", "HIGH"]);
+  expect((await json(["capability", "list", "--agent", agent])).items).toMatchObject(
+    names.map((name) => ({ name, agent, domains: [name], complexity: name === "b" ? "high" : "medium" })),
+  );
+});
+
+describe("run", () => {
+  test("streams a reply before it ends, and prints the output alone", async () => {
+    const finish = latch();
+    async function* text() {
+      yield "First half, ";
+      await finish.opened;
+      yield "second half.";
+    }
+    const watching = launch(["run", "Talk", "--agent", await stage.agent(() => ({ text: text() })), "--watch"]);
+    await watching.says("  | First half, ");
+    finish.open();
+    expect(await watching.done).toMatchObject({ code: 0, stdout: "First half, second half.\n" });
+  });
+
+  test("says what it waits for, outlives a restart, and tells each event once", async () => {
+    const tool = await stage.refundTool();
+    const agent = await stage.agent(replies({ calls: [refund(tool, 5000)] }), { tools: [tool] });
+    const watching = launch(["run", "Refund", "--agent", agent, "--watch", "--json"]);
+    await watching.says("Waiting for a person (approval)");
+    await stage.server.kill();
+    await watching.says("Lost the server");
+    await stage.server.restart();
+
+    const [item] = (await json(["inbox"])).items;
+    expect((await cli(["inbox", item.id])).stdout).toContain('"amount": 5000');
+    await json(["decide", item.id, "approve", "--args", '{"order":"1042","amount":800}']);
+    expect((await cli(["decide", item.id, "reject"])).code).toBe(5);
+
+    const { code, stdout, stderr } = await watching.done;
+    expect([code, JSON.parse(stdout).status]).toEqual([0, "succeeded"]);
+    expect(stderr).toContain(`${stage.server.url}/inbox?item=${item.id}`);
+    expect(stderr.match(/Proposes|Waiting for|chose approve/g)).toEqual(["Proposes", "Waiting for", "chose approve"]);
+    expect(stage.sent(tool)).toEqual([{ order: "1042", amount: 800 }]);
+  });
+
+  test("exits 1 for a run that fails", async () => {
+    const tool = await stage.refundTool();
+    const agent = await stage.agent(replies({ calls: [refund(tool, 200_000)] }), { tools: [tool] });
+    const result = await cli(["run", "Refund", "--agent", agent, "--watch"]);
+    expect(result).toMatchObject({ code: 1, stdout: "", stderr: expect.stringMatching(/Run failed .* blocked/) });
+  });
+
+  test("Ctrl-C leaves the run going, and a cancelled run exits 1", async () => {
+    const id = (await cli(["run", "Wait", "--agent", await stage.agent(() => ({ hang: true }))])).stdout.trim();
+    const watching = launch(["query", id, "--watch"]);
+    await watching.says("Handed to");
+    watching.child.kill("SIGINT");
+    expect((await watching.done).code).toBe(130);
+    await stage.reaches(id, "running");
+    await json(["signal", id, "cancel", "-m", "Enough"]);
+    expect(await cli(["query", id, "--watch"])).toMatchObject({ code: 1, stderr: expect.stringContaining("Enough") });
+  });
+
+  test("maps over a spreadsheet's rows, and counts them", async () => {
+    const agent = await stage.agent(({ lastText }) => /Greet Zoë \d+/.exec(lastText)?.[0] ?? "All");
+    const rows = Array.from({ length: 30 }, (_, n) => `${n};Zoë`);
+    const folder = await folderOf({ "people.csv": asWindows(`n;name\n\n${rows.join("\n")}\n;\n`) });
+    const args = ["run", "Greet", "--agent", agent, "--items", join(folder, "people.csv"), "--map"];
+    const { stdout, stderr } = await cli([...args, "Greet {{ item.name }} {{ item.n }}", "--watch", "--json"]);
+    expect(JSON.parse(stdout).result.outputs).toEqual(rows.map((_, n) => ({ agent, output: `Greet Zoë ${n}` })));
+    expect(stderr).toContain("map 30/30 done");
+    expect((await cli([...args, "{{ item.nmae }}"])).stderr).toMatch(/people\.csv: item 1: .*nmae/);
+  });
+
+  test("asks for the format of items that could be read two ways", async () => {
+    const args = ["run", "Read", "--items", "-", "--dry-run"];
+    const input = "a,b\nc,d\n";
+    expect(await cli(args, { input })).toMatchObject({ code: 2, stderr: expect.stringContaining("--items-format") });
+    expect((await json([...args, "--items-format", "lines"], { input })).items).toEqual(["a,b", "c,d"]);
+  });
+
+  test.each([
+    ["broadcast", () => []],
+    ["pipeline", () => []],
+    ["voting", () => ["--option", "yes", "--option", "no"]],
+    ["debate", (judge: string) => ["--judge", judge, "--rounds", "1"]],
+  ])("flags make a %s", async (pattern, flagsOf) => {
+    const [a, b] = [await stage.agent(() => "yes"), await stage.agent(() => "yes")];
+    const run = await json(["run", "Agree?", "--pattern", pattern, "--agent", a, "--agent", b, ...flagsOf(a), "-w"]);
+    expect(run).toMatchObject({ pattern, status: "succeeded" });
+    expect(run.agents.map(({ name }: { name: string }) => name).sort()).toEqual([a, b].sort());
+  });
+
+  test("reads a file in any letter case, places its faults by line, and lets flags win", async () => {
+    const agent = await stage.agent(replies());
+    const file = (name: string) =>
+      asWindows(`Pattern: PIPELINE\nTask: Go\nLabels: { Task: A }\nSteps:\n  - Agent: ${name}\n`);
+    const run = await json(["run", "-f", "-", "--label", "by=me", "--priority", "9"], { input: file(agent) });
+    expect(run).toMatchObject({ pattern: "pipeline", task: "Go", priority: 9, labels: { Task: "A", by: "me" } });
+    const { code, stderr } = await cli(["run", "-f", "-"], { input: file(`${agent}x`) });
+    expect([code, stderr]).toEqual([2, expect.stringContaining(`standard input:5: steps.0.agent: there is no agent`)]);
+  });
+
+  test("refuses a flag that the pattern has no use for", async () => {
+    expect(await cli(["run", "Go", "--rounds", "2"])).toMatchObject({
+      code: 2,
+      stderr: expect.stringContaining("rounds"),
+    });
+  });
+
+  test("starts a template, whose run can be queried part by part", async () => {
+    const request = { task: "Saved", agent: await stage.agent(replies()), blackboard: { plan: [1] } };
+    await stage.server.api.send("PUT", "/templates/Daily%20check", { request });
+    const { id } = await json(["run", "Changed", "--template", "Daily check", "--watch"]);
+    expect((await cli(["query", "--agent", request.agent])).stdout).toMatch(
+      new RegExp(`${id} +succeeded .*Changed\n$`),
+    );
+    expect((await cli(["query", id])).stdout).toMatch(/Output +Done\./);
+    expect((await json(["query", id, "events", "--after", "1"])).items).toEqual((await stage.events(id)).slice(1));
+    expect((await cli(["query", id, "steps"])).stdout).toMatch(/succeeded .* Done\./);
+    expect((await cli(["query", id, "blackboard"])).stdout).toMatch(/plan +1 .*\[1\]/);
+  });
+
+  test("an agent's text cannot drive the terminal or pass for ours", async () => {
+    const text = "Hi\u001b[2J\u009b31m\u001b]0;title\u0007\r\u202e\nRun failed";
+    const watched = await cli(["run", "Talk", "--agent", await stage.agent(() => text), "--watch"]);
+    const id = /runs\/(\S+)/.exec(watched.stderr)?.[1] ?? "";
+    const read = await Promise.all([[], ["steps"], ["events"], ["--json"]].map((part) => cli(["query", id, ...part])));
+    for (const { stdout, stderr } of [watched, ...read]) {
+      expect(stdout).toContain("Hi\\u001b[2J");
+      expect(stdout + stderr).not.toMatch(/(?!\n)[\p{Cc}\p{Bidi_Control}]/u);
+    }
+    expect(watched.stderr).toContain("\n  | Run failed\n");
+    expect(JSON.parse(read[3]?.stdout ?? "").output).toBe(text);
+  });
+});
+
+test("a secret comes from standard input, never from an argument", async () => {
+  const refused = await cli(["secret", "set", "key", "sk-visible"]);
+  expect([refused.code, refused.stderr.includes("sk-visible")]).toEqual([2, false]);
+  await json(["secret", "set", "key"], { input: "sk-piped\r\n" });
+  const connector = { type: "openai", baseUrl: stage.model.baseUrl, model: "keyed", apiKey: { secret: "key" } };
+  stage.model.script("keyed", replies());
+  await json(["run", "Go", "--agent", await stage.agent(replies(), { connector }), "--watch"]);
+  expect(stage.model.requests("keyed")[0]?.headers.authorization).toBe("Bearer sk-piped");
+});
+
+test("a new token works within its role", async () => {
+  const env = { WATCHBILL_TOKEN: (await cli(["token", "create", "job", "--role", "viewer"])).stdout };
+  expect((await cli(["query"], { env })).code).toBe(0);
+  expect(await cli(["run", "Go"], { env })).toMatchObject({
+    code: 4,
+    stderr: expect.stringContaining("yours is viewer"),
+  });
+});
+
+describe("trouble gets one sentence", () => {
+  async function expectSentence(env: Record<string, string>, code: number, words: string) {
+    const result = await cli(["query", "--json"], { env });
+    expect(result).toEqual({ code, stdout: "", stderr: expect.stringContaining(words) });
+    expect(result.stderr).toMatch(/^.+\n$/);
+  }
+
+  test("a missing or wrong setting", async () => {
+    await expectSentence({ WATCHBILL_TOKEN: "" }, 4, "Set WATCHBILL_TOKEN");
+    await expectSentence({ WATCHBILL_TOKEN: "wrong" }, 4, "refused WATCHBILL_TOKEN");
+    await expectSentence({ WATCHBILL_URL: "no address" }, 2, "WATCHBILL_URL must be");
+  });
+
+  test("another server, and then none", async () => {
+    const other = createServer((_request, response) => response.end("<html>")).listen(0, "127.0.0.1");
+    await once(other, "listening");
+    const env = { WATCHBILL_URL: `http://127.0.0.1:${(other.address() as AddressInfo).port}` };
+    await expectSentence(env, 3, "not as Watchbill does");
+    await once(other.close(), "close");
+    await expectSentence(env, 3, "Cannot reach Watchbill");
+  });
+
+  test("a closed pipe gets silence", async () => {
+    const { child, done } = launch(["query", "--json"]);
+    child.stdout.destroy();
+    expect(await done).toMatchObject({ code: 141, stderr: "" });
+  });
+});
+
+test("every command has help with an example, and is in the manual", async () => {
+  const manual = await readFile(join(packageRoot, "docs", "cli.md"), "utf8");
+  const commands = ["apply", "capability list", "capability register", "run", "query", "signal", "inbox", "decide"];
+  for (const command of [...commands, "secret set", "token create"]) {
+    const { code, stdout } = await cli([...command.split(" "), "--help"]);
+    expect([code, stdout]).toEqual([0, expect.stringMatching(new RegExp(`--json[^]*Example[^]*watchbill ${command}`))]);
+    expect(manual).toContain(`watchbill ${command}`);
+  }
+});
+
+test("client commands load none of the server", () => {
+  const loadedWith = (file: string): string[] => [
+    ...Object.keys(outputs[file]?.inputs ?? {}),
+    ...(outputs[file]?.imports ?? [])
+      .filter(({ kind }) => kind === "import-statement")
+      .flatMap(({ path }) => loadedWith(path)),
+  ];
+  const loaded = loadedWith(Object.keys(outputs).find((file) => file.endsWith("/main.js")) ?? "");
+  expect(loaded.filter((file) => !/^server\/(cli|contract)\//.test(file)).sort()).toEqual([
+    "package.json",
+    "server/boot/main.ts",
+  ]);
+});
