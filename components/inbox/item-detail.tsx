@@ -2,7 +2,7 @@ import { ArrowUpRight, ChevronRight } from "lucide-react";
 import type { ReactNode } from "react";
 import type { Escalation } from "@/server/contract/escalations";
 import { useCan } from "../data/session";
-import { AgentName } from "../ui/badge";
+import { WorkerName } from "../patterns/worker-name";
 import { ButtonLink } from "../ui/button";
 import { Card, Fact, Facts } from "../ui/card";
 import { formatExactTime, plural } from "../ui/format";
@@ -106,7 +106,7 @@ export function ItemDetail({
                   <ChevronRight className="size-3 text-faint" />
                 </>
               )}
-              <AgentName name={item.agent} scripted={item.scripted} />
+              <WorkerName name={item.agent} scripted={item.scripted} />
             </span>
           </Fact>
         )}

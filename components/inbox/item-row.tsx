@@ -1,7 +1,7 @@
 import { type ReactNode, useEffect, useRef } from "react";
 import type { Escalation } from "@/server/contract/escalations";
 import { excerpt } from "@/server/contract/values";
-import { AgentName } from "../ui/badge";
+import { WorkerName } from "../patterns/worker-name";
 import { Untrusted } from "../ui/text";
 import { RelativeTime } from "../ui/time";
 import { ItemStatus } from "./item-detail";
@@ -38,7 +38,7 @@ export function ItemRow({
           <Untrusted text={excerpt(item.task, 120)} />
         </span>
         <span className="flex w-full items-center justify-between gap-2 text-muted text-xs">
-          {item.agent && <AgentName name={item.agent} scripted={item.scripted} />}
+          {item.agent && <WorkerName name={item.agent} scripted={item.scripted} />}
           <RelativeTime at={item.createdAt} />
         </span>
       </button>

@@ -2,13 +2,17 @@ import { type ReactNode, useRef, useState } from "react";
 import type { Escalation } from "@/server/contract/escalations";
 import { problemAt, problemsOf } from "../data/errors";
 import { useShortcuts } from "../data/shortcuts";
-import { Field, Select, Textarea } from "../ui/field";
-import { ErrorNotice } from "../ui/states";
+import { UndoRulingPanel, VoteRulingPanel } from "../patterns/ruling-panels";
+import { useRuling } from "../patterns/use-ruling";
+import { Field, Textarea } from "../ui/field";
+import { ErrorNotice, Skeleton } from "../ui/states";
 import { AgentSelect } from "./agent-select";
 import { DecisionBar } from "./decision-bar";
 import type { DecisionControl } from "./use-decision";
 
-export function StuckPanel({ item, control }: { item: Escalation; control: DecisionControl }): ReactNode {
+type PanelProps = { item: Escalation; control: DecisionControl };
+
+function StuckWorkPanel({ item, control }: PanelProps): ReactNode {
   const [agent, setAgent] = useState("");
   const [answer, setAnswer] = useState("");
   const answerField = useRef<HTMLTextAreaElement>(null);
@@ -35,24 +39,13 @@ export function StuckPanel({ item, control }: { item: Escalation; control: Decis
         />
       </Field>
       <Field label="Or answer it yourself">
-        {item.options ? (
-          <Select value={answer} onChange={(event) => setAnswer(event.target.value)}>
-            <option value="">Choose an answer</option>
-            {item.options.map((option) => (
-              <option key={option} value={option}>
-                {option}
-              </option>
-            ))}
-          </Select>
-        ) : (
-          <Textarea
-            ref={answerField}
-            rows={2}
-            placeholder="Delivered in place of an agent's output"
-            value={answer}
-            onChange={(event) => setAnswer(event.target.value)}
-          />
-        )}
+        <Textarea
+          ref={answerField}
+          rows={2}
+          placeholder="Delivered in place of an agent's output"
+          value={answer}
+          onChange={(event) => setAnswer(event.target.value)}
+        />
       </Field>
       <DecisionBar
         control={control}
@@ -83,4 +76,12 @@ export function StuckPanel({ item, control }: { item: Escalation; control: Decis
       </DecisionBar>
     </>
   );
+}
+
+export function StuckPanel({ item, control }: PanelProps): ReactNode {
+  const { ruling, error } = useRuling(item);
+  if (ruling === undefined) return error ? <ErrorNotice error={error} /> : <Skeleton className="h-44" />;
+  if (ruling === null) return <StuckWorkPanel item={item} control={control} />;
+  if (ruling.about === "vote") return <VoteRulingPanel item={item} control={control} />;
+  return <UndoRulingPanel step={ruling.step} byAgent={ruling.byAgent} control={control} />;
 }

@@ -1,6 +1,8 @@
 import type { Escalation } from "@/server/contract/escalations";
+import { NO_AGENT } from "@/server/contract/steps";
+import { shortId } from "../ui/format";
 
 /** What an item is called in a list or a heading. */
-export function subjectOf({ call, agent }: Escalation): string {
-  return call?.tool ?? agent ?? "No agent";
+export function subjectOf({ call, agent, runId }: Escalation): string {
+  return call?.tool ?? (agent && agent !== NO_AGENT ? agent : `Run ${shortId(runId)}`);
 }

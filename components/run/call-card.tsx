@@ -14,6 +14,7 @@ import { Status } from "../ui/status";
 import { Untrusted } from "../ui/text";
 import { ValueList } from "../ui/values";
 import { DelegationLink, DelegationStatus, DelegationsContext } from "./delegation-link";
+import { mayBeCut } from "./delegation-tree";
 import type { CallEntry, CallStep } from "./fold-call";
 
 const TABULATED_CHARS = 1200;
@@ -38,8 +39,15 @@ function asValues(text: string): JsonObject | null {
 }
 
 function Takers({ stepId }: { stepId: string }): ReactNode {
-  const attempts = use(DelegationsContext).filter((delegation) => delegation.stepId === stepId);
-  if (attempts.length === 0) return <span className="text-muted">No agent has taken it</span>;
+  const delegations = use(DelegationsContext);
+  const attempts = delegations.filter((delegation) => delegation.stepId === stepId);
+  if (attempts.length === 0) {
+    return (
+      <span className="text-muted">
+        {mayBeCut(delegations) ? "None of the run's newest delegations" : "No agent has taken it"}
+      </span>
+    );
+  }
   return attempts.map((attempt) => (
     <div key={attempt.id} className="flex min-h-6 items-center justify-between gap-3">
       <DelegationLink id={attempt.id} className="flex min-w-0 font-medium [&_.truncate]:link">
@@ -84,6 +92,15 @@ function Step({ step, proposed }: { step: CallStep; proposed: JsonObject }): Rea
       const values = asValues(step.text);
       return <Row label="Result">{values ? <ValueList values={values} /> : <LongText text={step.text} code />}</Row>;
     }
+    case "late":
+      return (
+        <Row label="Late answer">
+          <p className="mb-1 font-medium text-warn">
+            Attempt {step.attempt} {step.succeeded ? "succeeded" : "failed"}, after the call had moved on without it.
+          </p>
+          <LongText text={step.answer} code />
+        </Row>
+      );
     case "trouble":
       return (
         <Row label={step.label}>

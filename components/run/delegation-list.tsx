@@ -1,8 +1,10 @@
 import { CornerDownRight, CornerUpRight } from "lucide-react";
 import { type ReactNode, useEffect, useMemo, useRef, useState } from "react";
 import type { Escalation } from "@/server/contract/escalations";
-import { hasEnded, type Run } from "@/server/contract/runs";
-import { AgentName } from "../ui/badge";
+import { type Delegation, hasEnded, type Run } from "@/server/contract/runs";
+import type { Step } from "@/server/contract/steps";
+import { captionOf, useSteps } from "../patterns/use-steps";
+import { ToolName, WorkerName } from "../patterns/worker-name";
 import { formatDuration, formatExactTime, plural } from "../ui/format";
 import { Pager } from "../ui/pager";
 import { useNow } from "../ui/time";
@@ -16,7 +18,9 @@ const TICK_MS = 1000;
 const COLUMNS =
   "grid grid-cols-[minmax(0,1fr)_5.5rem] items-center gap-x-3 px-3 lg:grid-cols-[minmax(0,5fr)_6rem_3.5rem_3.5rem_minmax(0,4fr)]";
 
-function Row({ row, timeline, selected }: { row: TreeRow; timeline: Timeline; selected: boolean }): ReactNode {
+type RowProps = { row: TreeRow; step: Step | undefined; timeline: Timeline; selected: boolean };
+
+function Row({ row, step, timeline, selected }: RowProps): ReactNode {
   const { delegation, depth } = row;
   const { id, agent, scripted, capability, replacesId, startedAt, completedAt } = delegation;
   return (
@@ -33,9 +37,9 @@ function Row({ row, timeline, selected }: { row: TreeRow; timeline: Timeline; se
           )}
           {replacesId && <CornerUpRight role="img" aria-label="Taken over by" className="size-3.5 text-faint" />}
           <span className="flex min-w-0 font-medium">
-            <AgentName name={agent} scripted={scripted} />
+            {step?.tool ? <ToolName tool={step.tool} /> : <WorkerName name={agent} scripted={scripted} />}
           </span>
-          <span className="min-w-0 flex-1 truncate text-faint text-xs">{capability}</span>
+          <span className="min-w-0 flex-1 truncate text-faint text-xs">{(step && captionOf(step)) ?? capability}</span>
         </span>
         <DelegationStatus delegation={delegation} />
         <span className="text-right text-muted tabular-nums max-lg:hidden">
@@ -56,13 +60,16 @@ function Row({ row, timeline, selected }: { row: TreeRow; timeline: Timeline; se
   );
 }
 
-type DelegationListProps = { run: Run; items: Escalation[]; selectedId: string | undefined };
+/** `delegations` is all of the run's, or those of one step. */
+type DelegationListProps = { run: Run; delegations: Delegation[]; items: Escalation[]; selectedId: string | undefined };
 
 /** The delegation chain as a tree, with each delegation's bar on the run's timeline beside it. */
-export function DelegationList({ run, items, selectedId }: DelegationListProps): ReactNode {
+export function DelegationList({ run, delegations, items, selectedId }: DelegationListProps): ReactNode {
   const now = useNow(hasEnded(run.status) ? null : TICK_MS);
-  const rows = useMemo(() => treeRows(run.delegations), [run.delegations]);
-  const timeline = buildTimeline(run, items, now);
+  const rows = useMemo(() => treeRows(delegations), [delegations]);
+  const { data: steps } = useSteps(run);
+  const isPart = delegations !== run.delegations;
+  const timeline = buildTimeline({ ...run, delegations }, items, now, isPart ? "unfolded" : "folded");
 
   // A page that was turned by hand holds until the selection changes.
   const [turned, setTurned] = useState<{ page: number; selectedId?: string }>();
@@ -81,7 +88,10 @@ export function DelegationList({ run, items, selectedId }: DelegationListProps):
   return (
     <div data-delegations className="scroll-mt-24 overflow-clip rounded-lg border">
       <div className={`${COLUMNS} h-8 border-b bg-sunken text-faint text-xs`}>
-        <h2 className="font-medium max-lg:sr-only">{plural(rows.length, "delegation")}</h2>
+        <h2 className="font-medium max-lg:sr-only">
+          {plural(rows.length, "delegation")}
+          {isPart && " for the selected step"}
+        </h2>
         <span className="max-lg:hidden">Outcome</span>
         <span className="text-right max-lg:hidden">Began</span>
         <span className="text-right max-lg:hidden">Took</span>
@@ -91,7 +101,13 @@ export function DelegationList({ run, items, selectedId }: DelegationListProps):
       </div>
       <ol key={page} ref={list} aria-label="Delegations" className="relative max-h-80 overflow-y-auto">
         {rows.slice(page * PAGE, (page + 1) * PAGE).map((row) => (
-          <Row key={row.delegation.id} row={row} timeline={timeline} selected={row.delegation.id === selectedId} />
+          <Row
+            key={row.delegation.id}
+            row={row}
+            step={steps?.find(({ id }) => id === row.delegation.stepId)}
+            timeline={timeline}
+            selected={row.delegation.id === selectedId}
+          />
         ))}
       </ol>
       <div className="border-t px-1 empty:hidden">

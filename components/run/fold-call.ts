@@ -10,6 +10,7 @@ export type CallStep = { seq: number; at: string } & (
   | { kind: "sent"; args: JsonObject; attempt: number }
   | { kind: "handed_on"; stepId: string }
   | { kind: "result"; text: string }
+  | ({ kind: "late" } & EventData["call.answered"])
   | { kind: "trouble"; label: string; text: string }
 );
 
@@ -67,6 +68,9 @@ export function applyToCall(call: CallEntry, event: RunEvent): void {
     case "call.succeeded":
       call.status = "succeeded";
       call.steps.push({ ...place, kind: "result", text: event.data.result });
+      break;
+    case "call.answered":
+      call.steps.push({ ...place, kind: "late", ...event.data });
       break;
     case "call.retried":
       trouble("running", "No answer", event.data.cause);

@@ -57,6 +57,7 @@ function addSupervision(entries: Entry[], event: RunEvent): void {
     case "delegation.redirected":
     case "output.approved":
     case "output.questioned":
+    case "blackboard.written":
     case "trust.changed":
       entries.push({ kind: "supervisor", seq, event });
   }

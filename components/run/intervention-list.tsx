@@ -1,7 +1,7 @@
 import { type ReactNode, useState } from "react";
 import type { Run } from "@/server/contract/runs";
 import type { Intervention } from "@/server/contract/supervision";
-import { AgentName } from "../ui/badge";
+import { WorkerName } from "../patterns/worker-name";
 import { Section } from "../ui/card";
 import { formatDuration, formatExactTime, plural } from "../ui/format";
 import { Pager } from "../ui/pager";
@@ -30,7 +30,7 @@ function Row({ intervention, run }: { intervention: Intervention; run: Run }): R
         +{formatDuration(Date.parse(at) - Date.parse(run.createdAt))}
       </time>
       <DelegationLink id={delegationId} className="flex min-w-0 font-medium hover:underline">
-        <AgentName name={agent} scripted={scripted} />
+        <WorkerName name={agent} scripted={scripted} />
       </DelegationLink>
       <span title={message} className="max-lg:col-span-2">
         {REASON_WORDS[reason]} <span className="ml-1 text-muted text-xs">{observedAgainstThreshold(intervention)}</span>

@@ -11,8 +11,8 @@ import { ErrorNotice, Skeleton } from "../ui/states";
 import { VOCABULARY } from "../ui/status-vocabulary";
 import { Prose } from "../ui/text";
 
-/** An inbox item that is about the work as a whole and not about one call. */
-export function ItemCard({ item }: { item: Escalation }): ReactNode {
+/** An inbox item that is about the work as a whole and not about one call. `runTask` is on the page already. */
+export function ItemCard({ item, runTask }: { item: Escalation; runTask?: string }): ReactNode {
   const open = item.status === "open";
   const title = item.kind === "review" ? "Review of the output" : "Put to a person";
   return (
@@ -32,12 +32,11 @@ export function ItemCard({ item }: { item: Escalation }): ReactNode {
       <div className="flex flex-col gap-2 p-3">
         <Prose text={item.reason} />
         {item.history.length > 1 && <Attempts history={item.history} />}
-        {!item.agent && (
+        {!item.agent && item.task !== runTask && (
           <div className="border-line-strong border-l-2 pl-3 text-muted">
             <LongText text={item.task} chars={400} />
           </div>
         )}
-        {!item.agent && item.lastOutput && <LongText text={item.lastOutput} chars={400} />}
       </div>
       <div data-open-item={open ? item.id : undefined} className="border-t bg-sunken p-3">
         <DecisionPanel item={item} />

@@ -1,21 +1,24 @@
-import { type ReactNode, useState } from "react";
+import type { ReactNode } from "react";
 import type { Escalation } from "@/server/contract/escalations";
-import { hasEnded, type Run } from "@/server/contract/runs";
-import { useUrlState } from "../data/url-state";
+import { type Delegation, hasEnded, type Run } from "@/server/contract/runs";
+import { NO_AGENT, type Progress } from "@/server/contract/steps";
+import { Blackboard } from "../blackboard/blackboard";
+import { PatternPicture } from "../patterns/pattern-picture";
 import { LongText } from "../ui/long-text";
 import { ErrorNotice, Notice } from "../ui/states";
 import { DelegationsContext } from "./delegation-link";
 import { DelegationList } from "./delegation-list";
-import { firstChoice } from "./delegation-tree";
+import { familyOf } from "./delegation-tree";
 import { DelegationView } from "./delegation-view";
 import { EventLog } from "./event-log";
 import { InterventionList } from "./intervention-list";
 import { ItemCard } from "./item-card";
-import { PatternPicture } from "./pattern-picture";
 import { RunEnding } from "./run-ending";
 import { RunFacts } from "./run-facts";
+import { ToolStepView } from "./tool-step-view";
 
 const UNASSIGNED_SHOWN = 5;
+const LISTED_ITEMS = 100;
 
 /** Those still open come first. */
 function unassignedOf(items: Escalation[]): Escalation[] {
@@ -24,16 +27,20 @@ function unassignedOf(items: Escalation[]): Escalation[] {
     .sort((a, b) => Number(b.status === "open") - Number(a.status === "open"));
 }
 
-export function RunBody({ run, items, error }: { run: Run; items: Escalation[]; error: unknown }): ReactNode {
+type RunBodyProps = {
+  run: Run;
+  progress: Progress;
+  selected: Delegation | undefined;
+  items: Escalation[];
+  error: unknown;
+};
+
+export function RunBody({ run, progress, selected, items, error }: RunBodyProps): ReactNode {
   const open = items.filter(({ status }) => status === "open");
   const unassigned = unassignedOf(items);
-
-  // The first choice is kept, so that a redirect never swaps the transcript being read.
-  const [pinnedId, pin] = useState<string>();
-  const choice = pinnedId ?? firstChoice(run.delegations, open[0]?.delegationId);
-  if (choice !== pinnedId) pin(choice);
-  const [askedId] = useUrlState("delegation");
-  const selected = run.delegations.find(({ id }) => id === askedId) ?? run.delegations.find(({ id }) => id === choice);
+  // In a wide map the grid is the index, and a tree of the newest delegations would never hold still.
+  const narrowed = run.pattern === "map_reduce" && (progress.stages[0]?.statuses.length ?? 0) > LISTED_ITEMS;
+  const listed = narrowed ? familyOf(run.delegations, selected) : run.delegations;
 
   return (
     <DelegationsContext value={run.delegations}>
@@ -48,19 +55,25 @@ export function RunBody({ run, items, error }: { run: Run; items: Escalation[]; 
           <RunFacts run={run} />
         </div>
         <ErrorNotice error={error} />
+        {progress.cancelling && (
+          <Notice tone="info" title="Cancelled, and still being undone">
+            The steps that were done are undone, last first. The run ends once each is settled.
+          </Notice>
+        )}
+        <PatternPicture run={run} progress={progress} selectedId={selected?.id} />
         {unassigned.slice(0, UNASSIGNED_SHOWN).map((item) => (
-          <ItemCard key={item.id} item={item} />
+          <ItemCard key={item.id} item={item} runTask={run.task} />
         ))}
         {unassigned.length > UNASSIGNED_SHOWN && (
           <Notice>This run has more items than these. They are all in the inbox.</Notice>
         )}
-        <PatternPicture run={run} />
         {run.delegations.length > 0 ? (
-          <DelegationList run={run} items={items} selectedId={selected?.id} />
+          <DelegationList run={run} delegations={listed} items={items} selectedId={selected?.id} />
         ) : (
           !hasEnded(run.status) && unassigned.length === 0 && <Notice>Working out which agent should take this.</Notice>
         )}
-        {selected && (
+        {selected?.agent === NO_AGENT && <ToolStepView key={selected.id} runId={run.id} delegation={selected} />}
+        {selected && selected.agent !== NO_AGENT && (
           <DelegationView
             key={selected.id}
             run={run}
@@ -70,6 +83,7 @@ export function RunBody({ run, items, error }: { run: Run; items: Escalation[]; 
         )}
         <div data-run-end className="flex flex-col gap-5">
           <RunEnding run={run} />
+          <Blackboard run={run} />
           <InterventionList run={run} />
           <EventLog run={run} />
         </div>

@@ -10,7 +10,16 @@ import { Confirm } from "../ui/confirm";
 import { NotAllowed } from "../ui/states";
 import { sendSignal } from "./send-signal";
 
-export function RunControls({ run: { id, status } }: { run: Run }): ReactNode {
+const STOPS = "Every agent stops, and calls that wait for approval never run. What has already run is not undone.";
+const UNWINDS = "No further step starts. Those that were done are undone, last first, and the run ends after that.";
+
+export function RunControls({
+  run: { id, status, pattern },
+  cancelling,
+}: {
+  run: Run;
+  cancelling: boolean;
+}): ReactNode {
   const [asking, setAsking] = useState(false);
   const paused = status === "paused";
   const toggle = useMutation({
@@ -29,13 +38,13 @@ export function RunControls({ run: { id, status } }: { run: Run }): ReactNode {
       >
         <span className="max-sm:sr-only">{paused ? "Resume" : "Pause"}</span>
       </Button>
-      <Button icon={CircleSlash} className="max-sm:px-2" onClick={() => setAsking(true)}>
-        <span className="max-sm:sr-only">Cancel run</span>
+      <Button icon={CircleSlash} disabled={cancelling} className="max-sm:px-2" onClick={() => setAsking(true)}>
+        <span className="max-sm:sr-only">{cancelling ? "Being undone" : "Cancel run"}</span>
       </Button>
       {asking && (
         <Confirm
           title="Cancel this run?"
-          description="Every agent stops, and calls that wait for approval never run. What has already run is not undone."
+          description={pattern === "saga" ? UNWINDS : STOPS}
           action="Cancel run"
           askReason
           onConfirm={(message) => sendSignal(id, { type: "cancel", message })}

@@ -1,6 +1,7 @@
 import type { ReactNode } from "react";
-import { budgetSchema } from "@/server/contract/run-request";
+import { budgetSchema, type Pattern } from "@/server/contract/run-request";
 import type { Run } from "@/server/contract/runs";
+import { PATTERNS } from "../launch/patterns";
 import { Badge } from "../ui/badge";
 import { CopyId } from "../ui/copy";
 import { formatNumber, formatUsd } from "../ui/format";
@@ -33,7 +34,7 @@ export function RunFacts({ run }: { run: Run }): ReactNode {
         <Fact label="Duration">
           <Duration from={run.createdAt} to={run.completedAt} />
         </Fact>
-        <Fact label="Pattern">{run.pattern}</Fact>
+        <Fact label="Pattern">{PATTERNS[run.pattern as Pattern].label}</Fact>
         <Fact label="Priority">{run.priority}</Fact>
         <Fact label="Tokens">
           {formatNumber(inputTokens)} in, {formatNumber(outputTokens)} out

@@ -1,14 +1,18 @@
 "use client";
 
 import { SearchX } from "lucide-react";
-import type { ReactNode } from "react";
+import { type ReactNode, useState } from "react";
 import { hasEnded } from "@/server/contract/runs";
+import { idSchema } from "@/server/contract/values";
 import { statusOf } from "../data/errors";
+import { useUrlState } from "../data/url-state";
 import { ButtonLink } from "../ui/button";
 import { shortId } from "../ui/format";
 import { PageHeader } from "../ui/page";
 import { EmptyState, ErrorState, SkeletonRows } from "../ui/states";
 import { Status } from "../ui/status";
+import { firstChoice } from "./delegation-tree";
+import { EndedControls } from "./ended-controls";
 import { JumpButton } from "./jump-button";
 import { RunBody } from "./run-body";
 import { RunControls } from "./run-controls";
@@ -29,8 +33,17 @@ function Unloaded({ error, onRetry }: { error: unknown; onRetry: () => void }): 
 }
 
 export function RunScreen({ id }: { id: string }): ReactNode {
-  const { run, error, refetch } = useLiveRun(id);
+  const askedId = idSchema.safeParse(useUrlState("delegation")[0]).data;
+  const [pinnedId, pin] = useState<string>();
+  const { run, progress, error, refetch } = useLiveRun(id, askedId ?? pinnedId);
   const { items, loading, error: itemsError } = useRunItems(id);
+  const openItem = items.find(({ status }) => status === "open");
+
+  // The first choice is kept, so that a redirect never swaps the transcript being read.
+  const choice = pinnedId ?? (run && !loading ? firstChoice(run.delegations, openItem?.delegationId) : undefined);
+  if (choice !== pinnedId) pin(choice);
+  const selected =
+    run?.delegations.find(({ id }) => id === askedId) ?? run?.delegations.find(({ id }) => id === choice);
   return (
     <>
       <PageHeader
@@ -39,8 +52,12 @@ export function RunScreen({ id }: { id: string }): ReactNode {
         actions={
           run && (
             <>
-              <JumpButton openItem={items.find(({ status }) => status === "open")} />
-              {!hasEnded(run.status) && <RunControls run={run} />}
+              <JumpButton openItem={openItem} />
+              {hasEnded(run.status) ? (
+                <EndedControls run={run} />
+              ) : (
+                <RunControls run={run} cancelling={progress?.cancelling ?? false} />
+              )}
             </>
           )
         }
@@ -49,8 +66,8 @@ export function RunScreen({ id }: { id: string }): ReactNode {
           {run && <Status of="run" value={run.status} />}
         </span>
       </PageHeader>
-      {run && !loading ? (
-        <RunBody run={run} items={items} error={itemsError} />
+      {run && progress && !loading ? (
+        <RunBody run={run} progress={progress} selected={selected} items={items} error={itemsError} />
       ) : (
         <Unloaded error={error} onRetry={refetch} />
       )}

@@ -3,6 +3,7 @@ import {
   Flag,
   type LucideIcon,
   MessageSquare,
+  NotebookPen,
   NotebookText,
   ScanEye,
   TrendingDown,
@@ -11,6 +12,7 @@ import {
 } from "lucide-react";
 import type { ReactNode } from "react";
 import type { NoteKind } from "@/server/contract/supervision";
+import { EntryValue } from "../blackboard/entry-parts";
 import { Disclosure } from "../ui/disclosure";
 import { formatScore, plural } from "../ui/format";
 import { LongText } from "../ui/long-text";
@@ -90,6 +92,16 @@ export function SupervisorEvent({ event }: Pick<SupervisorEntry, "event">): Reac
         </SupervisorNote>
       );
     }
+    case "blackboard.written":
+      return (
+        <SupervisorNote
+          icon={NotebookPen}
+          title={`Wrote ${event.data.key} to the blackboard`}
+          aside={`version ${event.data.version}`}
+        >
+          <EntryValue value={event.data.value} />
+        </SupervisorNote>
+      );
     case "trust.changed": {
       const { agent, capability, from, to, samples } = event.data;
       const Icon = to < from ? TrendingDown : TrendingUp;

@@ -66,7 +66,13 @@ function scaleOf(whole: Span, working: Span[]): Pick<Timeline, "folds" | "place"
   return { folds, place: (time) => Math.min(1, Math.max(0, drawn(time) / total)) };
 }
 
-export function buildTimeline(run: Course, waits: Wait[], now: number): Timeline {
+/** Only with all of a run's delegations can a gap between them be called idle and be folded. */
+export function buildTimeline(
+  run: Course,
+  waits: Wait[],
+  now: number,
+  gaps: "folded" | "unfolded" = "folded",
+): Timeline {
   const from = Date.parse(run.createdAt);
   const to = run.completedAt ? Date.parse(run.completedAt) : Math.max(from, now);
   function span(start: string, end: string | null): Span {
@@ -88,5 +94,5 @@ export function buildTimeline(run: Course, waits: Wait[], now: number): Timeline
     lanes.set(id, { segments, points: pointsOf.get(id) ?? [] });
   }
   const working = [...lanes.values()].flatMap(({ segments }) => segments.filter(({ kind }) => kind === "working"));
-  return { from, to, lanes, ...scaleOf({ from, to }, working) };
+  return { from, to, lanes, ...scaleOf({ from, to }, gaps === "folded" ? working : [{ from, to }]) };
 }

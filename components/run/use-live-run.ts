@@ -1,29 +1,48 @@
-import { useQuery } from "@tanstack/react-query";
-import { useEffect, useEffectEvent } from "react";
+import { keepPreviousData, useQuery } from "@tanstack/react-query";
+import { useEffect, useEffectEvent, useState } from "react";
 import type { EventType } from "@/server/contract/events";
 import type { ServerMessages } from "@/server/contract/live";
 import type { Run } from "@/server/contract/runs";
+import type { Progress } from "@/server/contract/steps";
 import { refresh, socket } from "../data/live";
 import { throttle } from "../data/throttle";
 import { trpc } from "../data/trpc";
+import { stepsKey } from "../patterns/use-steps";
+import { mayBeCut } from "./delegation-tree";
 
 const RETRY_MS = 2000;
 
 /** These come many times a second, and change nothing in the run itself. */
 const CHATTER: EventType[] = ["turn.streamed", "monitor.measured"];
 
-type LiveRun = { run: Run | undefined; error: unknown; refetch: () => void };
+type LiveRun = { run: Run | undefined; progress: Progress | undefined; error: unknown; refetch: () => void };
 
-/** Watches from the run's newest event, and from where it left off after each reconnection. */
-export function useLiveRun(id: string): LiveRun {
+/**
+ * Watches from the run's newest event, and from where it left off after each reconnection. Events are not kept: they
+ * only ask for another reading, and readings are throttled. `include` is a delegation that a brief reading must have.
+ */
+export function useLiveRun(id: string, include: string | undefined): LiveRun {
+  const [whole, setWhole] = useState(false);
   // Not kept after leaving: watching from an old reading would replay all that has happened since.
-  const { data: run, error, refetch } = useQuery({ ...trpc.runs.get.queryOptions({ id }), gcTime: 0 });
+  const reading = useQuery(
+    trpc.runs.get.queryOptions({ id, brief: !whole, include }, { gcTime: 0, placeholderData: keepPreviousData }),
+  );
+  const run = reading.data;
+  // A map's grid leads to the delegations that a brief reading leaves out. Any other run has only its tree.
+  if (run && !whole && run.pattern !== "map_reduce" && mayBeCut(run.delegations)) setWhole(true);
+
   const runId = run?.id;
+  // Read after the run, so that it is no older than the event from which watching begins.
+  const progress = useQuery(trpc.runs.progress.queryOptions({ id }, { gcTime: 0, enabled: Boolean(runId) }));
   const newestSeq = useEffectEvent(() => run?.lastSeq ?? 0);
 
   useEffect(() => {
     if (!runId) return;
-    const reread = throttle(() => refresh(trpc.runs.get.queryKey({ id })));
+    const keys = [trpc.runs.get.queryKey({ id }), trpc.runs.progress.queryKey({ id }), stepsKey(runId)];
+    const reread = throttle(async () => {
+      await Promise.all(keys.map(refresh));
+    });
+    const rereadBlackboard = throttle(() => refresh(trpc.blackboard.pathKey()));
     let after = newestSeq();
     let retry: ReturnType<typeof setTimeout> | undefined;
     let watching = true;
@@ -39,6 +58,7 @@ export function useLiveRun(id: string): LiveRun {
       if (batch.runId !== runId) return;
       after = Math.max(after, batch.events.at(-1)?.seq ?? 0);
       if (batch.events.some(({ type }) => !CHATTER.includes(type))) reread.request();
+      if (batch.events.some(({ type }) => type === "blackboard.written")) rereadBlackboard.request();
     };
 
     socket.on("connect", watch).on("events", onEvents);
@@ -46,11 +66,13 @@ export function useLiveRun(id: string): LiveRun {
     return () => {
       watching = false;
       reread.stop();
+      rereadBlackboard.stop();
       clearTimeout(retry);
       socket.off("connect", watch).off("events", onEvents);
       if (socket.connected) socket.emit("unwatch", { runId });
     };
   }, [id, runId]);
 
-  return { run, error, refetch };
+  const failed = reading.error ? reading : progress;
+  return { run, progress: progress.data, error: failed.error, refetch: failed.refetch };
 }

@@ -1,8 +1,10 @@
 import { useQuery } from "@tanstack/react-query";
 import type { ReactNode } from "react";
+import type { Pattern } from "@/server/contract/run-request";
 import { hasEnded, type RunSummary } from "@/server/contract/runs";
 import { excerpt } from "@/server/contract/values";
 import { trpc } from "../data/trpc";
+import { PATTERNS } from "../launch/patterns";
 import { AgentName } from "../ui/badge";
 import { CopyId } from "../ui/copy";
 import { formatNumber } from "../ui/format";
@@ -19,7 +21,8 @@ export function RunColumns(): ReactNode {
     <>
       <Th className="w-32 md:w-36">Status</Th>
       <Th>Task</Th>
-      <Th className="w-64 max-lg:hidden">Agent</Th>
+      <Th className="w-28 max-md:hidden">Pattern</Th>
+      <Th className="w-56 max-lg:hidden">Agent</Th>
       <Th className="w-28 max-xl:hidden">Id</Th>
       <Th className="w-20 text-right max-xl:hidden">Tokens</Th>
       <Th className="w-24 text-right max-sm:hidden">Duration</Th>
@@ -31,7 +34,7 @@ export function RunColumns(): ReactNode {
 /** A `dropped` row is no longer in the list that the server sends, so it follows its run by itself. */
 export function RunRow({ row, dropped }: { row: RunSummary; dropped: boolean }): ReactNode {
   const own = useQuery({
-    ...trpc.runs.get.queryOptions({ id: row.id }),
+    ...trpc.runs.get.queryOptions({ id: row.id, brief: true }),
     enabled: dropped && !hasEnded(row.status),
     refetchInterval: ({ state }) => (state.data && hasEnded(state.data.status) ? false : POLL_MS),
   });
@@ -48,6 +51,7 @@ export function RunRow({ row, dropped }: { row: RunSummary; dropped: boolean }):
         </RowLink>
         {run.failure && <span className="ml-2 text-faint">{REASON_WORDS[run.failure.reason]}</span>}
       </Td>
+      <Td className="text-muted max-md:hidden">{PATTERNS[run.pattern as Pattern].label}</Td>
       <Td className="text-muted max-lg:hidden">
         {agent && <AgentName {...agent} />}
         {others.length > 0 && ` +${others.length}`}

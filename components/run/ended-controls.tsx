@@ -1,0 +1,69 @@
+import { useMutation } from "@tanstack/react-query";
+import { CopyPlus, Download, RotateCw } from "lucide-react";
+import { type ReactNode, useState } from "react";
+import { toast } from "sonner";
+import type { Pattern } from "@/server/contract/run-request";
+import type { Run } from "@/server/contract/runs";
+import { messageOf } from "../data/errors";
+import { useCan } from "../data/session";
+import { api } from "../data/trpc";
+import { Button, ButtonLink } from "../ui/button";
+import { Confirm } from "../ui/confirm";
+import { shortId } from "../ui/format";
+import { sendSignal } from "./send-signal";
+
+const REPEATS: Record<Pattern, string> = {
+  delegate: "The task is given out again.",
+  broadcast: "Only the agents that gave no answer are asked again.",
+  debate: "The round or the verdict that failed is held again. Earlier rounds stand.",
+  pipeline: "It goes on from the stage that failed. Earlier stages keep their outputs.",
+  map_reduce: "Only the items or reduce steps that failed or never ran are done.",
+  voting: "The ballots stand, and a person is asked again to rule on them.",
+  saga: "It goes forward again: the steps that were undone are done anew, then the one that failed. Steps that still stand are not repeated.",
+};
+
+/** The page has only a brief reading, without a large run's outputs. */
+async function downloadResult(id: string): Promise<void> {
+  const { pattern, task, status, output, failure, result, usage } = await api.runs.get.query({ id });
+  const text = JSON.stringify({ id, pattern, task, status, output, failure, result, usage }, null, 2);
+  const href = URL.createObjectURL(new Blob([text], { type: "application/json" }));
+  Object.assign(document.createElement("a"), { href, download: `run-${shortId(id)}.json` }).click();
+  URL.revokeObjectURL(href);
+}
+
+export function EndedControls({ run: { id, pattern, status } }: { run: Run }): ReactNode {
+  const [asking, setAsking] = useState(false);
+  const canOperate = useCan("operate");
+  const download = useMutation({ mutationFn: downloadResult, onError: (error) => toast.error(messageOf(error)) });
+  return (
+    <>
+      <Button icon={Download} busy={download.isPending} className="max-lg:px-2" onClick={() => download.mutate(id)}>
+        <span className="max-lg:sr-only">Download result</span>
+      </Button>
+      {canOperate && (
+        <ButtonLink
+          href={`/launch?from=${id}`}
+          icon={CopyPlus}
+          title="Open its request in the launch form"
+          className="max-lg:px-2"
+        >
+          <span className="max-lg:sr-only">Run again</span>
+        </ButtonLink>
+      )}
+      {canOperate && status === "failed" && (
+        <Button icon={RotateCw} variant="primary" className="max-sm:px-2" onClick={() => setAsking(true)}>
+          <span className="max-sm:sr-only">Retry run</span>
+        </Button>
+      )}
+      {asking && (
+        <Confirm
+          title="Retry this run?"
+          description={`${REPEATS[pattern as Pattern]} The latest versions of its agents and thresholds apply.`}
+          action="Retry"
+          onConfirm={() => sendSignal(id, { type: "retry" })}
+          onClose={() => setAsking(false)}
+        />
+      )}
+    </>
+  );
+}
