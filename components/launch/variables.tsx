@@ -27,7 +27,12 @@ export function WithVariables({ names, children }: { names: string[]; children: 
   }
 
   return (
-    <div ref={area} onFocusCapture={remember} className="flex min-w-0 flex-col gap-2">
+    // A problem here often begins with a variable, which a capital letter would misquote.
+    <div
+      ref={area}
+      onFocusCapture={remember}
+      className="flex min-w-0 flex-col gap-2 [&_[role=alert]]:first-letter:normal-case"
+    >
       {children}
       <div className="flex flex-wrap items-center gap-1 text-xs">
         <span className="mr-0.5 text-faint">Insert</span>
