@@ -12,7 +12,8 @@ export const socket: Socket<ServerMessages, ClientMessages> = io({
 
 const STALE_AFTER: Record<Topic, (readonly unknown[])[]> = {
   runs: [trpc.runs.list.pathKey()],
-  inbox: [trpc.escalations.pathKey()],
+  inbox: [trpc.escalations.pathKey(), trpc.grants.pathKey()],
+  holds: [trpc.holds.pathKey()],
   registry: [trpc.resources.pathKey(), trpc.samples.pathKey()],
 };
 

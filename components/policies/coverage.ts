@@ -2,8 +2,8 @@ import picomatch from "picomatch";
 import type { Policy, Rule } from "@/server/contract/policy";
 
 /** The same matcher as the gate's. */
-export function covers(glob: string, tool: string): boolean {
-  return glob !== "" && picomatch(glob)(tool);
+export function covers(glob: string | undefined, tool: string): boolean {
+  return !!glob && picomatch(glob)(tool);
 }
 
 export function rulesFor(tool: string, policies: readonly Policy[]): { policy: Policy; rule: Rule }[] {

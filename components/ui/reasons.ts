@@ -16,6 +16,7 @@ export const REASON_WORDS: Record<Reason, string> = {
   tool_error: "Tool error",
   no_agent: "No agent",
   incomplete: "Incomplete answer",
+  quarantined: "Quarantined",
   template_error: "Missing template value",
   internal_error: "Internal error",
 };

@@ -1,6 +1,9 @@
 import { agentsRouter } from "./routers/agents";
 import { blackboardRouter } from "./routers/blackboard";
+import { callsRouter } from "./routers/calls";
 import { escalationsRouter } from "./routers/escalations";
+import { grantsRouter } from "./routers/grants";
+import { holdsRouter } from "./routers/holds";
 import { policiesRouter } from "./routers/policies";
 import { resourcesRouter } from "./routers/resources";
 import { runsRouter } from "./routers/runs";
@@ -20,6 +23,9 @@ export const appRouter = router({
   blackboard: blackboardRouter,
   templates: templatesRouter,
   escalations: escalationsRouter,
+  grants: grantsRouter,
+  holds: holdsRouter,
+  calls: callsRouter,
   resources: resourcesRouter,
   agents: agentsRouter,
   tools: toolsRouter,

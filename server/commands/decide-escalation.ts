@@ -1,10 +1,11 @@
-import type { Actor } from "@/server/contract/access";
-import { badInput, WatchbillError } from "@/server/contract/errors";
+import { badInput, type ErrorCode, WatchbillError } from "@/server/contract/errors";
 import type { Decision, Escalation } from "@/server/contract/escalations";
+import type { Decider } from "@/server/engine/decisions/approval";
 import { applyDecision, expireIfOverdue } from "@/server/engine/decisions/decide";
 import { decisionProblems } from "@/server/rules/check-decision";
 import { loadEscalation, toEscalation } from "@/server/store/read-escalations";
-import { changeRun } from "@/server/store/run-change";
+import type { EscalationRow } from "@/server/store/rows";
+import { changeRun, type RunChange } from "@/server/store/run-change";
 
 function tooLate({ status, decision, closedAt }: Escalation): WatchbillError {
   if (status === "expired") return new WatchbillError("CONFLICT", `This item expired at ${closedAt}, which denied it.`);
@@ -13,19 +14,50 @@ function tooLate({ status, decision, closedAt }: Escalation): WatchbillError {
   return new WatchbillError("CONFLICT", `${decision.by.name} already ${status} this${edit} at ${closedAt}.`);
 }
 
-export async function decideEscalation(id: string, decision: Decision, by: Actor): Promise<Escalation> {
-  const { runId, kind } = await loadEscalation(id);
-  const problems = decisionProblems(kind, decision);
-  if (problems.length > 0) throw badInput(...problems);
-
-  const { escalation, decided } = await changeRun(runId, async (change) => {
-    // Read again under the run's lock: of all who decide at once, exactly one finds it open.
-    const row = await loadEscalation(id, change.tx);
-    await expireIfOverdue(change, row);
-    const decided = row.status === "open";
-    if (decided) await applyDecision(change, row, decision, by);
-    return { escalation: toEscalation(row), decided };
+/** Acts on an item under its run's lock, so that of all who act at once, each sees what the one before did. */
+export async function whileOpen(
+  { id, runId }: EscalationRow,
+  act: (change: RunChange, item: EscalationRow) => Promise<void>,
+): Promise<Escalation> {
+  const { escalation, wasOpen } = await changeRun(runId, async (change) => {
+    const item = await loadEscalation(id, change.tx);
+    await expireIfOverdue(change, item);
+    const wasOpen = item.status === "open";
+    if (wasOpen) await act(change, item);
+    return { escalation: toEscalation(item), wasOpen };
   });
-  if (!decided) throw tooLate(escalation);
+  if (!wasOpen) throw tooLate(escalation);
   return escalation;
+}
+
+export async function decideEscalation(id: string, decision: Decision, by: Decider): Promise<Escalation> {
+  const found = await loadEscalation(id);
+  const problems = decisionProblems(found.kind, decision);
+  if (problems.length > 0) throw badInput(...problems);
+  return whileOpen(found, (change, item) => {
+    if (decision.revision !== undefined && decision.revision !== item.revision) {
+      throw new WatchbillError(
+        "CONFLICT",
+        `The arguments were changed to ${JSON.stringify(item.editedArgs)} since you read them.`,
+      );
+    }
+    return applyDecision(change, item, decision, by);
+  });
+}
+
+export type BulkResult = { rejected: string[]; skipped: { id: string; code: ErrorCode; message: string }[] };
+
+/** Each stands by itself: one that someone else has just decided does not stop the others. */
+export async function rejectEscalations(ids: string[], comment: string | undefined, by: Decider): Promise<BulkResult> {
+  const result: BulkResult = { rejected: [], skipped: [] };
+  for (const id of new Set(ids)) {
+    try {
+      await decideEscalation(id, { decision: "reject", comment }, by);
+      result.rejected.push(id);
+    } catch (error) {
+      if (!(error instanceof WatchbillError)) throw error;
+      result.skipped.push({ id, code: error.code, message: error.message });
+    }
+  }
+  return result;
 }

@@ -33,6 +33,8 @@ export const agentSchema = z.strictObject({
   instructions: textSchema(LIMITS.instructionsChars).default(""),
   capabilities: z.array(capabilitySchema).max(100).default([]),
   tools: z.array(nameSchema).max(128).default([]),
+  /** Names for what it is cleared to touch. They mean what policy makes of them. */
+  scopes: z.array(filledTextSchema(100)).max(100).default([]),
   /** Capabilities that it may hand work to. */
   delegatesTo: z.array(capabilityNameSchema).max(100).default([]),
   /** False keeps the blackboard's tools from it, as a model that cannot take tools needs. */

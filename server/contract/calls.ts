@@ -14,6 +14,7 @@ export const OPEN_CALL_STATUSES = [
 /** Why a call went back to the agent without running. */
 export const REFUSALS = [
   "invalid",
+  "disabled",
   "revise",
   "blocked",
   "rejected",

@@ -1,8 +1,9 @@
 import { z } from "zod";
 import { actorSchema } from "./access";
+import { grantRequestSchema } from "./grants";
 import { LIMITS } from "./limits";
 import { failureSchema } from "./outcomes";
-import { judgementSchema } from "./policy";
+import { judgementSchema, termsSchema } from "./policy";
 import { effectSchema } from "./tool";
 import { jsonObjectSchema, nameSchema, textSchema, timeSchema } from "./values";
 
@@ -31,8 +32,15 @@ export const decisionSchema = z.strictObject({
   /** With `retry` on a `stuck` item: who tries next. */
   agent: nameSchema.optional(),
   comment: textSchema(LIMITS.commentChars).optional(),
+  /** With `approve` on a call: allow it again without asking. */
+  grant: grantRequestSchema.optional(),
+  /** The item's `revision` as it was read. If someone has edited the arguments since, the decision is refused. */
+  revision: z.int32().min(0).optional(),
 });
 export type Decision = z.infer<typeof decisionSchema>;
+
+export const claimActionSchema = z.enum(["claim", "take_over", "release"]);
+export type ClaimAction = z.infer<typeof claimActionSchema>;
 
 export const escalationSchema = z.object({
   id: z.string(),
@@ -60,12 +68,26 @@ export const escalationSchema = z.object({
       /** Also the call's idempotency key. */
       id: z.string(),
       tool: z.string(),
+      /** What would run: the proposal, or an approver's edit of it. */
       args: jsonObjectSchema,
+      proposedArgs: jsonObjectSchema,
+      /** Whether "allow this again" is open to it. */
+      grantable: z.boolean(),
       effect: effectSchema,
       inputSchema: jsonObjectSchema,
       judgement: judgementSchema.nullable(),
     })
     .nullable(),
+  /** Set in place of `call` when the approval is for giving the task to the agent. */
+  dispatch: judgementSchema.nullable(),
+  launchedBy: actorSchema,
+  /** Empty when any one approver will do. */
+  terms: z.array(termsSchema),
+  /** Those that stand for the present arguments. The item stays open until they meet the terms. */
+  approvals: z.array(actorSchema.extend({ email: z.string(), comment: z.string(), at: timeSchema })),
+  /** Rises with each edit of the arguments. */
+  revision: z.number(),
+  claimedBy: actorSchema.nullable(),
   allowed: z.array(decisionTypeSchema),
   createdAt: timeSchema,
   expiresAt: timeSchema.nullable(),

@@ -3,6 +3,7 @@ import type { Actor } from "./access";
 import type { BlackboardEntry } from "./blackboard";
 import type { Refusal } from "./calls";
 import type { Decision, EscalationKind } from "./escalations";
+import type { Grant } from "./grants";
 import type { Failure, Outcome, Usage } from "./outcomes";
 import type { Judgement } from "./policy";
 import type { Need, Routing } from "./routing";
@@ -49,6 +50,7 @@ export type EventData = {
     routing: Routing;
     limits: MonitorLimits;
   };
+  "dispatch.judged": Judgement;
   "delegation.started": Nothing;
   "delegation.recovered": { cause: string };
   "delegation.terminated": { failure: Failure };
@@ -89,6 +91,12 @@ export type EventData = {
 
   "escalation.opened": { escalationId: string; kind: EscalationKind; reason: string; callId: string | null };
   "escalation.decided": { escalationId: string; kind: EscalationKind; callId: string | null; by: Actor } & Decision;
+  /** An approval that is not yet enough. With `args` it is an edit, which voids those before it. */
+  "escalation.endorsed": { escalationId: string; callId: string | null; by: Actor; comment: string; args?: JsonObject };
+  "escalation.claimed": { escalationId: string; by: Actor; claimed: boolean };
+  "escalation.reminded": { escalationId: string; expiresAt: string };
+  "grant.made": { grantId: string; by: Actor } & Pick<Grant, "agent" | "tool" | "args" | "vary" | "expiresAt">;
+  "grant.revoked": { grantId: string; by: Actor };
   "escalation.expired": { escalationId: string };
   "escalation.voided": { escalationId: string; cause: string };
 };

@@ -7,6 +7,10 @@ export const LIMITS = {
   nestingDepth: 32,
   resourcesPerApply: 500,
   rulesPerPolicy: 500,
+  limitsPerPolicy: 50,
+  /** How many of a run's earlier calls a rule sees: the latest. */
+  earlierCalls: 1000,
+  grantSeconds: 30 * 24 * 3600,
   expressionChars: 4000,
   taskChars: 200_000,
   instructionsChars: 100_000,

@@ -13,6 +13,7 @@ export const REASONS = [
   "blocked",
   "rejected",
   "operator",
+  "quarantined",
   "agent_error",
   "tool_error",
   "no_agent",

@@ -50,6 +50,9 @@ export class Executor {
         log.warn({ err, runId: notice.runId }, "could not start a classification; the sweeper will try again"),
       );
     }
+    if (notice.type === "held") {
+      for (const worker of this.workers.values()) if ((notice.agent ?? worker.agent) === worker.agent) worker.rethink();
+    }
     if (notice.type !== "interrupt") return;
     for (const worker of this.workers.values()) {
       if (worker.lease.delegationId !== notice.delegationId) continue;
@@ -65,7 +68,7 @@ export class Executor {
     try {
       while (this.filling.get(agent) && !this.leaving) {
         this.filling.set(agent, false);
-        for (const lease of await claimSlots(agent, this.id)) void this.launch(lease);
+        for (const lease of await claimSlots(agent, this.id)) void this.launch(lease, agent);
       }
     } catch (err) {
       log.warn({ err, agent }, "could not claim work; the sweeper will try again");
@@ -74,9 +77,9 @@ export class Executor {
     }
   }
 
-  private async launch(lease: Lease): Promise<void> {
+  private async launch(lease: Lease, agent: string): Promise<void> {
     const workflowID = workflowIdOf(lease);
-    const worker = new Worker(lease);
+    const worker = new Worker(lease, agent);
     this.workers.set(workflowID, worker);
     if (this.leaving) worker.leave();
     try {

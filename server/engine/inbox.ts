@@ -1,13 +1,22 @@
 import { v7 as newId } from "uuid";
 import type { EscalationKind } from "@/server/contract/escalations";
 import { attemptsAt } from "@/server/store/delegations";
-import { closeEscalation, type EscalationScope, insertEscalation, openEscalations } from "@/server/store/escalations";
-import type { Evidence, StepRow } from "@/server/store/rows";
+import {
+  closeEscalation,
+  type EscalationScope,
+  insertEscalation,
+  openEscalations,
+  updateEscalation,
+} from "@/server/store/escalations";
+import type { EscalationRow, Evidence, StepRow } from "@/server/store/rows";
 import type { RunChange } from "@/server/store/run-change";
 import { chainOf, lastOutputOf, type Work } from "./work/work";
 
 type Item = { kind: EscalationKind; reason: string; expiresInSeconds?: number | null } & Partial<Evidence>;
 type Subject = { stepId: string | null; delegationId: string | null };
+
+/** How far through its time an item is when the reminder goes out. */
+const REMIND_AT = 0.75;
 
 const NO_EVIDENCE = {
   agent: null,
@@ -18,16 +27,23 @@ const NO_EVIDENCE = {
   options: null,
   lastOutput: null,
   call: null,
+  dispatch: null,
+  terms: [],
 };
 
 export async function raise(change: RunChange, subject: Subject, item: Item & { task: string }): Promise<void> {
   const { kind, reason, expiresInSeconds, ...evidence } = item;
   const id = newId();
   const callId = evidence.call?.id ?? null;
+  const after = (share: number): Date | null =>
+    expiresInSeconds ? new Date(Date.now() + expiresInSeconds * share * 1000) : null;
   await insertEscalation(change.tx, {
     ...{ id, runId: change.run.id, ...subject, callId, kind, reason },
-    expiresAt: expiresInSeconds ? new Date(Date.now() + expiresInSeconds * 1000) : null,
-    evidence: { ...NO_EVIDENCE, ...evidence },
+    agent: evidence.agent ?? null,
+    tool: evidence.call?.tool ?? null,
+    remindAt: after(REMIND_AT),
+    expiresAt: after(1),
+    evidence: { ...NO_EVIDENCE, launchedBy: change.run.createdBy, ...evidence },
   });
   change.emit("escalation.opened", { escalationId: id, kind, reason, callId }, subject.delegationId);
 }
@@ -62,6 +78,13 @@ export function escalateUnassigned(change: RunChange, { id, task, chain, agent, 
   const lack = capability ? `No agent has the capability "${capability}"` : "No agent's capabilities match the task";
   const reason = agent ? `The agent ${agent} no longer exists.` : `${lack}, and there is no generalist.`;
   return raise(change, { stepId: id, delegationId: null }, { kind: "stuck", reason, task, chain });
+}
+
+export async function remindIfDue(change: RunChange, item: EscalationRow): Promise<void> {
+  const { id: escalationId, status, remindAt, expiresAt } = item;
+  if (status !== "open" || !remindAt || !expiresAt || remindAt > new Date()) return;
+  await updateEscalation(change.tx, item, { remindAt: null });
+  change.emit("escalation.reminded", { escalationId, expiresAt: expiresAt.toISOString() }, item.delegationId);
 }
 
 /** Withdraws open items whose question no longer stands. */

@@ -1,13 +1,14 @@
 import { DBOS } from "@dbos-inc/dbos-sdk";
 import { log } from "@/server/log";
 import { loadDelegation } from "@/server/store/delegations";
-import { overdueEscalations } from "@/server/store/escalations";
+import { dueEscalations } from "@/server/store/escalations";
 import { abandonedLeases, agentsWithQueues, type Lease } from "@/server/store/leases";
 import { publish } from "@/server/store/notices";
 import { loadEscalation } from "@/server/store/read-escalations";
 import { changeRun } from "@/server/store/run-change";
 import { stepsClassifyingSince } from "@/server/store/steps";
 import { expireIfOverdue } from "./decisions/decide";
+import { remindIfDue } from "./inbox";
 import { CLASSIFY_SECONDS } from "./run/classify";
 import { requeue } from "./run/waiting";
 import { holds } from "./work/worker";
@@ -25,8 +26,12 @@ function takeOver(lease: Lease): Promise<void> {
   });
 }
 
-function expire({ id, runId }: { id: string; runId: string }): Promise<void> {
-  return changeRun(runId, async (change) => expireIfOverdue(change, await loadEscalation(id, change.tx)));
+function remindOrExpire({ id, runId }: { id: string; runId: string }): Promise<void> {
+  return changeRun(runId, async (change) => {
+    const item = await loadEscalation(id, change.tx);
+    await remindIfDue(change, item);
+    await expireIfOverdue(change, item);
+  });
 }
 
 /** One run's fault must not keep the sweeper from the others. */
@@ -41,7 +46,7 @@ async function forEachRun<Item extends { runId: string }>(
 /** Catches up on whatever a crash, a lost notice or the clock has left undone. Safe to run twice at once. */
 export async function sweep(executor: string): Promise<void> {
   await forEachRun(await abandonedLeases(executor), takeOver);
-  await forEachRun(await overdueEscalations(BATCH), expire);
+  await forEachRun(await dueEscalations(BATCH), remindOrExpire);
   const stalled = await stepsClassifyingSince(new Date(Date.now() - (CLASSIFY_SECONDS + 5) * 1000));
   for (const { id, runId } of stalled) publish({ type: "classify", runId, stepId: id });
   for (const agent of await agentsWithQueues()) publish({ type: "work", agent });

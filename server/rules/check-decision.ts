@@ -6,17 +6,20 @@ import {
   type EscalationKind,
 } from "@/server/contract/escalations";
 
-type Extra = Exclude<keyof Decision, "decision" | "comment">;
+type Extra = Exclude<keyof Decision, "decision" | "comment" | "revision">;
 
 /** The fields that each decision can act on. Any other is refused, so that nobody thinks it took effect. */
 const EXTRAS: Record<EscalationKind, Partial<Record<DecisionType, Extra[]>>> = {
-  approval: { approve: ["args"] },
+  approval: { approve: ["args", "grant"] },
   review: { approve: ["output"] },
   stuck: { approve: ["output"], retry: ["agent"] },
   unknown_outcome: { approve: ["output"] },
 };
 
-export function decisionProblems(kind: EscalationKind, { decision, comment: _, ...extras }: Decision): Problem[] {
+export function decisionProblems(
+  kind: EscalationKind,
+  { decision, comment: _, revision: _read, ...extras }: Decision,
+): Problem[] {
   const allowed = ALLOWED_DECISIONS[kind];
   if (!allowed.includes(decision)) {
     return [{ path: "decision", message: `must be ${allowed.join(" or ")} for an item of kind ${kind}` }];

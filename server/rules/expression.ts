@@ -5,6 +5,8 @@ import type { Json, JsonObject } from "@/server/contract/values";
 export type Bindings = Record<string, CelInput>;
 export type Condition = (bindings: Bindings) => boolean | { error: string };
 
+export type Amount = (bindings: Bindings) => number | { error: string };
+
 type Expr = ReturnType<typeof parse>["expr"];
 
 const VARIABLES = ["args", "tool", "agent", "chain", "run"];
@@ -42,6 +44,16 @@ function toInput(value: Json): CelInput {
 
 export function bind(facts: JsonObject): Bindings {
   return Object.fromEntries(Object.entries(facts).map(([name, value]) => [name, toInput(value)]));
+}
+
+export function compileAmount(source: string): Amount {
+  const evaluate = plan(environment, parse(source));
+  return (bindings) => {
+    const result = evaluate(bindings);
+    if (isCelError(result)) return { error: result.message };
+    const amount = typeof result === "bigint" ? Number(result) : result;
+    return typeof amount === "number" && Number.isFinite(amount) ? amount : { error: "it gives no number" };
+  };
 }
 
 export function compileCondition(source: string): Condition {

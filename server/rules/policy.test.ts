@@ -2,7 +2,7 @@ import fc from "fast-check";
 import { expect, test } from "vitest";
 import { policySchema, VERDICTS } from "@/server/contract/policy";
 import { expressionFault } from "./expression";
-import { judgeCall } from "./policy";
+import { applyPolicy } from "./policy";
 import { buildRegistry } from "./registry";
 
 function judge(policies, args = {}, effect = "write") {
@@ -15,8 +15,8 @@ function judge(policies, args = {}, effect = "write") {
     }),
     version: 1,
   }));
-  const facts = { args, tool: { name: "refund", effect }, agent: { name: "clerk" }, chain: ["clerk"] };
-  return judgeCall(buildRegistry(7, resources), { ...facts, run: { id: "r", labels: {} } });
+  const facts = { args, tool: { name: "refund", effect }, agent: { name: "clerk" }, above: [], run: { id: "r" } };
+  return applyPolicy(buildRegistry(7, resources), facts);
 }
 
 test("the strictest matching rule wins, in whatever order and policy", () => {

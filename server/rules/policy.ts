@@ -1,6 +1,8 @@
 import picomatch from "picomatch";
+import type { CallStatus } from "@/server/contract/calls";
 import {
   type Judgement,
+  type Limit,
   type Policy,
   type Rule,
   type RuleMatch,
@@ -13,25 +15,44 @@ import type { JsonObject } from "@/server/contract/values";
 import { type Bindings, bind, type Condition, compileCondition } from "./expression";
 import type { Registry } from "./registry";
 
-/** What a rule's condition can see. */
-export type CallFacts = {
+export type AgentFacts = { name: string; scopes: string[]; capability: string | null; trust: number };
+
+export type EarlierCall = { tool: string; args: JsonObject; status: CallStatus };
+
+/** What a rule can see. For a dispatch, `args` holds the task and the capability, and there is no `tool`. */
+export type Facts = {
   args: JsonObject;
-  tool: { name: string; effect: Effect };
-  agent: { name: string };
-  chain: string[];
-  run: { id: string; labels: Record<string, string> };
+  tool?: { name: string; effect: Effect };
+  agent: AgentFacts;
+  /** The agents that handed this work on, outermost first. A rule sees their names, and `agent`'s, as `chain`. */
+  above: AgentFacts[];
+  run: {
+    id: string;
+    pattern: string;
+    labels: Record<string, string>;
+    tokens: number;
+    usd: number;
+    calls: EarlierCall[];
+  };
 };
 
-type CompiledRule = { rule: Rule; covers: (tool: string) => boolean; holds: Condition };
+export type Policies = Pick<Registry, "policies" | "revision">;
+
+type CompiledRule = { rule: Rule; covers: (tool: string | undefined) => boolean; holds: Condition };
 
 const compiledPolicies = new WeakMap<Policy, CompiledRule[]>();
+
+export function toolMatcher(pattern: string | undefined): CompiledRule["covers"] {
+  const matches = pattern === undefined ? undefined : picomatch(pattern);
+  return (tool) => (matches && tool !== undefined ? matches(tool) : !matches && tool === undefined);
+}
 
 function compiled(policy: Policy): CompiledRule[] {
   let rules = compiledPolicies.get(policy);
   if (!rules) {
     rules = policy.rules.map((rule) => ({
       rule,
-      covers: picomatch(rule.tool),
+      covers: toolMatcher(rule.tool),
       holds: rule.when ? compileCondition(rule.when) : () => true,
     }));
     compiledPolicies.set(policy, rules);
@@ -39,60 +60,94 @@ function compiled(policy: Policy): CompiledRule[] {
   return rules;
 }
 
-function matchesIn(policy: Versioned<Policy>, tool: string, bindings: Bindings, only?: Verdict): RuleMatch[] {
-  return compiled(policy).flatMap(({ rule, covers, holds }) => {
-    const held = (!only || rule.decision === only) && covers(tool) && holds(bindings);
-    if (held === false) return [];
-    return {
-      policy: policy.name,
-      policyVersion: policy.version,
-      rule: rule.name,
-      when: rule.when ?? null,
-      // The gate fails closed: whatever the rule meant to do, a person looks.
-      decision: held === true ? rule.decision : "escalate",
-      reason:
+export function enabledIn({ policies }: Policies): Versioned<Policy>[] {
+  return [...policies.values()].filter(({ enabled }) => enabled);
+}
+
+export function matchOf(
+  policy: Versioned<Policy>,
+  source: Rule | Limit,
+  found: Pick<RuleMatch, "kind" | "when" | "reason">,
+): RuleMatch {
+  const { name: rule, approvers = null, minApprovals = 1, excludeLauncher = false } = source;
+  return {
+    policy: policy.name,
+    policyVersion: policy.version,
+    rule,
+    ...found,
+    // The gate fails closed: whatever a rule that cannot be evaluated meant to do, a person looks.
+    decision: found.kind === "error" ? "escalate" : source.decision,
+    shadow: policy.mode === "shadow",
+    expiresInSeconds: source.expiresInSeconds ?? null,
+    terms: approvers || minApprovals > 1 || excludeLauncher ? { rule, approvers, minApprovals, excludeLauncher } : null,
+  };
+}
+
+export function bindingsFor({ above, ...facts }: Facts, agent: AgentFacts = facts.agent): Bindings {
+  return bind({ ...facts, agent, chain: [...above, facts.agent].map(({ name }) => name) });
+}
+
+function rulesMatching(policies: Policies, tool: string | undefined, bindings: Bindings, only?: Verdict): RuleMatch[] {
+  const matches: RuleMatch[] = [];
+  for (const policy of enabledIn(policies)) {
+    for (const { rule, covers, holds } of compiled(policy)) {
+      const held = (!only || rule.decision === only) && covers(tool) && holds(bindings);
+      if (held === false) continue;
+      const reason =
         held === true
           ? rule.reason || `Rule "${rule.name}" matched`
-          : `Rule "${rule.name}" could not be evaluated: ${held.error}`,
-      shadow: policy.mode === "shadow",
-      expiresInSeconds: rule.expiresInSeconds ?? null,
-    };
-  });
-}
-
-function strictest(matches: RuleMatch[]): RuleMatch | undefined {
-  return matches.toSorted((a, b) => VERDICTS.indexOf(b.decision) - VERDICTS.indexOf(a.decision))[0];
-}
-
-function allMatches({ policies }: Registry, facts: CallFacts, only?: Verdict): RuleMatch[] {
-  const bindings = bind(facts);
-  return [...policies.values()]
-    .filter((policy) => policy.enabled)
-    .flatMap((policy) => matchesIn(policy, facts.tool.name, bindings, only));
+          : `Rule "${rule.name}" could not be evaluated: ${held.error}`;
+      matches.push(matchOf(policy, rule, { kind: held === true ? "rule" : "error", when: rule.when ?? null, reason }));
+    }
+  }
+  return matches;
 }
 
 /** A call that an agent higher in the chain would be blocked from making cannot be had by handing the work on. */
-function blocksAbove(registry: Registry, facts: CallFacts): RuleMatch[] {
-  return facts.chain.slice(0, -1).flatMap((name) =>
-    allMatches(registry, { ...facts, agent: { name } }, "block").map((match) => ({
-      ...match,
-      reason: `${match.reason} (for ${name}, which handed this work on)`,
-    })),
+function blocksAbove(policies: Policies, facts: Facts, own: RuleMatch[]): RuleMatch[] {
+  const isNew = ({ policy, rule, decision }: RuleMatch): boolean =>
+    !own.some((match) => match.policy === policy && match.rule === rule && match.decision === decision);
+  return (facts.tool ? facts.above : []).flatMap((agent) =>
+    rulesMatching(policies, facts.tool?.name, bindingsFor(facts, agent), "block")
+      .filter(isNew)
+      .map((match) => ({ ...match, reason: `${match.reason} (for ${agent.name}, which handed this work on)` })),
   );
 }
 
-export function judgeCall(registry: Registry, facts: CallFacts): Judgement {
-  const { revision } = registry;
-  const own = allMatches(registry, facts);
-  const isNew = ({ policy, rule, decision }: RuleMatch): boolean =>
-    !own.some((match) => match.policy === policy && match.rule === rule && match.decision === decision);
-  const matches = [...own, ...blocksAbove(registry, facts).filter(isNew)];
-  const match = strictest(matches.filter(({ shadow }) => !shadow));
-  if (match) return { verdict: match.decision, reason: match.reason, match, matches, revision };
-  if (BUILT_IN_TOOLS.includes(facts.tool.name)) {
-    return { verdict: "approve", reason: "No rule matched, and the tool is built in", match: null, matches, revision };
+function defaultFor(tool: Facts["tool"]): Pick<Judgement, "verdict" | "reason"> {
+  if (!tool) return { verdict: "approve", reason: "No rule matched" };
+  if (BUILT_IN_TOOLS.includes(tool.name))
+    return { verdict: "approve", reason: "No rule matched, and the tool is built in" };
+  return tool.effect === "read"
+    ? { verdict: "approve", reason: "No rule matched, and the tool only reads" }
+    : { verdict: "escalate", reason: "No rule matched, and the tool has effects" };
+}
+
+/** The verdict on a call or a dispatch. `overruns` are the limits that the call would pass. */
+export function applyPolicy(policies: Policies, facts: Facts, overruns: RuleMatch[] = []): Judgement {
+  const own = rulesMatching(policies, facts.tool?.name, bindingsFor(facts));
+  const matches = [...own, ...blocksAbove(policies, facts, own), ...overruns];
+  let match: RuleMatch | null = null;
+  for (const next of matches) {
+    if (!next.shadow && (!match || VERDICTS.indexOf(next.decision) > VERDICTS.indexOf(match.decision))) match = next;
   }
-  return facts.tool.effect === "read"
-    ? { verdict: "approve", reason: "No rule matched, and the tool only reads", match: null, matches, revision }
-    : { verdict: "escalate", reason: "No rule matched, and the tool has effects", match: null, matches, revision };
+  const decided = match ? { verdict: match.decision, reason: match.reason } : defaultFor(facts.tool);
+  return { ...decided, match, matches, revision: policies.revision };
+}
+
+/** The rules and limits that ask for a person. */
+export function escalating({ matches }: Judgement): RuleMatch[] {
+  return matches.filter(({ decision, shadow }) => decision === "escalate" && !shadow);
+}
+
+export function judgesDispatch(policies: Policies): boolean {
+  return enabledIn(policies).some(({ rules }) => rules.some(({ on }) => on === "dispatch"));
+}
+
+/** A run's earlier calls take a query, which is saved unless some expression could be reading them. */
+export function mayReadCalls(policies: Policies): boolean {
+  const reads = (source = ""): boolean => /\brun\b(?!\.(?:id|pattern|labels|tokens|usd)\b)/.test(source);
+  return enabledIn(policies).some(
+    ({ rules, limits }) => rules.some(({ when }) => reads(when)) || limits.some(({ sum }) => reads(sum)),
+  );
 }

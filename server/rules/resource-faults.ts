@@ -1,4 +1,5 @@
 import type { ResourceKey } from "@/server/contract/apply";
+import type { Limit, Policy, Rule } from "@/server/contract/policy";
 import type { Resource } from "@/server/contract/resources";
 import { schemaFault } from "./arguments";
 import { expressionFault } from "./expression";
@@ -19,6 +20,40 @@ function faultAt(path: Path, message: string | null): Fault[] {
   return message === null ? [] : [{ path, message }];
 }
 
+function ruleFaults(rule: Rule | Limit, path: Path): Fault[] {
+  const [field, source] = "per" in rule ? ["sum", rule.sum] : ["when", rule.when];
+  const on = "per" in rule ? undefined : rule.on;
+  const { decision, approvers, minApprovals = 1 } = rule;
+  const forPeople = (["expiresInSeconds", "approvers", "minApprovals", "excludeLauncher"] as const).filter(
+    (key) => rule[key] !== undefined,
+  );
+  return [
+    ...faultAt([...path, field], source === undefined ? null : expressionFault(source)),
+    ...faultAt([...path, "tool"], !rule.tool === !on ? "give either tool or `on: dispatch`" : null),
+    ...faultAt(
+      [...path, "decision"],
+      on && decision === "revise" ? "cannot be revise for a dispatch: nobody could revise it" : null,
+    ),
+    ...forPeople.flatMap((key) =>
+      faultAt([...path, key], decision === "escalate" ? null : "goes only with the decision escalate"),
+    ),
+    ...faultAt(
+      [...path, "minApprovals"],
+      approvers && new Set(approvers).size < minApprovals ? "is more than the number of approvers" : null,
+    ),
+  ];
+}
+
+function policyFaults(policy: Policy): Fault[] {
+  return (["rules", "limits"] as const).flatMap((list) => [
+    ...repeats(
+      policy[list].map(({ name }) => name),
+      (index) => [list, index, "name"],
+    ),
+    ...policy[list].flatMap((rule, index) => ruleFaults(rule, [list, index])),
+  ]);
+}
+
 /** What is wrong with a resource of the right shape, whatever else the registry holds. */
 export function ownFaults(resource: Resource): Fault[] {
   switch (resource.kind) {
@@ -33,15 +68,7 @@ export function ownFaults(resource: Resource): Fault[] {
     case "Tool":
       return faultAt(["inputSchema"], schemaFault(resource.inputSchema));
     case "Policy":
-      return [
-        ...repeats(
-          resource.rules.map(({ name }) => name),
-          (index) => ["rules", index, "name"],
-        ),
-        ...resource.rules.flatMap(({ when }, index) =>
-          faultAt(["rules", index, "when"], when === undefined ? null : expressionFault(when)),
-        ),
-      ];
+      return policyFaults(resource);
     default:
       return [];
   }

@@ -1,5 +1,6 @@
 import type { Refusal } from "@/server/contract/calls";
 import { describeProblem } from "@/server/contract/errors";
+import { holdKey } from "@/server/contract/holds";
 import { excerpt, type JsonObject } from "@/server/contract/values";
 import { argumentProblems, readArguments } from "./arguments";
 import type { Offer } from "./offers";
@@ -9,12 +10,15 @@ export type Objection = { refusal: Refusal; message: string };
 export type Screened = { args: JsonObject | null; objection: Objection } | { args: JsonObject; tool: Offer };
 
 /** Checks that a tool is there to be called and that the arguments fit it. */
-export function checkFit(name: string, args: JsonObject, tools: Offer[]): Screened {
+export function checkFit(name: string, args: JsonObject, tools: Offer[], holds: ReadonlySet<string>): Screened {
   const tool = tools.find((offered) => offered.name === name);
   if (!tool) {
     const available = tools.map((offered) => offered.name).join(", ") || "none";
     const message = `you have no tool named "${excerpt(name, 100)}". Your tools: ${available}.`;
     return { args, objection: { refusal: "invalid", message } };
+  }
+  if (holds.has(holdKey({ scope: "tool", name }))) {
+    return { args, objection: { refusal: "disabled", message: `an operator has disabled the tool ${name}.` } };
   }
   const problems = argumentProblems(tool.inputSchema, args);
   if (problems.length === 0) return { args, tool };
@@ -27,6 +31,7 @@ export function screenProposal(
   proposal: { tool: string; rawArgs: string },
   tools: Offer[],
   history: History,
+  holds: ReadonlySet<string>,
 ): Screened {
   const read = readArguments(proposal.rawArgs);
   if ("fault" in read) {
@@ -35,5 +40,5 @@ export function screenProposal(
   }
   const repeat = repeatObjection(proposal.tool, read.args, history);
   if (repeat) return { args: read.args, objection: { refusal: "repeated", message: repeat } };
-  return checkFit(proposal.tool, read.args, tools);
+  return checkFit(proposal.tool, read.args, tools, holds);
 }

@@ -1,3 +1,6 @@
+import { REFUSALS } from "@/server/contract/calls";
+import { LIMITS } from "@/server/contract/limits";
+import type { EarlierCall } from "@/server/rules/policy";
 import type { Tx } from "./database";
 import { insertRows, patchRow } from "./row-sql";
 import type { CallRow } from "./rows";
@@ -33,4 +36,15 @@ export async function toolsInDoubt(tx: Tx, runId: string): Promise<string[]> {
     select: { tool: true },
   });
   return [...new Set(calls.map(({ tool }) => tool))];
+}
+
+/** The run's latest calls that have run or may yet, oldest first. */
+export async function callsBefore(tx: Tx, runId: string, beforeId: string | undefined): Promise<EarlierCall[]> {
+  const calls = await tx.call.findMany({
+    where: { runId, id: { lt: beforeId }, status: { notIn: [...REFUSALS] } },
+    select: { tool: true, args: true, status: true },
+    orderBy: { id: "desc" },
+    take: LIMITS.earlierCalls,
+  });
+  return calls.reverse() as EarlierCall[];
 }

@@ -1,11 +1,22 @@
 import { db, type Tx } from "./database";
-import { patchRow } from "./row-sql";
+import { insertRows, patchRow } from "./row-sql";
 import type { EscalationRow } from "./rows";
 
-export type NewEscalation = Omit<EscalationRow, "status" | "decision" | "createdAt" | "closedAt">;
+export type NewEscalation = Omit<
+  EscalationRow,
+  "status" | "decision" | "createdAt" | "closedAt" | "editedArgs" | "revision" | "approvals" | "claimedBy"
+>;
 
 export async function insertEscalation(tx: Tx, escalation: NewEscalation): Promise<void> {
-  await tx.escalation.createMany({ data: { ...escalation, status: "open" } });
+  await insertRows(tx, "escalation", [{ ...escalation, status: "open" }]);
+}
+
+export async function updateEscalation(
+  tx: Tx,
+  escalation: EscalationRow,
+  patch: Partial<EscalationRow>,
+): Promise<void> {
+  await patchRow(tx, "escalation", escalation, patch);
 }
 
 export async function closeEscalation(
@@ -23,9 +34,10 @@ export async function openEscalations(tx: Tx, runId: string, scope: EscalationSc
   return (await tx.escalation.findMany({ where: { runId, status: "open", ...scope } })) as EscalationRow[];
 }
 
-export function overdueEscalations(limit: number): Promise<{ id: string; runId: string }[]> {
+/** Open items whose reminder or deadline has come. */
+export function dueEscalations(limit: number): Promise<{ id: string; runId: string }[]> {
   return db().escalation.findMany({
-    where: { status: "open", expiresAt: { lte: new Date() } },
+    where: { status: "open", OR: [{ remindAt: { lte: new Date() } }, { expiresAt: { lte: new Date() } }] },
     select: { id: true, runId: true },
     take: limit,
   });

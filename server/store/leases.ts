@@ -11,14 +11,16 @@ const TOOL_STEP_SLOTS = 128;
 
 /**
  * Fills the agent's free slots from its queue. The advisory lock makes counting and claiming one act, so
- * `maxConcurrent` holds across replicas. A deleted agent keeps its last limit.
+ * `maxConcurrent` holds across replicas. A deleted agent keeps its last limit, and a pause of everything stops all claims.
  */
 export async function claimSlots(agent: string, executor: string): Promise<Lease[]> {
   const [, leases] = await db().$transaction([
     db().$executeRaw`SELECT pg_advisory_xact_lock(hashtext('agent slots'), hashtext(${agent}))`,
     db().$queryRaw<Lease[]>`
       WITH next AS MATERIALIZED (
-        SELECT id FROM delegation WHERE state = 'queued' AND agent = ${agent} ORDER BY "queueAt", id
+        SELECT id FROM delegation WHERE state = 'queued' AND agent = ${agent}
+          AND NOT EXISTS (SELECT FROM hold WHERE target = 'all')
+        ORDER BY "queueAt", id
         LIMIT greatest(0,
           coalesce((SELECT (spec->>'maxConcurrent')::int FROM resource_version
             WHERE kind = 'Agent' AND name = ${agent} AND spec IS NOT NULL ORDER BY version DESC LIMIT 1), ${TOOL_STEP_SLOTS})

@@ -12,6 +12,8 @@ export type Notice =
   | { type: "work"; agent: string }
   /** A model is to be asked what this step needs. */
   | { type: "classify"; runId: string; stepId: string }
+  /** This agent, or with null every agent, must stop what it is saying. */
+  | { type: "held"; agent: string | null }
   /** Nothing that is under way for this run is wanted any more. */
   | { type: "halted"; runId: string }
   /** Event `seq` concerns whoever is working on this delegation. With `ended`, their work is no longer wanted. */

@@ -7,14 +7,17 @@ import {
 } from "@/server/contract/escalations";
 import { excerpt, idSchema, type Page, type PageRequest } from "@/server/contract/values";
 import { db, type Tx } from "./database";
+import { Prisma } from "./generated/client";
 import { checkedCursor, toPage } from "./paging";
 import type { EscalationRow } from "./rows";
 
 export function toEscalation(row: EscalationRow): Escalation {
-  const { id, runId, delegationId, kind, status, reason, decision } = row;
+  const { id, runId, delegationId, kind, status, reason, decision, revision, approvals, claimedBy } = row;
+  const { call } = row.evidence;
   return {
-    ...{ id, runId, delegationId, kind, status, reason, decision },
+    ...{ id, runId, delegationId, kind, status, reason, decision, revision, approvals, claimedBy },
     ...row.evidence,
+    call: call && { ...call, args: row.editedArgs ?? call.args },
     allowed: ALLOWED_DECISIONS[kind],
     createdAt: row.createdAt.toISOString(),
     expiresAt: row.expiresAt?.toISOString() ?? null,
@@ -32,16 +35,28 @@ export async function readEscalation(id: string): Promise<Escalation> {
   return toEscalation(await loadEscalation(id));
 }
 
-type EscalationFilter = PageRequest & { status?: EscalationStatus | "closed"; runId?: string; kind?: EscalationKind };
+type EscalationFilter = PageRequest & {
+  status?: EscalationStatus | "closed";
+  runId?: string;
+  kind?: EscalationKind;
+  agent?: string;
+  tool?: string;
+  /** A person's id, or null for items that nobody has claimed. */
+  claimedBy?: string | null;
+};
 
 /** Open items come oldest first, as a queue is worked; any other list comes newest first. */
 export async function listEscalations(filter: EscalationFilter): Promise<Page<Escalation>> {
-  const { limit, status, runId, kind } = filter;
+  const { limit, status, runId, kind, agent, tool, claimedBy } = filter;
   const cursor = checkedCursor(filter.cursor);
   const rows = await db().escalation.findMany({
     where: {
       runId,
       kind,
+      agent,
+      tool,
+      claimedBy:
+        claimedBy === null ? { equals: Prisma.DbNull } : claimedBy ? { path: ["id"], equals: claimedBy } : undefined,
       status: status === "closed" ? { not: "open" } : status,
       id: status === "open" ? { gt: cursor } : { lt: cursor },
     },

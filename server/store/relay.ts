@@ -10,7 +10,7 @@ const NOTICES_PER_PAYLOAD = 60;
 
 function forOtherReplicas(notice: Notice): Notice | null {
   if (notice.type === "events") return { type: "events", runId: notice.runId };
-  return notice.type === "changed" || notice.type === "interrupt" || notice.type === "halted" ? notice : null;
+  return ["changed", "interrupt", "halted", "held"].includes(notice.type) ? notice : null;
 }
 
 /**

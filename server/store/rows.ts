@@ -11,6 +11,7 @@ import type { Intervention } from "@/server/contract/supervision";
 import type { Effect } from "@/server/contract/tool";
 import type { JsonObject } from "@/server/contract/values";
 import type { Ruling } from "@/server/rules/patterns/plan";
+import type { Facts } from "@/server/rules/policy";
 import type * as Model from "./generated/client";
 
 /** Prisma knows a column as text or JSON; these say what it holds. */
@@ -45,7 +46,7 @@ export type DelegationRow = Narrow<
   Model.Delegation,
   {
     state: DelegationState;
-    heldFor: "stuck" | "review" | "budget" | null;
+    heldFor: "dispatch" | "stuck" | "review" | "budget" | null;
     outcome: Outcome | null;
     failure: Failure | null;
   }
@@ -62,6 +63,8 @@ export type CallRow = Narrow<
     proposedArgs: JsonObject | null;
     args: JsonObject | null;
     judgement: Judgement | null;
+    approvers: Actor[];
+    facts: (Pick<Facts, "agent" | "above"> & Pick<Facts["run"], "tokens" | "usd">) | null;
   }
 >;
 
@@ -69,10 +72,29 @@ export type InterventionRow = Narrow<Model.Intervention, Pick<Intervention, "rea
 
 export type Evidence = Pick<
   Escalation,
-  "agent" | "scripted" | "chain" | "task" | "attempts" | "history" | "options" | "lastOutput" | "call"
+  | "agent"
+  | "scripted"
+  | "chain"
+  | "task"
+  | "attempts"
+  | "history"
+  | "options"
+  | "terms"
+  | "dispatch"
+  | "launchedBy"
+  | "lastOutput"
+  | "call"
 >;
 
 export type EscalationRow = Narrow<
   Model.Escalation,
-  { kind: EscalationKind; status: EscalationStatus; evidence: Evidence; decision: Escalation["decision"] }
+  {
+    kind: EscalationKind;
+    status: EscalationStatus;
+    evidence: Evidence;
+    editedArgs: JsonObject | null;
+    approvals: Escalation["approvals"];
+    claimedBy: Actor | null;
+    decision: Escalation["decision"];
+  }
 >;

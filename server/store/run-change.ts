@@ -27,12 +27,14 @@ export class RunChange {
     readonly tx: Tx,
     readonly run: LockedRun,
     private readonly latestRevision: number,
+    /** What operators have stopped, by `holdKey`. */
+    readonly holds: ReadonlySet<string>,
   ) {}
 
   emit<Type extends EventType>(type: Type, data: EventData[Type], delegationId: string | null = null): void {
     this.run.lastSeq += 1;
     this.events.push({ seq: this.run.lastSeq, type, at: new Date().toISOString(), delegationId, data } as RunEvent);
-    if (type.startsWith("escalation.")) this.topics.add("inbox");
+    if (type.startsWith("escalation.") || type.startsWith("grant.")) this.topics.add("inbox");
     if (type.startsWith("run.") || type === "delegation.dispatched") this.topics.add("runs");
   }
 
@@ -97,14 +99,14 @@ async function transact<Result>(open: (tx: Tx) => Promise<RunChange>, body: Body
 }
 
 async function lock(tx: Tx, id: string): Promise<RunChange> {
-  const [row] = await tx.$queryRaw<(LockedRun & { latest: number })[]>`
+  const [row] = await tx.$queryRaw<(LockedRun & { latest: number; holds: string[] })[]>`
     SELECT id, pattern, status, priority, labels, revision, thresholds, budget, cancelling, "retriedAtStage",
       "blackboardKeys", stage, concurrency, "maxFailures", failure,
       "inputTokens", "outputTokens", usd, estimated, "lastSeq", "createdBy", "createdAt", "completedAt",
-      (SELECT coalesce(max(revision), 0) FROM resource_version) AS latest
+      (SELECT coalesce(max(revision), 0) FROM resource_version) AS latest, ARRAY(SELECT target FROM hold) AS holds
     FROM run WHERE id = ${id}::uuid FOR NO KEY UPDATE`;
   if (!row) throw runNotFound(id);
-  return new RunChange(tx, row, row.latest);
+  return new RunChange(tx, row, row.latest, new Set(row.holds));
 }
 
 const lastInLine = new Map<string, Promise<void>>();
@@ -150,7 +152,8 @@ export async function createRun(run: NewRun, body: Body<void>): Promise<boolean>
       skipDuplicates: true,
     });
     if (!row) throw keyTaken;
-    return new RunChange(tx, row as unknown as LockedRun, run.revision);
+    const holds = await tx.$queryRaw<{ target: string }[]>`SELECT target FROM hold`;
+    return new RunChange(tx, row as unknown as LockedRun, run.revision, new Set(holds.map(({ target }) => target)));
   }
   try {
     await transact(insert, body);

@@ -12,7 +12,9 @@ import { type LiveSocket, Viewer } from "./viewer";
 const RECHECK_ACCESS_MS = 10_000;
 const COALESCE_MS = 100;
 const CLIENT_MESSAGE_BYTES = 16 * 1024;
-const EVERY_TOPIC = Object.values({ runs: "runs", inbox: "inbox", registry: "registry" } satisfies { [T in Topic]: T });
+const EVERY_TOPIC = Object.values({ runs: "runs", inbox: "inbox", registry: "registry", holds: "holds" } satisfies {
+  [T in Topic]: T;
+});
 
 /** Returns the function that closes every socket and leaves the HTTP server open. */
 export function openSockets(server: HttpServer, settings: ApiSettings, identify: Identify): () => void {

@@ -1,12 +1,15 @@
 import { z } from "zod";
-import { decideEscalation } from "@/server/commands/decide-escalation";
+import { claimEscalation } from "@/server/commands/claim-escalation";
+import { decideEscalation, rejectEscalations } from "@/server/commands/decide-escalation";
 import {
+  claimActionSchema,
   decisionSchema,
   escalationKindSchema,
   escalationSchema,
   escalationStatusSchema,
 } from "@/server/contract/escalations";
-import { idSchema, pageRequestSchema, pageSchema } from "@/server/contract/values";
+import { LIMITS } from "@/server/contract/limits";
+import { idSchema, nameSchema, pageRequestSchema, pageSchema } from "@/server/contract/values";
 import { countOpenEscalations, listEscalations, readEscalation } from "@/server/store/read-escalations";
 import { noInput, procedure, router } from "../trpc";
 
@@ -19,9 +22,14 @@ export const escalationsRouter = router({
       status: z.enum([...escalationStatusSchema.options, "closed"]).optional(),
       runId: idSchema.optional(),
       kind: escalationKindSchema.optional(),
+      agent: nameSchema.optional(),
+      tool: nameSchema.optional(),
+      claimed: z.enum(["me", "nobody"]).optional(),
     }),
     output: pageSchema(escalationSchema),
-  }).query(({ input }) => listEscalations(input)),
+  }).query(({ input: { claimed, ...filter }, ctx }) =>
+    listEscalations({ ...filter, claimedBy: claimed && (claimed === "me" ? ctx.caller.id : null) }),
+  ),
 
   count: procedure({
     permission: "read",
@@ -45,5 +53,27 @@ export const escalationsRouter = router({
     summary: "Decide an inbox item",
     input: decisionSchema.extend({ id: idSchema }),
     output: escalationSchema,
-  }).mutation(({ input: { id, ...decision }, ctx }) => decideEscalation(id, decision, ctx.caller.actor)),
+  }).mutation(({ input: { id, ...decision }, ctx }) => decideEscalation(id, decision, ctx.caller)),
+
+  rejectMany: procedure({
+    permission: "decide",
+    route: "POST /escalations/reject",
+    summary: "Reject several inbox items",
+    input: z.strictObject({
+      ids: z.array(idSchema).min(1).max(LIMITS.pageSize),
+      comment: decisionSchema.shape.comment,
+    }),
+    output: z.object({
+      rejected: z.array(z.string()),
+      skipped: z.array(z.object({ id: z.string(), code: z.string(), message: z.string() })),
+    }),
+  }).mutation(({ input, ctx }) => rejectEscalations(input.ids, input.comment, ctx.caller)),
+
+  claim: procedure({
+    permission: "decide",
+    route: "POST /escalations/{id}/claim",
+    summary: "Claim an inbox item, take it over or release it",
+    input: z.strictObject({ id: idSchema, action: claimActionSchema.default("claim") }),
+    output: escalationSchema,
+  }).mutation(({ input, ctx }) => claimEscalation(input.id, input.action, ctx.caller.actor)),
 });

@@ -7,7 +7,7 @@ import type { RunChange } from "@/server/store/run-change";
 import { loadStep } from "@/server/store/steps";
 import { wake } from "../run/waiting";
 import { callIn, loadWork, type Work } from "../work/work";
-import { decideApproval, expireApproval } from "./approval";
+import { type Decider, decideApproval, endorse, expireApproval } from "./approval";
 import { decideReview } from "./review";
 import { decideRuling } from "./ruling";
 import { decideStuckWork, decideUnassigned } from "./stuck";
@@ -19,12 +19,12 @@ const STATUS_AFTER: Record<DecisionType, EscalationStatus> = {
   retry: "retried",
 };
 
-async function decideForWork(work: Work, { kind, callId }: EscalationRow, decision: Decision): Promise<void> {
-  switch (kind) {
+function decideForWork(work: Work, item: EscalationRow, decision: Decision, by: Actor): Promise<void> {
+  switch (item.kind) {
     case "approval":
-      return decideApproval(work, callIn(work, callId), decision);
+      return decideApproval(work, item, decision, by);
     case "unknown_outcome":
-      return decideUnknownOutcome(work, callIn(work, callId), decision);
+      return decideUnknownOutcome(work, callIn(work, item.callId), decision);
     case "review":
       return decideReview(work, decision);
     case "stuck":
@@ -32,34 +32,44 @@ async function decideForWork(work: Work, { kind, callId }: EscalationRow, decisi
   }
 }
 
-async function actOn(change: RunChange, delegationId: string, act: (work: Work) => Promise<void>): Promise<void> {
-  const work = await loadWork(change, await loadDelegation(change.tx, delegationId));
-  await act(work);
-  await wake(change, work.delegation);
+async function workBehind(change: RunChange, { delegationId }: EscalationRow): Promise<Work | null> {
+  return delegationId ? loadWork(change, await loadDelegation(change.tx, delegationId)) : null;
 }
 
-/** Carries out a decision on an open item. A refused edit throws, which undoes the whole change. */
+/** Carries out a decision on an open item. One that is refused throws, which undoes the whole change. */
 export async function applyDecision(
   change: RunChange,
-  escalation: EscalationRow,
-  decision: Decision,
-  by: Actor,
+  item: EscalationRow,
+  given: Decision,
+  decider: Decider,
 ): Promise<void> {
-  const { id: escalationId, kind, callId, delegationId, stepId } = escalation;
-  await closeEscalation(change.tx, escalation, STATUS_AFTER[decision.decision], { ...decision, by });
+  const { id: escalationId, kind, callId, delegationId, stepId } = item;
+  const work = await workBehind(change, item);
+  const approving = kind === "approval" && given.decision === "approve";
+  if (work && approving && !(await endorse(work, item, given, decider))) return;
+
+  // The record names the arguments that were approved, whichever of the approvers wrote them.
+  const decision = { ...given, args: (approving && item.editedArgs) || undefined, revision: undefined };
+  const by = decider.actor;
+  await closeEscalation(change.tx, item, STATUS_AFTER[decision.decision], { ...decision, by });
   change.emit("escalation.decided", { escalationId, kind, callId, by, ...decision }, delegationId);
-  if (delegationId) await actOn(change, delegationId, (work) => decideForWork(work, escalation, decision));
-  else if (stepId) {
+  if (work) {
+    await decideForWork(work, item, decision, by);
+    await wake(change, work.delegation);
+  } else if (stepId) {
     const step = await loadStep(change.tx, stepId);
     await (step.ruling ? decideRuling(change, step, step.ruling, decision) : decideUnassigned(change, step, decision));
   }
 }
 
 /** Denies the item if its deadline has passed. */
-export async function expireIfOverdue(change: RunChange, escalation: EscalationRow): Promise<void> {
-  const { id: escalationId, status, expiresAt, callId, delegationId } = escalation;
+export async function expireIfOverdue(change: RunChange, item: EscalationRow): Promise<void> {
+  const { id: escalationId, status, expiresAt, delegationId } = item;
   if (status !== "open" || !expiresAt || expiresAt > new Date()) return;
-  await closeEscalation(change.tx, escalation, "expired");
+  await closeEscalation(change.tx, item, "expired");
   change.emit("escalation.expired", { escalationId }, delegationId);
-  if (delegationId) await actOn(change, delegationId, (work) => expireApproval(work, callIn(work, callId)));
+  const work = await workBehind(change, item);
+  if (!work) return;
+  await expireApproval(work, item);
+  await wake(change, work.delegation);
 }

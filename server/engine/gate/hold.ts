@@ -1,21 +1,36 @@
 import type { Judgement } from "@/server/contract/policy";
+import { deadlineOf, termsOf } from "@/server/rules/approvals";
+import { grantableRules } from "@/server/rules/grants";
 import { updateCall } from "@/server/store/calls";
 import type { CallRow, Evidence } from "@/server/store/rows";
 import { escalate } from "../inbox";
 import { toolsOf, type Work } from "../work/work";
 
-async function evidenceOf(work: Work, { id, tool, args, effect, judgement }: CallRow): Promise<Evidence["call"]> {
+async function evidenceOf(work: Work, call: CallRow): Promise<Evidence["call"]> {
+  const { id, tool, effect, judgement } = call;
   const inputSchema = (await toolsOf(work)).find(({ name }) => name === tool)?.inputSchema ?? {};
-  return { id, tool, args: args ?? {}, effect, inputSchema, judgement };
+  const grantable = call.status === "held" && grantableRules(judgement) !== null;
+  return {
+    id,
+    tool,
+    args: call.args ?? {},
+    proposedArgs: call.proposedArgs ?? {},
+    grantable,
+    effect,
+    inputSchema,
+    judgement,
+  };
 }
 
-export async function holdForApproval(work: Work, call: CallRow, { reason, matches }: Judgement): Promise<void> {
+export async function holdForApproval(work: Work, call: CallRow, judgement: Judgement): Promise<void> {
   await updateCall(work.change.tx, call, { status: "held", escalated: true });
-  const deadlines = matches.flatMap(({ decision, shadow, expiresInSeconds }) =>
-    decision === "escalate" && !shadow && expiresInSeconds ? expiresInSeconds : [],
-  );
-  const expiresInSeconds = deadlines.length > 0 ? Math.min(...deadlines) : null;
-  await escalate(work, { kind: "approval", reason, expiresInSeconds, call: await evidenceOf(work, call) });
+  await escalate(work, {
+    kind: "approval",
+    reason: judgement.reason,
+    terms: termsOf(judgement),
+    expiresInSeconds: deadlineOf(judgement),
+    call: await evidenceOf(work, call),
+  });
 }
 
 /** The call may or may not have had its effect. Only a person can say, and only they can have it sent again. */

@@ -1,31 +1,77 @@
 import { LIMITS } from "@/server/contract/limits";
-import type { Judgement } from "@/server/contract/policy";
+import type { Judgement, RuleMatch } from "@/server/contract/policy";
 import type { JsonObject } from "@/server/contract/values";
+import { grantableRules, grantCovers } from "@/server/rules/grants";
+import { type Claim, claimsOf, overrunOf } from "@/server/rules/limits";
 import type { Offer } from "@/server/rules/offers";
-import { judgeCall } from "@/server/rules/policy";
+import { applyPolicy, type Facts } from "@/server/rules/policy";
 import type { Objection } from "@/server/rules/screening";
+import { grantsInForce } from "@/server/store/grants";
+import { amountUsed, lockSharedLimits, reserve } from "@/server/store/limit-uses";
+import type { CallRow } from "@/server/store/rows";
 import { distrustOf } from "../supervise/trust";
-import { chainOf, type Work } from "../work/work";
+import type { Work } from "../work/work";
+import { circumstancesOf } from "./facts";
 
-export async function judge(work: Work, tool: Offer, args: JsonObject): Promise<Judgement> {
-  const { change, delegation } = work;
-  const judgement = judgeCall(await change.currentRegistry(), {
-    args,
-    tool: { name: tool.name, effect: tool.effect },
-    agent: { name: delegation.agent },
-    chain: chainOf(work),
-    run: { id: change.run.id, labels: change.run.labels },
-  });
-  const distrust = judgement.verdict === "approve" && tool.effect !== "read" && (await distrustOf(work));
-  return distrust ? { ...judgement, verdict: "escalate", reason: distrust, match: null } : judgement;
+async function overrunsOf({ change: { tx } }: Work, callId: string, claims: Claim[]): Promise<RuleMatch[]> {
+  // A limit on one run is already guarded by that run's lock.
+  if (claims.some(({ limit }) => limit.per !== "run")) await lockSharedLimits(tx);
+  const overruns: RuleMatch[] = [];
+  for (const claim of claims) {
+    const overrun = overrunOf(claim, await amountUsed(tx, callId, claim));
+    if (overrun) overruns.push(overrun);
+  }
+  return overruns;
+}
+
+async function withTrust(work: Work, judgement: Judgement, tool: Offer): Promise<Judgement> {
+  const { verdict } = judgement;
+  const distrust =
+    tool.effect !== "read" && (verdict === "approve" || verdict === "escalate") && (await distrustOf(work));
+  if (!distrust) return judgement;
+  const escalated = verdict === "approve" ? ({ verdict: "escalate", reason: distrust, match: null } as const) : {};
+  return { ...judgement, ...escalated, distrusted: true };
+}
+
+async function withGrant(
+  { change, delegation }: Work,
+  judgement: Judgement,
+  tool: Offer,
+  args: JsonObject,
+): Promise<Judgement> {
+  const rules = grantableRules(judgement);
+  if (!rules) return judgement;
+  const grant = (await grantsInForce(change.tx, delegation.agent, tool.name)).find((each) =>
+    grantCovers(each, args, rules),
+  );
+  if (!grant) return judgement;
+  const reason = `${grant.createdBy.name} allowed calls like this until ${grant.expiresAt}`;
+  return { ...judgement, verdict: "approve", reason, grant: { id: grant.id, by: grant.createdBy } };
+}
+
+export type Judged = { judgement: Judgement; facts: Facts; hasReserved: boolean };
+
+/** Judges a call and, unless it is refused, reserves what it takes of each limit, in the same act. */
+export async function judge(work: Work, call: CallRow, tool: Offer, args: JsonObject): Promise<Judged> {
+  const { change } = work;
+  const registry = await change.currentRegistry();
+  const facts = { args, tool: { name: tool.name, effect: tool.effect }, ...(await circumstancesOf(work, call.id)) };
+  const claims = claimsOf(registry, facts);
+  let judgement = await withTrust(work, applyPolicy(registry, facts, await overrunsOf(work, call.id, claims)), tool);
+  if (!call.escalated) judgement = await withGrant(work, judgement, tool, args);
+
+  const reserving = judgement.verdict === "approve" || judgement.verdict === "escalate" ? claims : [];
+  for (const claim of reserving) await reserve(change.tx, call.id, claim);
+  return { judgement, facts, hasReserved: reserving.length > 0 };
 }
 
 /** The refusal that a verdict of `block` or `revise` amounts to. An agent that keeps needing `revise` is blocked. */
-export function objectionTo({ calls }: Work, { verdict, reason }: Judgement): Objection | null {
+export function objectionTo({ calls }: Work, call: CallRow, { verdict, reason }: Judgement): Objection | null {
   if (verdict === "block") return { refusal: "blocked", message: `policy blocks it. ${reason}` };
   if (verdict !== "revise") return null;
-  const revisedTurns = new Set(calls.filter(({ status }) => status === "revise").map(({ turn }) => turn));
-  revisedTurns.delete(calls.at(-1)?.turn ?? 0);
+  const revisedTurns = new Set(
+    calls.filter(({ status, turn }) => status === "revise" && turn !== call.turn).map(({ turn }) => turn),
+  );
   return revisedTurns.size < LIMITS.revisionsPerDelegation
     ? { refusal: "revise", message: `policy asks you to change it. ${reason}` }
     : { refusal: "blocked", message: `policy still refuses it after ${revisedTurns.size} revisions. ${reason}` };

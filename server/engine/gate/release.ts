@@ -3,6 +3,7 @@ import { type History, repeatObjection } from "@/server/rules/repeats";
 import { checkFit, type Objection } from "@/server/rules/screening";
 import { type Standing, standingAmong } from "@/server/rules/siblings";
 import { updateCall } from "@/server/store/calls";
+import { markSent } from "@/server/store/limit-uses";
 import type { CallRow } from "@/server/store/rows";
 import { callBlackboard } from "../blackboard";
 import type { Move } from "../work/move";
@@ -49,20 +50,20 @@ async function mayGo(work: Work, call: CallRow): Promise<boolean> {
 /** The last look before a call runs, against the tool and the policy as they are now. It stores the intent. */
 async function release(work: Work, call: CallRow): Promise<Move | null> {
   const { change } = work;
-  const fit = checkFit(call.tool, call.args ?? {}, await toolsOf(work));
+  const fit = checkFit(call.tool, call.args ?? {}, await toolsOf(work), change.holds);
   if ("objection" in fit) {
     await refuseCall(change, call, fit.objection);
     return null;
   }
   const { tool, args } = fit;
   const { connector, effect } = tool;
-  const judgement = await judge(work, tool, args);
+  const { judgement, hasReserved } = await judge(work, call, tool, args);
   const isNews = judgement.revision !== call.judgement?.revision || judgement.verdict !== call.judgement.verdict;
   if (isNews || call.escalated) {
     await updateCall(change.tx, call, { judgement });
     change.emit("call.judged", { callId: call.id, ...judgement }, call.delegationId);
   }
-  const objection = objectionTo(work, judgement);
+  const objection = objectionTo(work, call, judgement);
   if (objection) {
     await refuseCall(change, call, objection);
     return null;
@@ -71,6 +72,7 @@ async function release(work: Work, call: CallRow): Promise<Move | null> {
     await holdForApproval(work, call, judgement);
     return null;
   }
+  if (hasReserved) await markSent(change.tx, call.id);
   if (!connector) {
     await (tool.name === HAND_OFF ? handOff : callBlackboard)(work, call, args);
     return null;
@@ -81,7 +83,13 @@ async function release(work: Work, call: CallRow): Promise<Move | null> {
     return null;
   }
   const attempt = call.attempts + 1;
-  await updateCall(change.tx, call, { status: "running", attempts: attempt, effect });
+  await updateCall(change.tx, call, {
+    status: "running",
+    attempts: attempt,
+    effect,
+    sentAt: call.sentAt ?? new Date(),
+    approvers: judgement.grant ? [judgement.grant.by] : call.approvers,
+  });
   change.emit("call.started", { callId: call.id, tool: tool.name, args, attempt }, call.delegationId);
   const timeLeftMs = work.thresholds.maxSeconds * 1000 - work.delegation.workedMs;
   return sendMove({ callId: call.id, connector, effect, args, attempt, timeLeftMs });

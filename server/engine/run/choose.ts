@@ -9,6 +9,7 @@ import { attemptsAt, loadByAgent } from "@/server/store/delegations";
 import type { StepRow } from "@/server/store/rows";
 import type { RunChange } from "@/server/store/run-change";
 import { trustRecords } from "@/server/store/trust";
+import { isQuarantined } from "../work/work";
 
 export type Choice = { agent: Pick<Versioned<Agent>, "name" | "version" | "scripted" | "price">; routing: Routing };
 
@@ -45,7 +46,9 @@ export async function chooseByRouting(change: RunChange, step: StepRow, tried: s
   const registry = await change.pinnedRegistry();
   const { agents } = registry;
   const all = step.capability ? [...agents.values()] : agentsForOpenTasks(registry);
-  const available = all.filter(({ name }) => !tried.includes(name) && !step.chain.includes(name));
+  const available = all.filter(
+    ({ name }) => !tried.includes(name) && !step.chain.includes(name) && !isQuarantined(change, name),
+  );
   const loads = await loadByAgent(change.tx);
   const records = await trustRecords(
     available.map(({ name }) => name),

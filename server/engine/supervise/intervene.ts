@@ -1,3 +1,4 @@
+import { isInFlight } from "@/server/rules/call";
 import { rungsFor } from "@/server/rules/ladder";
 import type { Breach } from "@/server/rules/monitors";
 import { correctionNote, wrapUpNote } from "@/server/rules/notes";
@@ -42,19 +43,21 @@ export async function intervene(
   if (rung === "wrap_up") return askToWrapUp(work, breach);
 
   const failure = { reason: breach.reason, message: breach.message };
-  const replacement = rung === "redirect" ? await chooseReplacement(change, step) : null;
+  const replacement =
+    rung === "redirect" && !work.calls.some(isInFlight) ? await chooseReplacement(change, step) : null;
   const action = replacement ? "redirect" : (fallback ?? rung);
   await recordIntervention(work, breach, action);
   change.emit("delegation.terminated", { failure }, delegation.id);
   if (replacement) return redirectWork(work, failure, replacement, blame);
   if (action === "terminate") return failWork(work, failure, blame);
 
-  await updateDelegation(change.tx, delegation, { heldFor: "stuck", failure });
-  await escalateStuck(work, `${breach.message} ${whyNoRedirect(work, pinned)}`);
+  await updateDelegation(change.tx, delegation, { heldFor: "stuck", failure, blameless: blame.blameless ?? false });
+  await escalateStuck(work, `${breach.message} ${whyNoRedirect(work)}`);
   await park(change, delegation);
 }
 
-function whyNoRedirect({ step, thresholds }: Work, pinned: boolean): string {
-  if (pinned) return "The task is pinned to this agent.";
+function whyNoRedirect({ step, thresholds, calls }: Work): string {
+  if (calls.some(isInFlight)) return "The outcome of one of its calls is not known.";
+  if (step.pinned) return "The task is pinned to this agent.";
   return step.redirects >= thresholds.maxRedirects ? "Its redirects are used up." : "No other agent can take the task.";
 }

@@ -4,7 +4,7 @@ import { consult } from "../consult";
 import { escalate } from "../inbox";
 import { succeedWork } from "../run/finish";
 import type { Move } from "../work/move";
-import { advisorOf, chargeRun, toolResultsOf, type Work } from "../work/work";
+import { advisorOf, chargeRun, isQuarantined, toolResultsOf, type Work } from "../work/work";
 import { distrustOf } from "./trust";
 
 async function reasonToReview(work: Work): Promise<string | null> {
@@ -15,8 +15,10 @@ async function reasonToReview(work: Work): Promise<string | null> {
 
 /** Delivers a final answer that has passed the monitors, or keeps it back for review or until a pause ends. */
 export async function offerAnswer(work: Work, answer: string): Promise<void> {
-  if (work.change.run.status === "paused" || (await reasonToReview(work)))
-    await updateDelegation(work.change.tx, work.delegation, { answer });
+  const { change, delegation } = work;
+  const isStopped =
+    change.run.status === "paused" || change.holds.has("all") || isQuarantined(change, delegation.agent);
+  if (isStopped || (await reasonToReview(work))) await updateDelegation(work.change.tx, work.delegation, { answer });
   else await succeedWork(work, answer);
 }
 

@@ -1,14 +1,16 @@
 import { isOpenCall } from "@/server/contract/calls";
 import { updateDelegation } from "@/server/store/delegations";
+import { clearDispatch } from "../gate/dispatch-rules";
 import { releaseNextCall } from "../gate/release";
 import { failWork } from "../run/finish";
 import { park } from "../run/waiting";
 import { checkBetweenTurns } from "../supervise/between-turns";
+import { intervene } from "../supervise/intervene";
 import { reviewMove } from "../supervise/review";
 import type { Move } from "./move";
 import { toolStepMove } from "./tool-step";
 import { beginTurn, closeAbandonedTurn } from "./turn";
-import type { Work } from "./work";
+import { isQuarantined, type Work } from "./work";
 
 async function markStarted({ change, delegation }: Work): Promise<void> {
   if (change.run.status === "queued") {
@@ -24,6 +26,12 @@ async function findMove(work: Work): Promise<Move | null> {
   const { change, delegation, calls } = work;
   await closeAbandonedTurn(work);
   if (change.run.status === "paused" || delegation.heldFor) return null;
+  if (isQuarantined(change, delegation.agent)) {
+    const message = `An operator has quarantined ${delegation.agent}.`;
+    await intervene(work, { reason: "quarantined", message, observed: null, threshold: null }, { blameless: true });
+    return null;
+  }
+  if (!delegation.startedAt && !(await clearDispatch(work))) return null;
   await markStarted(work);
   if (work.step.call) return toolStepMove(work, work.step.call);
   if (delegation.answer !== null) return reviewMove(work, delegation.answer);

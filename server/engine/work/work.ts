@@ -1,4 +1,5 @@
 import type { Agent } from "@/server/contract/agent";
+import { holdKey } from "@/server/contract/holds";
 import type { Usage } from "@/server/contract/outcomes";
 import type { NoteKind } from "@/server/contract/supervision";
 import type { Thresholds } from "@/server/contract/thresholds";
@@ -50,7 +51,13 @@ export async function toolsOf(work: Work): Promise<Offer[]> {
 /** The agent that the thresholds name for a role, if they name one. */
 export async function advisorOf(work: Work, role: "judge" | "reviewer"): Promise<Agent | undefined> {
   const name = work.thresholds[role];
-  return name ? (await work.change.pinnedRegistry(work.delegation.revision)).agents.get(name) : undefined;
+  return name && !isQuarantined(work.change, name)
+    ? (await work.change.pinnedRegistry(work.delegation.revision)).agents.get(name)
+    : undefined;
+}
+
+export function isQuarantined({ holds }: RunChange, name: string): boolean {
+  return holds.has(holdKey({ scope: "agent", name }));
 }
 
 export function chainOf({ step, delegation }: Work): string[] {

@@ -26,13 +26,23 @@ export class Worker {
   private seenSeq = 0;
   private interruptedAtSeq = 0;
   private leaving = false;
+  private stale = false;
 
-  constructor(readonly lease: Lease) {}
+  constructor(
+    readonly lease: Lease,
+    readonly agent: string,
+  ) {}
 
   /** Stops the reply being streamed, unless it was asked for in the knowledge of event `seq`. */
   interrupt(seq: number): void {
     this.interruptedAtSeq = Math.max(this.interruptedAtSeq, seq);
     if (seq > this.seenSeq) this.reply.abort();
+  }
+
+  /** Stops the reply being streamed, or the one that the round under way is about to ask for. */
+  rethink(): void {
+    this.stale = true;
+    this.reply.abort();
   }
 
   stop(): void {
@@ -59,13 +69,14 @@ export class Worker {
   }
 
   private async round(record?: Recorder): Promise<Move | null> {
+    this.stale = false;
     const [move, seq] = await changeRun(
       this.lease.runId,
       async (change) => [await this.decide(change, record), change.run.lastSeq] as const,
     );
     this.seenSeq = seq;
     this.reply = new AbortController();
-    if (this.leaving || this.interruptedAtSeq > seq) this.reply.abort();
+    if (this.leaving || this.stale || this.interruptedAtSeq > seq) this.reply.abort();
     return move;
   }
 
@@ -73,7 +84,7 @@ export class Worker {
     const work = await loadWork(change, await loadDelegation(change.tx, this.lease.delegationId));
     await record?.(work, holds(this.lease, work.delegation));
     if (!holds(this.lease, work.delegation)) return null;
-    if (!this.leaving) return nextMove(work);
+    if (!this.leaving && !change.holds.has("all")) return nextMove(work);
     await requeue(change, work.delegation);
     return null;
   }

@@ -1,0 +1,35 @@
+import type { Actor } from "@/server/contract/access";
+import { badInput } from "@/server/contract/errors";
+import type { HoldRequest, HoldTarget } from "@/server/contract/holds";
+import { log } from "@/server/log";
+import { unknownName } from "@/server/rules/check-request";
+import { deleteHold, insertHold } from "@/server/store/holds";
+import { inTurn } from "@/server/store/in-turn";
+import { agentsWithQueues } from "@/server/store/leases";
+import { announce, publish } from "@/server/store/notices";
+import { currentRegistry } from "@/server/store/registry";
+
+function checkShape({ scope, name }: HoldTarget): void {
+  if (scope === "all" && name) throw badInput({ path: "name", message: "does not go with the scope all" });
+  if (scope !== "all" && !name) throw badInput({ path: "name", message: `is required: which ${scope}?` });
+}
+
+/** It takes effect before anything further is sent: the gate reads holds in the transaction that stores an intent. */
+export async function placeHold(hold: HoldRequest, by: Actor): Promise<void> {
+  checkShape(hold);
+  const { agents, tools } = await currentRegistry();
+  const problems = unknownName("name", hold.scope, hold.name, (hold.scope === "agent" ? agents : tools).keys());
+  if (problems.length > 0) throw badInput(...problems);
+  if (!(await inTurn("holds", (tx) => insertHold(tx, hold, by)))) return;
+  log.warn({ scope: hold.scope, name: hold.name, by }, "a hold was placed");
+  if (hold.scope !== "tool") publish({ type: "held", agent: hold.name ?? null });
+  announce(["holds"]);
+}
+
+export async function liftHold(target: HoldTarget, by: Actor): Promise<void> {
+  checkShape(target);
+  if (!(await inTurn("holds", (tx) => deleteHold(tx, target)))) return;
+  log.warn({ scope: target.scope, name: target.name, by }, "a hold was lifted");
+  for (const agent of await agentsWithQueues()) publish({ type: "work", agent });
+  announce(["holds"]);
+}

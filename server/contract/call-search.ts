@@ -1,0 +1,39 @@
+import { z } from "zod";
+import { actorSchema } from "./access";
+import { effectSchema } from "./tool";
+import { filledTextSchema, jsonObjectSchema, nameSchema, pageRequestSchema, timeSchema } from "./values";
+
+const instantSchema = z.iso.datetime({ offset: true, error: "must be a time such as 2026-01-31T09:00:00Z" });
+
+export const callSearchSchema = pageRequestSchema.extend({
+  tool: nameSchema.optional(),
+  agent: nameSchema.optional(),
+  /** A user's id, or part of their name. */
+  approver: filledTextSchema(200).optional(),
+  /** Part of any argument's value, at any depth and in any letter case; a number must match whole. */
+  value: filledTextSchema(1000).optional(),
+  /** Looks for `value` only under this top-level argument. */
+  argument: filledTextSchema(200).optional(),
+  from: instantSchema.optional(),
+  to: instantSchema.optional(),
+});
+export type CallSearch = z.infer<typeof callSearchSchema>;
+
+/** A call that was sent to its tool, whatever came of it. */
+export const sentCallSchema = z.object({
+  id: z.string(),
+  runId: z.string(),
+  delegationId: z.string(),
+  agent: z.string(),
+  scripted: z.boolean(),
+  tool: z.string(),
+  effect: effectSchema,
+  args: jsonObjectSchema,
+  edited: z.boolean(),
+  status: z.string(),
+  /** Empty when policy alone approved it. For a grant, the person who made the grant. */
+  approvers: z.array(actorSchema),
+  sentAt: timeSchema,
+  result: z.string().nullable(),
+});
+export type SentCall = z.infer<typeof sentCallSchema>;

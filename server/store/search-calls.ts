@@ -1,0 +1,52 @@
+import type { CallSearch, SentCall } from "@/server/contract/call-search";
+import { badInput } from "@/server/contract/errors";
+import { excerpt, type Page } from "@/server/contract/values";
+import { sameArgs } from "@/server/rules/call";
+import { db } from "./database";
+import { Prisma } from "./generated/client";
+import { checkedCursor, toPage } from "./paging";
+
+const RESULT_CHARS = 500;
+
+type Row = Omit<SentCall, "sentAt" | "edited"> & { sentAt: Date; proposedArgs: SentCall["args"] };
+
+function holdsValue(value: string, argument: string | undefined): Prisma.Sql {
+  const within = argument ? Prisma.sql`c.args::jsonb -> ${argument}::text` : Prisma.sql`c.args::jsonb`;
+  const asNumber = /^-?\d+(\.\d+)?$/.test(value) ? value : null;
+  return Prisma.sql`EXISTS (SELECT FROM jsonb_path_query(${within}, 'strict $.**') AS found WHERE CASE jsonb_typeof(found)
+    WHEN 'string' THEN strpos(lower(found #>> '{}'), lower(${value})) > 0
+    WHEN 'number' THEN found::numeric = ${asNumber}::numeric
+    WHEN 'boolean' THEN found::text = lower(${value})
+    ELSE false END)`;
+}
+
+/** Calls that were sent to their tools, across all runs, newest first. */
+export async function searchCalls(search: CallSearch): Promise<Page<SentCall>> {
+  const { limit, tool, agent, approver, value, argument, from, to } = search;
+  if (argument && !value) throw badInput({ path: "value", message: "is required with argument" });
+  const cursor = checkedCursor(search.cursor);
+  const conditions = [
+    Prisma.sql`c."sentAt" IS NOT NULL`,
+    cursor && Prisma.sql`(c."sentAt", c.id) < (SELECT "sentAt", id FROM call WHERE id = ${cursor}::uuid)`,
+    tool && Prisma.sql`c.tool = ${tool}`,
+    agent && Prisma.sql`d.agent = ${agent}`,
+    from && Prisma.sql`c."sentAt" >= ${new Date(from)}`,
+    to && Prisma.sql`c."sentAt" < ${new Date(to)}`,
+    approver &&
+      Prisma.sql`EXISTS (SELECT FROM jsonb_array_elements(c.approvers) AS person
+        WHERE person->>'id' = ${approver} OR strpos(lower(person->>'name'), lower(${approver})) > 0)`,
+    value && holdsValue(value.trim(), argument),
+  ].filter(Boolean);
+  const rows = await db().$queryRaw<Row[]>`
+    SELECT c.id, c."runId", c."delegationId", d.agent, d.scripted, c.tool, c.effect, c.args, c."proposedArgs", c.status,
+      c.approvers, c."sentAt", c.result
+    FROM call c JOIN delegation d ON d.id = c."delegationId"
+    WHERE ${Prisma.join(conditions, " AND ")} ORDER BY c."sentAt" DESC, c.id DESC LIMIT ${limit + 1}`;
+  const calls = rows.map(({ proposedArgs, sentAt, result, ...row }) => ({
+    ...row,
+    edited: !sameArgs(proposedArgs, row.args),
+    sentAt: sentAt.toISOString(),
+    result: result && excerpt(result, RESULT_CHARS),
+  }));
+  return toPage(calls, limit, ({ id }) => id);
+}
