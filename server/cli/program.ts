@@ -78,7 +78,7 @@ export async function runProgram(fromServer: FromServer): Promise<void> {
       process.exitCode = error.exitCode === 0 ? 0 : EXIT.badInput;
     } else if (error instanceof CommandError) {
       process.exitCode = error.exitCode;
-      for (const line of [...error.details, error.message]) note(line);
+      for (const line of [error.message, ...error.details]) note(line);
     } else throw error;
   }
 }

@@ -6,11 +6,8 @@ function encodingOf([first, second]: Uint8Array): string {
   return "utf-8";
 }
 
-function notText(): WatchbillError {
-  return new WatchbillError(
-    "BAD_REQUEST",
-    'The file is not UTF-8 text, nor UTF-16 with a byte order mark. Save it as UTF-8 ("CSV UTF-8" in a spreadsheet).',
-  );
+function notText(cause: string): WatchbillError {
+  return new WatchbillError("BAD_REQUEST", `The file ${cause}. Save it as UTF-8 text ("CSV UTF-8" in a spreadsheet).`);
 }
 
 /** The text of a file, without its byte order mark. Throws rather than garble another encoding. */
@@ -19,9 +16,9 @@ export function decodeText(bytes: Uint8Array): string {
   try {
     text = new TextDecoder(encodingOf(bytes), { fatal: true }).decode(bytes);
   } catch {
-    throw notText();
+    throw notText("is not UTF-8, nor UTF-16 with a byte order mark");
   }
   // UTF-16 without its mark is valid UTF-8, with a NUL after each Latin letter.
-  if (text.includes("\0")) throw notText();
+  if (text.includes("\0")) throw notText("holds NUL characters: it is binary, or UTF-16 with no byte order mark");
   return text;
 }

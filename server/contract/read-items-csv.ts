@@ -70,7 +70,17 @@ function headerProblem(names: string[], line: number, body: Row[]): Problem | nu
   return null;
 }
 
-const BAD_QUOTES = 'has a quoted cell that is not closed properly. Inside quotes, write a quote twice: "".';
+const BAD_QUOTES =
+  'has a quoted cell that is not closed or opened properly. Put no space outside the quotes, and write a quote inside them as "".';
+
+/** For a file typed with a space after each separator. The parser sees no quote that comes after such a space. */
+function unspaced({ cells, line, badQuotes }: Row): Row {
+  return {
+    cells: cells.map((cell, column) => (column > 0 ? cell.replace(/^ /, "") : cell)),
+    line,
+    badQuotes: badQuotes || cells.some((cell) => cell.startsWith(' "')),
+  };
+}
 
 function rowFault({ cells, badQuotes }: Row, names: string[], needed: number): string | null {
   if (badQuotes) return BAD_QUOTES;
@@ -99,7 +109,8 @@ export function readCsv(text: string): Found {
 
   const needed = names.findLastIndex((name) => name !== "") + 1;
   const found: Found = { rows: [], problems: [] };
-  for (const row of body) {
+  const isSpaced = needed > 1 && header.cells.slice(1, needed).every((cell) => cell.startsWith(" "));
+  for (const row of isSpaced ? body.map(unspaced) : body) {
     const fault = rowFault(row, names, needed);
     if (fault) {
       found.problems.push(problemAt(row.line, fault));

@@ -14,7 +14,8 @@ test.each([
   ["tabs", "id\tnote\n007\tlate, again\n8\t1,50"],
   ["a separator line", "sep=;\r\nid;note\r\n007;late, again\r\n8;1,50\r\n"],
   ["a mark, blank rows and mixed line ends", "\uFEFF\nid;note\r\n;\n007;late, again\r\r8;1,50\n \n"],
-  ["empty columns", "id; note;;\n007;late, again;;\n8;1,50"],
+  ["a space after each separator", "id; note\n007; late, again\n8; 1,50"],
+  ["empty columns", "id;note ;;\n007;late, again;;\n8;1,50"],
 ])("reads CSV with %s, and cells stay text", (_name, text) => {
   expect(readItems(text, { fileName: "Orders.CSV" })).toEqual({ items: ORDERS, format: "csv", problems: [] });
 });
@@ -38,6 +39,7 @@ test.each([
   ["x.csv", "a,b;c\n1,2;3", 1, "sep=;"],
   ["x.csv", "Orders\n\nid;note\n1;a", 1, "title"],
   ["x.csv", "Orders,\nid,note\n1,a", 1, "column 2 has no name"],
+  ["x.csv", 'id, note\n1, "a"', 2, "no space outside"],
   ["x.csv", "id,id\n1,2", 1, 'two columns are named "id"'],
   ["x.csv", 'id,note\n1,"two\nlines"\n2,a,b', 4, "has 3 cells"],
   ["x.csv", "sep=,\nid,note\n1", 3, "has 1 cell,"],
