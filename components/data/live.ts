@@ -12,8 +12,9 @@ export const socket: Socket<ServerMessages, ClientMessages> = io({
 
 const STALE_AFTER: Record<Topic, (readonly unknown[])[]> = {
   runs: [trpc.runs.list.pathKey()],
-  inbox: [trpc.escalations.pathKey(), trpc.grants.pathKey()],
+  inbox: [trpc.escalations.pathKey(), trpc.grants.pathKey(), trpc.deliveries.get.pathKey()],
   holds: [trpc.holds.pathKey()],
+  deliveries: [trpc.deliveries.pathKey()],
   registry: [trpc.resources.pathKey(), trpc.samples.pathKey()],
 };
 

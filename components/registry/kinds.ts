@@ -1,4 +1,4 @@
-import { Bot, Gauge, type LucideIcon, ShieldCheck, Wrench } from "lucide-react";
+import { Bell, Bot, Gauge, type LucideIcon, ShieldCheck, Wrench } from "lucide-react";
 import type { ResourceKey } from "@/server/contract/apply";
 import type { ResourceKind } from "@/server/contract/resources";
 
@@ -7,6 +7,7 @@ export const KINDS: Record<ResourceKind, { noun: string; title: string; href: st
   Tool: { noun: "tool", title: "Tools", href: "/tools", icon: Wrench },
   Policy: { noun: "policy", title: "Policies", href: "/policies", icon: ShieldCheck },
   Thresholds: { noun: "set", title: "Thresholds", href: "/thresholds", icon: Gauge },
+  Notifier: { noun: "notifier", title: "Notifications", href: "/notifications", icon: Bell },
 };
 
 export function resourceHref({ kind, name }: ResourceKey): string {

@@ -1,7 +1,7 @@
 "use client";
 
 import { useQuery } from "@tanstack/react-query";
-import { Activity, Bot, Gauge, Inbox, Settings, ShieldCheck, Wrench } from "lucide-react";
+import { Activity, Bell, Bot, Gauge, Inbox, Settings, ShieldCheck, Wrench } from "lucide-react";
 import Link from "next/link";
 import { usePathname } from "next/navigation";
 import type { ReactNode } from "react";
@@ -14,6 +14,7 @@ const PLACES = [
   { href: "/tools", label: "Tools", icon: Wrench },
   { href: "/policies", label: "Policies", icon: ShieldCheck },
   { href: "/thresholds", label: "Thresholds", icon: Gauge },
+  { href: "/notifications", label: "Notifications", icon: Bell },
   { href: "/settings", label: "Settings", icon: Settings },
 ];
 

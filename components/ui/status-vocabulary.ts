@@ -25,6 +25,7 @@ import {
   Undo2,
 } from "lucide-react";
 import type { CallStatus } from "@/server/contract/calls";
+import type { DeliveryStatus } from "@/server/contract/deliveries";
 import type { EscalationKind, EscalationStatus } from "@/server/contract/escalations";
 import type { Outcome } from "@/server/contract/outcomes";
 import type { Verdict } from "@/server/contract/policy";
@@ -43,6 +44,7 @@ export type StatusValues = {
   effect: Effect;
   escalation: EscalationStatus;
   kind: EscalationKind;
+  delivery: DeliveryStatus;
   action: InterventionAction;
   result: NonNullable<Intervention["result"]> | "pending";
 };
@@ -118,6 +120,14 @@ export const VOCABULARY: { [Of in keyof StatusValues]: Record<StatusValues[Of], 
     review: term("Needs review", ScanEye, "warn", "The output is kept back until someone approves it."),
     stuck: term("Stuck", LifeBuoy, "warn", "The supervisor has nothing left to try."),
     unknown_outcome: unknown,
+  },
+  delivery: {
+    queued,
+    sending: term("Sending", LoaderCircle, "info"),
+    retrying: term("Retrying", RotateCw, "warn", "An attempt failed, and another will follow."),
+    delivered: term("Delivered", CircleCheck, "good"),
+    failed,
+    skipped: term("Skipped", CircleSlash, "neutral", "It was no longer wanted when its turn came."),
   },
   action: {
     correct: term("Corrected", MessageSquareWarning, "info", "The agent was told its fault, and asked again."),

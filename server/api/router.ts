@@ -1,9 +1,11 @@
 import { agentsRouter } from "./routers/agents";
 import { blackboardRouter } from "./routers/blackboard";
 import { callsRouter } from "./routers/calls";
+import { deliveriesRouter } from "./routers/deliveries";
 import { escalationsRouter } from "./routers/escalations";
 import { grantsRouter } from "./routers/grants";
 import { holdsRouter } from "./routers/holds";
+import { notifiersRouter } from "./routers/notifiers";
 import { policiesRouter } from "./routers/policies";
 import { resourcesRouter } from "./routers/resources";
 import { runsRouter } from "./routers/runs";
@@ -31,6 +33,8 @@ export const appRouter = router({
   tools: toolsRouter,
   policies: policiesRouter,
   scores: scoresRouter,
+  notifiers: notifiersRouter,
+  deliveries: deliveriesRouter,
   secrets: secretsRouter,
   samples: samplesRouter,
   tokens: tokensRouter,

@@ -23,7 +23,9 @@ test.each([
   ["WATCHBILL_ADMIN_TOKEN", "long enough but it has spaces in it"],
   ["WATCHBILL_PUBLIC_URL", "ops.example.com"],
   ["WATCHBILL_PUBLIC_URL", "https://example.com/ops"],
-  ["SUPERVISOR_ESCALATION_WEBHOOK", "https://example.com/hook"],
+  ["SUPERVISOR_ESCALATION_WEBHOOK", "example.com/hook"],
+  ["SUPERVISOR_ESCALATION_WEBHOOK_SECRET", "whsec_not base64!"],
+  ["SUPERVISOR_ESCALATION_WEBHOOK_SECRET", "a secret with no webhook"],
 ])("%s=%s is refused by name, without quoting the value", (name, value) => {
   const read = () => readConfig({ [name]: value });
   expect(read).toThrow(new RegExp(`^${name} (must|is not) .*\\.$`));

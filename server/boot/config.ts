@@ -2,6 +2,7 @@ import { isIPv6 } from "node:net";
 import { resolve } from "node:path";
 import envPaths from "env-paths";
 import { z } from "zod";
+import { signerFor } from "@/server/connectors/notifiers/webhook";
 import { StartError } from "./start-error";
 
 const MIN_KEY_LENGTH = 24;
@@ -15,7 +16,6 @@ function isOrigin(text: string): boolean {
 }
 
 const key = z.string().min(MIN_KEY_LENGTH, `must be ${MIN_KEY_LENGTH} characters or more`);
-const notBuilt = z.never("is not supported yet, so unset it").optional();
 
 // No message quotes a value: several of these hold passwords.
 const environment = z.object({
@@ -34,8 +34,12 @@ const environment = z.object({
     .refine(isOrigin, ORIGIN_RULE)
     .transform((text) => new URL(text).origin)
     .optional(),
-  SUPERVISOR_ESCALATION_WEBHOOK: notBuilt,
-  SUPERVISOR_ESCALATION_WEBHOOK_SECRET: notBuilt,
+  SUPERVISOR_ESCALATION_WEBHOOK: z.url({ protocol: /^https?$/, error: "must be an http or https address" }).optional(),
+  SUPERVISOR_ESCALATION_WEBHOOK_SECRET: z
+    .string()
+    .trim()
+    .refine(signerFor, "must be plain text, or whsec_ followed by base64")
+    .optional(),
 });
 
 export type Config = {
@@ -47,6 +51,7 @@ export type Config = {
   secret: string | undefined;
   adminToken: string | undefined;
   publicUrl: string | undefined;
+  webhook: { url: string; secret: string | undefined } | undefined;
 };
 
 export function readConfig(variables: Record<string, string | undefined>): Config {
@@ -58,6 +63,10 @@ export function readConfig(variables: Record<string, string | undefined>): Confi
     );
   }
   const env = parsed.data;
+  const { SUPERVISOR_ESCALATION_WEBHOOK: url, SUPERVISOR_ESCALATION_WEBHOOK_SECRET: secret } = env;
+  if (secret && !url) {
+    throw new StartError("SUPERVISOR_ESCALATION_WEBHOOK_SECRET must come with SUPERVISOR_ESCALATION_WEBHOOK.");
+  }
   return {
     host: env.HOST,
     port: env.PORT,
@@ -67,6 +76,7 @@ export function readConfig(variables: Record<string, string | undefined>): Confi
     secret: env.WATCHBILL_SECRET,
     adminToken: env.WATCHBILL_ADMIN_TOKEN,
     publicUrl: env.WATCHBILL_PUBLIC_URL,
+    webhook: url ? { url, secret } : undefined,
   };
 }
 

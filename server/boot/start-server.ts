@@ -1,6 +1,7 @@
 import { join } from "node:path";
 import { createApi } from "@/server/api/create-api";
 import { startEngine, stopEngine } from "@/server/engine/lifecycle";
+import { configureNotifications } from "@/server/engine/notify/receivers";
 import { closeDatabase, openDatabase } from "@/server/store/database";
 import { unlockSecrets, WrongSecretError } from "@/server/store/secrets";
 import type { Config } from "./config";
@@ -58,6 +59,7 @@ export async function startServer(config: Config, hooks: Hooks): Promise<Running
 
     hooks.onProgress("Starting the engine and the console");
     const publicUrl = config.publicUrl ?? listener.url;
+    configureNotifications({ publicUrl, webhook: config.webhook });
     const { adminToken, dataDir } = config;
     const api = await createApi({ publicUrl, publicUrlIsDefault: !config.publicUrl, secret, adminToken });
     teardown.add(() => api.close());

@@ -16,6 +16,7 @@ export const LIMITS = {
   instructionsChars: 100_000,
   commentChars: 4000,
   secretChars: 16_000,
+  recipientsPerNotifier: 50,
   labelsPerRun: 20,
   agentsPerRun: 50,
   stepsPerRun: 100,

@@ -1,12 +1,19 @@
 import { z } from "zod";
 import { actorSchema } from "./access";
 import { agentSchema } from "./agent";
+import { notifierSchema } from "./notifier";
 import { policySchema } from "./policy";
 import { thresholdsSchema } from "./thresholds";
 import { toolSchema } from "./tool";
 import { timeSchema } from "./values";
 
-export const resourceSchema = z.discriminatedUnion("kind", [agentSchema, toolSchema, policySchema, thresholdsSchema]);
+export const resourceSchema = z.discriminatedUnion("kind", [
+  agentSchema,
+  toolSchema,
+  policySchema,
+  thresholdsSchema,
+  notifierSchema,
+]);
 export type Resource = z.infer<typeof resourceSchema>;
 export type ResourceKind = Resource["kind"];
 export type ResourceOf<Kind extends ResourceKind> = Extract<Resource, { kind: Kind }>;

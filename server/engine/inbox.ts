@@ -10,6 +10,7 @@ import {
 } from "@/server/store/escalations";
 import type { EscalationRow, Evidence, StepRow } from "@/server/store/rows";
 import type { RunChange } from "@/server/store/run-change";
+import { queueDeliveries } from "./notify/queue";
 import { chainOf, lastOutputOf, type Work } from "./work/work";
 
 type Item = { kind: EscalationKind; reason: string; expiresInSeconds?: number | null } & Partial<Evidence>;
@@ -46,6 +47,7 @@ export async function raise(change: RunChange, subject: Subject, item: Item & { 
     evidence: { ...NO_EVIDENCE, launchedBy: change.run.createdBy, ...evidence },
   });
   change.emit("escalation.opened", { escalationId: id, kind, reason, callId }, subject.delegationId);
+  await queueDeliveries(change, "opened", { id, kind });
 }
 
 /** Puts a question about this delegation before a person. */
@@ -85,6 +87,7 @@ export async function remindIfDue(change: RunChange, item: EscalationRow): Promi
   if (status !== "open" || !remindAt || !expiresAt || remindAt > new Date()) return;
   await updateEscalation(change.tx, item, { remindAt: null });
   change.emit("escalation.reminded", { escalationId, expiresAt: expiresAt.toISOString() }, item.delegationId);
+  await queueDeliveries(change, "reminder", item);
 }
 
 /** Withdraws open items whose question no longer stands. */

@@ -4,6 +4,7 @@ import { databaseAnswers } from "@/server/store/database";
 import { exclusively } from "@/server/store/exclusive";
 import { Relay } from "@/server/store/relay";
 import { Executor } from "./executor";
+import { Courier } from "./notify/courier";
 import { pruneWorkflows, sweep } from "./sweep";
 
 /** How long a shutdown waits for tool calls that are under way. Cutting a `write` short would leave it unknown. */
@@ -18,7 +19,7 @@ const logger: DLogger = {
   error: (entry) => dbosLog.error(entry),
 };
 
-let running: { executor: Executor; relay: Relay } | undefined;
+let running: { executor: Executor; courier: Courier; relay: Relay } | undefined;
 
 function scheduled(
   name: string,
@@ -31,6 +32,7 @@ function scheduled(
 
 export async function startEngine(databaseUrl: string): Promise<void> {
   const executor = new Executor();
+  const courier = new Courier(executor.id);
   const relay = new Relay(databaseUrl, executor.id);
   const schedules = [
     scheduled("sweep", "*/2 * * * * *", () => sweep(executor.id)),
@@ -52,17 +54,19 @@ export async function startEngine(databaseUrl: string): Promise<void> {
     await DBOS.launch();
     await DBOS.applySchedules(schedules);
   });
-  running = { executor, relay };
+  running = { executor, courier, relay };
   await relay.open();
   executor.start();
+  courier.start();
   await sweep(executor.id);
 }
 
 export async function stopEngine(): Promise<void> {
   if (!running) return;
-  const { executor, relay } = running;
+  const { executor, courier, relay } = running;
   running = undefined;
   executor.leave();
+  courier.leave();
   await DBOS.shutdown({ workflowCompletionTimeoutMS: DRAIN_MS });
   executor.stop();
   await relay.close();

@@ -4,6 +4,7 @@ import { loadDelegation } from "@/server/store/delegations";
 import { dueEscalations } from "@/server/store/escalations";
 import { abandonedLeases, agentsWithQueues, type Lease } from "@/server/store/leases";
 import { publish } from "@/server/store/notices";
+import { notifiersWithDueDeliveries } from "@/server/store/outbox";
 import { loadEscalation } from "@/server/store/read-escalations";
 import { changeRun } from "@/server/store/run-change";
 import { stepsClassifyingSince } from "@/server/store/steps";
@@ -50,6 +51,7 @@ export async function sweep(executor: string): Promise<void> {
   const stalled = await stepsClassifyingSince(new Date(Date.now() - (CLASSIFY_SECONDS + 5) * 1000));
   for (const { id, runId } of stalled) publish({ type: "classify", runId, stepId: id });
   for (const agent of await agentsWithQueues()) publish({ type: "work", agent });
+  for (const notifier of await notifiersWithDueDeliveries(executor)) publish({ type: "deliver", notifier });
 }
 
 export async function pruneWorkflows(): Promise<void> {

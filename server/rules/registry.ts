@@ -1,4 +1,5 @@
 import type { Agent } from "@/server/contract/agent";
+import type { Notifier } from "@/server/contract/notifier";
 import type { Policy } from "@/server/contract/policy";
 import type { Resource, ResourceKind, ResourceOf, Versioned } from "@/server/contract/resources";
 import { DEFAULT_THRESHOLDS, type Thresholds } from "@/server/contract/thresholds";
@@ -11,6 +12,7 @@ export type Registry = {
   tools: ReadonlyMap<string, Versioned<Tool>>;
   policies: ReadonlyMap<string, Versioned<Policy>>;
   thresholds: ReadonlyMap<string, Versioned<Thresholds>>;
+  notifiers: ReadonlyMap<string, Versioned<Notifier>>;
 };
 
 export function buildRegistry(revision: number, resources: Versioned<Resource>[]): Registry {
@@ -24,6 +26,7 @@ export function buildRegistry(revision: number, resources: Versioned<Resource>[]
     tools: byName("Tool"),
     policies: byName("Policy"),
     thresholds: byName("Thresholds"),
+    notifiers: byName("Notifier"),
   };
 }
 

@@ -10,6 +10,8 @@ export type Notice =
   | { type: "text"; piece: LiveText }
   /** An agent may have both a free slot and queued work. */
   | { type: "work"; agent: string }
+  /** A notifier may have a delivery that is due. */
+  | { type: "deliver"; notifier: string }
   /** A model is to be asked what this step needs. */
   | { type: "classify"; runId: string; stepId: string }
   /** This agent, or with null every agent, must stop what it is saying. */

@@ -12,7 +12,13 @@ import { type LiveSocket, Viewer } from "./viewer";
 const RECHECK_ACCESS_MS = 10_000;
 const COALESCE_MS = 100;
 const CLIENT_MESSAGE_BYTES = 16 * 1024;
-const EVERY_TOPIC = Object.values({ runs: "runs", inbox: "inbox", registry: "registry", holds: "holds" } satisfies {
+const EVERY_TOPIC = Object.values({
+  runs: "runs",
+  inbox: "inbox",
+  registry: "registry",
+  holds: "holds",
+  deliveries: "deliveries",
+} satisfies {
   [T in Topic]: T;
 });
 

@@ -34,12 +34,12 @@ export async function readBody(response: IncomingMessage, maxBytes: number, reda
 }
 
 /** How long the server asked us to wait, within reason. */
-export function retryAfterMs({ headers }: IncomingMessage): number | undefined {
+export function retryAfterMs({ headers }: IncomingMessage, longestMs = LONGEST_RETRY_AFTER_MS): number | undefined {
   const asked = headers["retry-after"] ?? "";
   const readings = [
     Number.parseFloat(String(headers["retry-after-ms"])),
     /^[\d.]+$/.test(asked) ? Number(asked) * 1000 : Date.parse(asked) - Date.now(),
   ];
   const delay = readings.find((reading) => !Number.isNaN(reading));
-  return delay === undefined ? undefined : Math.min(Math.max(Math.ceil(delay), 0), LONGEST_RETRY_AFTER_MS);
+  return delay === undefined ? undefined : Math.min(Math.max(Math.ceil(delay), 0), longestMs);
 }

@@ -1,0 +1,101 @@
+"use client";
+
+import { useMutation, useQuery } from "@tanstack/react-query";
+import { RotateCw } from "lucide-react";
+import Link from "next/link";
+import type { ReactNode } from "react";
+import type { Delivery } from "@/server/contract/deliveries";
+import { useCan } from "../data/session";
+import { trpc } from "../data/trpc";
+import { Row, Rows } from "../registry/overview";
+import { Button } from "../ui/button";
+import { Fact, Facts } from "../ui/card";
+import { CopyId } from "../ui/copy";
+import { SidePanel } from "../ui/dialog";
+import { formatDuration } from "../ui/format";
+import { ErrorNotice, Notice, Skeleton } from "../ui/states";
+import { Status } from "../ui/status";
+import { VOCABULARY } from "../ui/status-vocabulary";
+import { Untrusted } from "../ui/text";
+import { RelativeTime } from "../ui/time";
+
+export function subjectOf({ type, escalation }: Delivery): string {
+  if (!escalation) return "Test";
+  const { word } = VOCABULARY.kind[escalation.kind];
+  return type === "reminder" ? `Reminder: ${word.toLowerCase()}` : word;
+}
+
+function Details({ delivery }: { delivery: Delivery }): ReactNode {
+  const { id, status, notifier, note, escalation, attempts, nextAttemptAt, createdAt } = delivery;
+  return (
+    <>
+      {note && <Notice>{note}</Notice>}
+      <Facts>
+        <Fact label="Status">
+          <Status of="delivery" value={status} plain />
+        </Fact>
+        {status === "retrying" && nextAttemptAt && (
+          <Fact label="Next attempt">
+            {escalation?.open ? <RelativeTime at={nextAttemptAt} /> : "It will be skipped, as the item is closed."}
+          </Fact>
+        )}
+        <Fact label="Notifier">{notifier}</Fact>
+        {escalation && (
+          <Fact label="Inbox item">
+            <Link prefetch={false} href={`/inbox?item=${escalation.id}`} className="link">
+              <Untrusted text={escalation.reason} />
+            </Link>
+          </Fact>
+        )}
+        <Fact label="Queued">
+          <RelativeTime at={createdAt} />
+        </Fact>
+        <Fact label="Id">
+          <CopyId id={id} />
+        </Fact>
+      </Facts>
+      <Rows title="Attempts" empty="None has been made.">
+        {attempts.map(({ at, ms, ok, message }, index) => (
+          <Row key={at}>
+            <span className="w-4 text-faint tabular-nums">{index + 1}</span>
+            <Status of="delivery" value={ok ? "delivered" : "failed"} plain />
+            <span className="ml-auto text-faint tabular-nums">
+              {ms !== null && `${formatDuration(ms)} · `}
+              <RelativeTime at={at} />
+            </span>
+            <p className="w-full pl-7 text-muted">
+              <Untrusted text={message} />
+            </p>
+          </Row>
+        ))}
+      </Rows>
+    </>
+  );
+}
+
+export function DeliveryPanel({ id, onSelect }: { id: string; onSelect: (id: string | null) => void }): ReactNode {
+  const { data: delivery, error } = useQuery(trpc.deliveries.get.queryOptions({ id }));
+  const resend = useMutation(trpc.deliveries.resend.mutationOptions({ onSuccess: (sent) => onSelect(sent.id) }));
+  const mayResend = useCan("configure") && delivery?.escalation?.open;
+  return (
+    <SidePanel
+      open
+      onClose={() => onSelect(null)}
+      title={delivery ? subjectOf(delivery) : "Delivery"}
+      footer={
+        mayResend && (
+          <Button
+            icon={RotateCw}
+            busy={resend.isPending || delivery.status === "sending"}
+            onClick={() => resend.mutate({ id })}
+          >
+            Send again
+          </Button>
+        )
+      }
+    >
+      <ErrorNotice error={resend.error ?? error} />
+      {delivery ? <Details delivery={delivery} /> : !error && <Skeleton className="h-40" />}
+    </SidePanel>
+  );
+}

@@ -1,0 +1,53 @@
+"use client";
+
+import type { ReactNode } from "react";
+import { type NotifierConnector, SMTP_PORTS } from "@/server/contract/notifier";
+import type { JsonObject } from "@/server/contract/values";
+import { ConnectorFacts, Overview } from "../registry/overview";
+import { ResourcePage } from "../registry/resource-page";
+import { Badge } from "../ui/badge";
+import { Fact } from "../ui/card";
+import { DeliveryLog } from "./delivery-log";
+import { NotifierForm } from "./notifier-form";
+import { kindsOf } from "./notifier-rows";
+import { SendTest } from "./send-test";
+
+/** Keyed by the labels to show. */
+function settingsOf(connector: NotifierConnector): JsonObject {
+  if (connector.type === "slack") return connector;
+  if (connector.type === "webhook") {
+    const { signingSecret, ...rest } = connector;
+    return { ...rest, "Signed with": signingSecret ?? "nothing" };
+  }
+  const { type, host, security, port = SMTP_PORTS[security], username, password, from, to } = connector;
+  const login: JsonObject = username && password ? { Username: username, Password: password } : {};
+  return { type, Server: `${host}:${port}`, Encryption: security, ...login, From: from, To: to.join(", ") };
+}
+
+export function NotifierPage(): ReactNode {
+  return (
+    <ResourcePage
+      kind="Notifier"
+      Form={NotifierForm}
+      consequence="What is still waiting to go to it will be skipped. Its deliveries stay in the log."
+      badge={({ enabled }) => !enabled && <Badge>Off</Badge>}
+    >
+      {(notifier) => (
+        <Overview
+          resource={notifier}
+          facts={
+            <>
+              <Fact label="Told of">{kindsOf(notifier)}</Fact>
+              <ConnectorFacts connector={settingsOf(notifier.connector)} />
+            </>
+          }
+        >
+          <div className="flex flex-wrap gap-3 empty:hidden">
+            <SendTest key={notifier.version} target={{ name: notifier.name }} />
+          </div>
+          <DeliveryLog notifier={notifier.name} />
+        </Overview>
+      )}
+    </ResourcePage>
+  );
+}

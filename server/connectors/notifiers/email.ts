@@ -1,0 +1,82 @@
+import { once } from "node:events";
+import { connect, isIPv6 } from "node:net";
+import { createTransport } from "nodemailer";
+import { type EmailConnector, SMTP_PORTS } from "@/server/contract/notifier";
+import { headline, type Message, particulars } from "@/server/rules/notifications/message";
+import { explainNetworkError } from "../http/send-error";
+import { Redactor } from "../redactor";
+import { storedSecret } from "./stored-secret";
+import type { Receipt, Sending } from "./types";
+
+type SmtpError = Error & { code?: string; command?: string; response?: string; responseCode?: number };
+
+/** Plain text, with our link above anything that an agent wrote. */
+function bodyOf(message: Message): string {
+  const lines = particulars(message).map(({ label, text }) => `${label}:\n> ${text}`);
+  return [`${headline(message)}.`, `Open in Watchbill:\n${message.url}`, ...lines].join("\n\n");
+}
+
+function explain({ code, command, response, message }: SmtpError, server: string): string {
+  if (/wrong version number|packet length too long/.test(message))
+    return `${server} does not begin with TLS. Set security to starttls.`;
+  if (/certificate/i.test(message) && !response)
+    return `The TLS certificate of ${server} was refused: ${message}. NODE_EXTRA_CA_CERTS adds a private authority.`;
+  if (command === "STARTTLS") return `${server} would not start TLS, so nothing was sent: ${response ?? message}`;
+  if (code === "EAUTH") return `${server} refused the login: ${response ?? message}`;
+  if (command === "MAIL FROM") return `${server} refused the sender: ${response ?? message}`;
+  if (command === "RCPT TO") return `${server} refused every recipient: ${response ?? message}`;
+  return response ? `${server} answered: ${response}` : `The exchange with ${server} failed: ${message}`;
+}
+
+/** A server may quote a login as it was sent, which is in base64. */
+function redactorFor(auth: { user: string; pass: string } | undefined): Redactor {
+  if (!auth) return new Redactor(new Map());
+  const sent = [auth.pass, `\0${auth.user}\0${auth.pass}`].map((text) => Buffer.from(text).toString("base64"));
+  return new Redactor(new Map([auth.pass, ...sent].map((value) => [value, value])));
+}
+
+export async function sendEmail(
+  connector: EmailConnector,
+  { id, message, secrets, signal }: Sending,
+): Promise<Receipt> {
+  const { host, security, port = SMTP_PORTS[security], username, password, from, to } = connector;
+  const auth = username && password ? { user: username, pass: storedSecret(password, secrets) } : undefined;
+  const redactor = redactorFor(auth);
+  const address = new URL(`smtp://${isIPv6(host) ? `[${host}]` : host}:${port}`);
+  // The socket is ours, so that a failure to connect reads as it does for HTTP and nothing outlives the attempt.
+  const connection = connect({ host, port });
+  try {
+    await once(connection, "connect", { signal });
+  } catch (error) {
+    connection.destroy();
+    throw explainNetworkError(error as NodeJS.ErrnoException, address, false);
+  }
+  // Nodemailer listens only from a later tick, and reports a broken connection itself.
+  connection.on("error", () => {});
+  try {
+    const transport = createTransport({
+      ...{ host, port, connection, auth, forceAuth: auth !== undefined },
+      ...{ secure: security === "tls", requireTLS: security === "starttls", ignoreTLS: security === "none" },
+    });
+    const { rejectedErrors = [], accepted } = await transport.sendMail({
+      from: { name: "Watchbill", address: from },
+      to,
+      subject: headline(message),
+      text: bodyOf(message),
+      messageId: `<${id}@${from.split("@")[1]}>`,
+      headers: { "Auto-Submitted": "auto-generated" },
+      signal,
+    });
+    const took = `${address.host} accepted the mail for ${accepted.join(", ")}`;
+    if (rejectedErrors.length === 0) return { ok: true, message: `${took}.` };
+    const refusals = rejectedErrors.map(({ recipient, response }) => `${recipient} (${response})`).join(", ");
+    // Each retry would send the others another copy.
+    return { ok: false, final: true, message: redactor.quote(`${took}, but refused ${refusals}.`) };
+  } catch (error) {
+    if (signal.aborted) throw error;
+    const final = ((error as SmtpError).responseCode ?? 0) >= 500;
+    return { ok: false, final, message: redactor.quote(explain(error as SmtpError, address.host)) };
+  } finally {
+    connection.destroy();
+  }
+}

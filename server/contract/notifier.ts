@@ -1,0 +1,67 @@
+import { z } from "zod";
+import { httpConnectorSchema, httpUrlSchema, secretRefSchema } from "./connections";
+import { escalationKindSchema } from "./escalations";
+import { LIMITS } from "./limits";
+import { filledTextSchema, nameSchema, textSchema } from "./values";
+
+/** The name under which SUPERVISOR_ESCALATION_WEBHOOK appears. */
+export const ENVIRONMENT_NOTIFIER = "environment";
+
+const webhookConnectorSchema = z.strictObject({
+  type: z.literal("webhook"),
+  url: z.union([httpUrlSchema, secretRefSchema], "must be an http or https address, or { secret: NAME }"),
+  signingSecret: secretRefSchema.optional(),
+  headers: httpConnectorSchema.shape.headers.refine(
+    (headers) => !Object.keys(headers ?? {}).some((name) => /^webhook-(id|timestamp|signature)$/i.test(name)),
+    "must not hold webhook-id, webhook-timestamp or webhook-signature: Watchbill sets them",
+  ),
+});
+export type WebhookConnector = z.infer<typeof webhookConnectorSchema>;
+
+/** Whoever knows the address of an incoming webhook can post to its channel, so it is always a secret. */
+const slackConnectorSchema = z.strictObject({ type: z.literal("slack"), url: secretRefSchema });
+export type SlackConnector = z.infer<typeof slackConnectorSchema>;
+
+export const SMTP_PORTS = { starttls: 587, tls: 465, none: 25 } as const;
+
+const mailboxSchema = z.email({ pattern: z.regexes.html5Email, error: "must be one email address" }).max(254);
+
+const emailConnectorSchema = z
+  .strictObject({
+    type: z.literal("email"),
+    host: z.union([z.ipv6(), z.hostname()], "must be a host name or an IP address"),
+    port: z.number().int().min(1).max(65535).optional(),
+    security: z.enum(["starttls", "tls", "none"]).default("starttls"),
+    username: filledTextSchema(320).optional(),
+    password: secretRefSchema.optional(),
+    from: mailboxSchema,
+    to: z.array(mailboxSchema).min(1, "must hold an address").max(LIMITS.recipientsPerNotifier),
+  })
+  .refine(({ username, password }) => !username || password, { path: ["password"], error: "is needed with a username" })
+  .refine(({ username, password }) => !password || username, {
+    path: ["username"],
+    error: "is needed with a password",
+  });
+export type EmailConnector = z.infer<typeof emailConnectorSchema>;
+
+export const notifierConnectorSchema = z.discriminatedUnion("type", [
+  webhookConnectorSchema,
+  slackConnectorSchema,
+  emailConnectorSchema,
+]);
+export type NotifierConnector = z.infer<typeof notifierConnectorSchema>;
+
+export const notifierSchema = z.strictObject({
+  kind: z.literal("Notifier"),
+  name: nameSchema.refine((name) => name !== ENVIRONMENT_NOTIFIER, "is kept for SUPERVISOR_ESCALATION_WEBHOOK"),
+  description: textSchema(4000).default(""),
+  connector: notifierConnectorSchema,
+  enabled: z.boolean().default(true),
+  /** Left out, it hears of every kind. */
+  kinds: z.array(escalationKindSchema).min(1, "must hold a kind, or be left out to mean all").optional(),
+});
+export type Notifier = z.infer<typeof notifierSchema>;
+
+/** All that is shown of the environment's webhook: the rest of its address may hold a token. */
+export const environmentWebhookSchema = z.object({ host: z.string(), signed: z.boolean() });
+export type EnvironmentWebhook = z.infer<typeof environmentWebhookSchema>;
