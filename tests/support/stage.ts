@@ -1,6 +1,7 @@
 import { setTimeout as sleep } from "node:timers/promises";
 import { afterAll, beforeAll, expect } from "vitest";
 import type { RunEvent } from "@/server/contract/events";
+import { createApiClient } from "./api";
 import { type ModelHandler, type ModelReply, type ModelServer, startModel } from "./model";
 import { startWatchbill, type Watchbill } from "./server";
 import { startTools, type ToolHandler, type ToolServer } from "./tool";
@@ -139,6 +140,33 @@ export function useStage() {
 
     decide: (item: { id: string }, decision: object) =>
       stage.server.api.send("POST", `/escalations/${item.id}/decision`, decision),
+
+    /** A user of their own, signed in by token. */
+    async person(role: string) {
+      const name = unique(role);
+      const [email, password] = [`${name}@example.com`, "a long enough password"];
+      const { url } = stage.server;
+      const user = await stage.server.api.post("/users", { name, email, password, role });
+      const headers = { "content-type": "application/json", origin: url };
+      const signedIn = await fetch(`${url}/api/auth/sign-in/email`, {
+        method: "POST",
+        headers,
+        body: JSON.stringify({ email, password }),
+      });
+      const cookie = signedIn.headers
+        .getSetCookie()
+        .map((line) => line.split(";")[0])
+        .join("; ");
+      const made = await fetch(`${url}/api/v1/tokens`, {
+        method: "POST",
+        headers: { ...headers, cookie },
+        body: JSON.stringify({ name: "test", role }),
+      });
+      const api = createApiClient(url, (await made.json()).token);
+      const decide = (item: { id: string }, decision: object) =>
+        api.send("POST", `/escalations/${item.id}/decision`, decision);
+      return { id: user.id, name, email, api, decide };
+    },
 
     signal: (id: string, signal: object) => stage.server.api.send("POST", `/runs/${id}/signal`, signal),
 

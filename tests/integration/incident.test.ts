@@ -1,0 +1,94 @@
+import { expect, test } from "vitest";
+import { replies, useStage } from "../support/stage";
+
+const stage = useStage();
+
+const place = (hold: object) => stage.server.api.post("/holds", hold);
+const lift = (hold: object) => stage.server.api.post("/holds/lift", hold);
+const stateOf = async (id: string) => (await stage.run(id)).delegations[0].state;
+
+async function heldCall() {
+  const tool = await stage.tool("pay");
+  const agent = await stage.agent(replies({ calls: [{ tool }] }), { tools: [tool] });
+  const id = await stage.start({ agent });
+  return { tool, agent, id, item: (await stage.openItems(id))[0] };
+}
+
+test("pausing everything stops replies, approved calls and new runs, across a crash, and loses none", async () => {
+  const answers = [{ hang: true }, "Done."];
+  const talker = await stage.agent(() => answers.shift() ?? "Done.");
+  const [talking, paying] = [await stage.start({ agent: talker }), await heldCall()];
+  await stage.until(() => stage.model.requests(talker)).toHaveLength(1);
+
+  await place({ scope: "all", reason: "Incident" });
+  await stage.until(() => stateOf(talking)).toBe("queued");
+  await stage.decide(paying.item, { decision: "approve" });
+  const fresh = await stage.start({ agent: talker });
+  await stage.server.kill();
+  await stage.server.restart();
+
+  // Two sweeps have come and gone without starting anything.
+  const sweeps = async () =>
+    (await stage.server.sql("SELECT FROM dbos.workflow_status WHERE name = 'sweep' AND status = 'SUCCESS'")).length;
+  const before = await sweeps();
+  await stage.until(sweeps).toBeGreaterThan(before + 1);
+  expect((await stage.server.api.get("/holds")).items).toMatchObject([{ scope: "all", reason: "Incident" }]);
+  expect([stage.sent(paying.tool).length, stage.model.requests(talker).length]).toEqual([0, 1]);
+
+  await lift({ scope: "all" });
+  for (const id of [talking, paying.id, fresh]) await stage.reaches(id, "succeeded");
+  expect(stage.sent(paying.tool)).toHaveLength(1);
+});
+
+test("a quarantined agent is stopped, replaced and passed over, at no cost to its trust", async () => {
+  const { capability, agents } = await stage.team([() => ({ hang: true }), () => "Done."]);
+  const id = await stage.start({ agent: agents[0], capability });
+  await stage.until(() => stage.model.requests(agents[0])).toHaveLength(1);
+  await place({ scope: "agent", name: agents[0] });
+  expect((await stage.reaches(id, "succeeded")).interventions).toMatchObject([
+    { reason: "quarantined", action: "redirect" },
+  ]);
+  expect((await stage.reaches(await stage.start({ capability }), "succeeded")).delegations).toMatchObject([
+    { agent: agents[1] },
+  ]);
+  expect(stage.model.requests(agents[0])).toMatchObject([{ closed: true }]);
+  expect((await stage.server.api.get(`/agents/${agents[0]}`)).trust).toMatchObject([{ samples: 0 }]);
+});
+
+test("an approved call does not run once its agent is quarantined", async () => {
+  const { tool, agent, id, item } = await heldCall();
+  await place({ scope: "agent", name: agent });
+  await stage.decide(item, { decision: "approve" });
+  expect(await stage.openItems(id)).toMatchObject([{ kind: "stuck", reason: expect.stringContaining("quarantined") }]);
+  expect(stage.sent(tool)).toEqual([]);
+});
+
+test("an approved call does not run once its tool is disabled, and the agent is told", async () => {
+  const { tool, agent, id, item } = await heldCall();
+  await place({ scope: "tool", name: tool });
+  await stage.decide(item, { decision: "approve" });
+  await stage.reaches(id, "succeeded");
+  expect([stage.sent(tool), stage.told(agent)]).toEqual([[], [expect.stringContaining("disabled")]]);
+  expect((await stage.server.api.send("POST", "/holds", { scope: "tool", name: `${tool}x` })).body.message).toContain(
+    "did you mean",
+  );
+});
+
+test("sent calls can be found by tool, agent and an argument's value, page by page", async () => {
+  const [tool, held] = [await stage.allowedTool("pay"), await stage.tool("held")];
+  const sent = [{ to: { iban: "DE44 5001" }, amount: 80 }, { note: "100% for de44", amount: 800 }, { amount: 8 }];
+  const calls = [...sent.map((args) => ({ tool, args })), { tool: held, args: { amount: 80 } }];
+  const agent = await stage.agent(replies({ calls }), { tools: [tool, held] });
+  await stage.reaches(await stage.start({ agent }), "waiting");
+
+  const search = (query: object) => stage.server.api.get(`/calls?${new URLSearchParams({ agent, ...query })}`);
+  const amounts = async (query: object) => (await search(query)).items.map(({ args }) => args.amount);
+  expect(await amounts({})).toEqual([8, 800, 80]);
+  expect(await amounts({ value: "80" })).toEqual([80]);
+  expect(await amounts({ value: "de44" })).toEqual([800, 80]);
+  expect(await amounts({ value: "de44", argument: "to" })).toEqual([80]);
+  expect(await amounts({ value: "%" })).toEqual([800]);
+  expect(await amounts({ value: "amount" })).toEqual([]);
+  expect(await amounts({ tool: held })).toEqual([]);
+  expect(await amounts({ cursor: (await search({ limit: 2 })).nextCursor })).toEqual([80]);
+});

@@ -1,0 +1,174 @@
+import { beforeAll, expect, test } from "vitest";
+import { REFUND_SCHEMA, refund, useStage } from "../support/stage";
+
+const stage = useStage();
+
+type Person = Awaited<ReturnType<typeof stage.person>>;
+let first: Person;
+let second: Person;
+let admin: Person;
+beforeAll(async () => {
+  [first, second, admin] = [
+    await stage.person("approver"),
+    await stage.person("approver"),
+    await stage.person("admin"),
+  ];
+});
+
+/** An agent that makes the refund that its task names, under one rule that escalates. */
+async function desk(rule: object = {}, spec: object = {}) {
+  const tool = await stage.tool("refund", { inputSchema: REFUND_SCHEMA });
+  const policy = await stage.policy([{ name: "held", tool, decision: "escalate", ...rule }], spec);
+  const script = ({ turn, messages }) => {
+    const [amount, order] = messages[0].content.split(" ");
+    return turn === 0 ? { calls: [refund(tool, Number(amount), order)] } : "Done.";
+  };
+  const agent = await stage.agent(script, { tools: [tool] });
+  const start = async (task = "5000 a", api = stage.server.api) => (await api.post("/runs", { agent, task })).id;
+  const hold = async (task?: string, api?) => (await stage.openItems(await start(task, api)))[0];
+  return { tool, agent, policy, script, start, hold };
+}
+
+const approve = { decision: "approve" };
+const editTo = (amount: number) => ({ decision: "approve", args: { order: "a", amount } });
+
+test("only the people that a rule names may approve, and anyone may reject", async () => {
+  const { tool, hold } = await desk({ approvers: [first.email.toUpperCase()] });
+  const item = await hold();
+  expect(await second.decide(item, editTo(1))).toMatchObject({
+    status: 403,
+    body: { message: expect.stringContaining(first.email) },
+  });
+  expect((await stage.decide(item, approve)).status).toBe(403);
+  await first.decide(item, approve);
+  await stage.reaches(item.runId, "succeeded");
+  expect(stage.sent(tool)).toMatchObject([{ amount: 5000 }]);
+  expect((await second.decide(await hold(), { decision: "reject" })).status).toBe(200);
+});
+
+test("whoever launched the run may be barred", async () => {
+  const { hold } = await desk({ excludeLauncher: true });
+  const item = await hold("5000 a", admin.api);
+  expect([(await admin.decide(item, approve)).status, (await first.decide(item, approve)).status]).toEqual([403, 200]);
+});
+
+test("two different people must approve the same arguments: an edit voids the approval before it", async () => {
+  const { tool, hold } = await desk({ minApprovals: 2 });
+  const item = await hold();
+  expect((await first.decide(item, approve)).body).toMatchObject({ status: "open", approvals: [{ id: first.id }] });
+  expect((await first.decide(item, approve)).status).toBe(409);
+
+  const edited = (await second.decide(item, editTo(800))).body;
+  expect(edited).toMatchObject({
+    status: "open",
+    approvals: [{ id: second.id }],
+    call: { args: { amount: 800 }, proposedArgs: { amount: 5000 } },
+  });
+  expect((await first.decide(item, { ...approve, revision: item.revision })).status).toBe(409);
+  expect(stage.sent(tool)).toEqual([]);
+
+  expect((await first.decide(item, { ...approve, revision: edited.revision })).body).toMatchObject({
+    status: "approved",
+    decision: { args: { amount: 800 } },
+  });
+  await stage.reaches(item.runId, "succeeded");
+  expect(stage.sent(tool)).toMatchObject([{ amount: 800 }]);
+  expect((await stage.server.api.get(`/calls?tool=${tool}`)).items).toMatchObject([
+    { approvers: [{ id: second.id }, { id: first.id }], edited: true },
+  ]);
+});
+
+test("an edit into a stricter rule's reach takes on its terms", async () => {
+  const { tool, hold } = await desk();
+  await stage.policy([{ tool, when: "args.amount > 9000", decision: "escalate", minApprovals: 2 }]);
+  expect((await first.decide(await hold(), editTo(9500))).body).toMatchObject({
+    status: "open",
+    terms: [{ minApprovals: 2 }],
+  });
+});
+
+test("a reminder comes before expiry", async () => {
+  const id = await (await desk({ expiresInSeconds: 0.5 })).start();
+  await stage.reaches(id, "succeeded");
+  const types = (await stage.events(id)).map(({ type }) => type).filter((type) => type.startsWith("escalation."));
+  expect(types).toEqual(["escalation.opened", "escalation.reminded", "escalation.expired"]);
+});
+
+test("a claim shows, filters, and can be taken over but not taken by accident", async () => {
+  const { agent, hold } = await desk();
+  const [mine, free] = [await hold(), await hold()];
+  const claim = (who, action?: string) => who.api.send("POST", `/escalations/${mine.id}/claim`, { action });
+  const listed = async (claimed: string) =>
+    (await first.api.get(`/escalations?status=open&agent=${agent}&claimed=${claimed}`)).items.map(({ id }) => id);
+  await claim(first);
+  expect([await listed("me"), await listed("nobody")]).toEqual([[mine.id], [free.id]]);
+  expect((await claim(second)).body.message).toContain(first.name);
+  expect((await claim(second, "take_over")).body.claimedBy.id).toBe(second.id);
+  await claim(second, "release");
+  expect(await listed("nobody")).toHaveLength(2);
+});
+
+test("a bulk reject does what it can and says what it skipped", async () => {
+  const { hold } = await desk();
+  const items = [await hold(), await hold(), await hold()];
+  await second.decide(items[1], approve);
+  expect(
+    await first.api.post("/escalations/reject", { ids: items.map(({ id }) => id), comment: "Frozen" }),
+  ).toMatchObject({
+    rejected: [items[0].id, items[2].id],
+    skipped: [{ id: items[1].id, code: "CONFLICT" }],
+  });
+});
+
+async function granted(vary: string[] = []) {
+  const made = await desk();
+  const item = await made.hold();
+  await first.decide(item, { ...approve, grant: { seconds: 3600, vary } });
+  await stage.reaches(item.runId, "succeeded");
+  const [grant] = (await first.api.get("/grants?active=true&limit=1")).items;
+  return { ...made, grant };
+}
+
+test("a grant covers the same call by the same agent, and nothing wider", async () => {
+  const { tool, script, start, hold, grant } = await granted(["amount"]);
+  const id = await start("4000 a");
+  await stage.reaches(id, "succeeded");
+  expect(await stage.logged(id, "call.judged")).toMatchObject([{ verdict: "approve", grant: { id: grant.id } }]);
+
+  for (const task of ["5001 a", "5000 b"]) await hold(task);
+  await stage.openItems(await stage.start({ agent: await stage.agent(script, { tools: [tool] }), task: "5000 a" }));
+  expect(stage.sent(tool).map(({ amount }) => amount)).toEqual([5000, 4000]);
+  expect((await first.api.get(`/calls?tool=${tool}&approver=${first.id}`)).items).toHaveLength(2);
+});
+
+test.each([
+  ["it is revoked", ({ grant }) => first.api.delete(`/grants/${grant.id}`)],
+  ["it expires", ({ grant }) => stage.server.sql(`UPDATE "grant" SET "expiresAt" = now() WHERE id = $1`, [grant.id])],
+  [
+    "its policy changes",
+    ({ policy, tool }) =>
+      stage.apply({
+        kind: "Policy",
+        name: policy,
+        rules: [{ name: "held", tool, decision: "escalate", reason: "New" }],
+      }),
+  ],
+  ["a limit is passed", ({ tool }) => stage.policy([], { limits: [{ name: "none", tool, max: 0 }] })],
+])("a grant stops answering when %s", async (_, change) => {
+  const made = await granted();
+  await change(made);
+  await made.hold();
+  expect(stage.sent(made.tool)).toHaveLength(1);
+});
+
+test("a grant never beats a block, and cannot stand in for a second person", async () => {
+  const { tool, start } = await granted();
+  await stage.policy([{ tool, decision: "block" }]);
+  await stage.reaches(await start(), "failed");
+
+  const item = await (await desk({ minApprovals: 2 })).hold();
+  const withGrant = { ...approve, grant: { seconds: 60 } };
+  expect([item.call.grantable, (await first.decide(item, withGrant)).status]).toEqual([false, 400]);
+  await first.decide(item, approve);
+  expect((await second.decide(item, withGrant)).status).toBe(400);
+});
