@@ -2,11 +2,11 @@ import { runProgram } from "@/server/cli/program";
 import type { DocumentReader } from "@/server/cli/run-sources";
 
 /** Loaded on demand, so that commands which only call the API do not pay for the server. */
-async function serveConsole(): Promise<void> {
+async function serveConsole(options: { json?: boolean }): Promise<void> {
   // Next, React and better-auth read this as they load, and the last relaxes its checks in other modes.
   Object.assign(process.env, { NODE_ENV: process.env.WATCHBILL_DEV ? "development" : "production" });
   const [{ serve }, { startConsole }] = await Promise.all([import("./serve"), import("./pages")]);
-  await serve(startConsole);
+  await serve(startConsole, options);
 }
 
 async function loadReader(): Promise<DocumentReader> {

@@ -1,3 +1,4 @@
+import { format } from "node:util";
 import { log } from "@/server/log";
 import { readConfig } from "./config";
 import type { StartPages } from "./pages";
@@ -7,14 +8,16 @@ import { type RunningServer, startServer } from "./start-server";
 const STOP_TIMEOUT_MS = 30_000;
 const STOP_SIGNALS = ["SIGINT", "SIGTERM", "SIGHUP"] as const;
 
-function announce({ url, publicUrl, setupLink }: RunningServer): void {
+type Say = (text: string, fields: object) => void;
+
+function announce({ url, publicUrl, setupLink }: RunningServer, say: Say): void {
   log.info({ url, publicUrl }, "ready");
   const address = publicUrl === url ? url : `${publicUrl} (listening on ${url})`;
   const invitation = setupLink ? `Create the first admin: ${setupLink}\n` : "";
-  console.log(`\nWatchbill is ready at ${address}\n${invitation}`);
+  say(`\nWatchbill is ready at ${address}\n${invitation}`, { status: "ready", url, publicUrl, setupLink });
 }
 
-async function runUntilStopped(startPages: StartPages): Promise<void> {
+async function runUntilStopped(startPages: StartPages, say: Say): Promise<void> {
   const config = readConfig(process.env);
   log.level = config.logLevel;
   let requestStop: (fault?: Error) => void = () => {};
@@ -29,15 +32,15 @@ async function runUntilStopped(startPages: StartPages): Promise<void> {
 
   const server = await startServer(config, {
     startPages,
-    onProgress: (step) => console.log(`${step}...`),
+    onProgress: (step) => say(`${step}...`, { status: "starting", step }),
     onPostgresExit: () => requestStop(new StartError("The private Postgres stopped, so Watchbill has stopped too.")),
   });
-  announce(server);
+  announce(server, say);
   const fault = await stopRequested;
   log.info("stopping");
   await server.stop();
   if (fault) throw fault;
-  console.log("Watchbill has stopped.");
+  say("Watchbill has stopped.", { status: "stopped" });
 }
 
 function exitWith(error: unknown): never {
@@ -52,11 +55,14 @@ function logWarning(err: Error): void {
 }
 
 /** Owns the process: its environment, signals, output and exit code. */
-export async function serve(startPages: StartPages): Promise<never> {
+export async function serve(startPages: StartPages, { json }: { json?: boolean } = {}): Promise<never> {
   // A closed terminal or pipe must not cut a clean shutdown short.
   process.stdout.on("error", () => {});
   // Node's own listener would write plain text between the JSON lines.
   process.removeAllListeners("warning").on("warning", logWarning);
-  await runUntilStopped(startPages).catch(exitWith);
+  // Libraries print notes of their own with console.log. They belong in the log, not among these lines.
+  console.log = (...parts: unknown[]) => log.debug(format(...parts));
+  const say: Say = (text, fields) => void process.stdout.write(`${json ? JSON.stringify(fields) : text}\n`);
+  await runUntilStopped(startPages, say).catch(exitWith);
   process.exit(0);
 }

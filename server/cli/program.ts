@@ -34,7 +34,7 @@ Exit codes:
   3 server unreachable or at fault, 4 token or role refused, 5 conflict`;
 
 /** These are passed in because the command line may import nothing but the contract. */
-type FromServer = { serve(): Promise<void>; loadReader: LoadReader };
+type FromServer = { serve(options: { json?: boolean }): Promise<void>; loadReader: LoadReader };
 
 function createProgram({ serve, loadReader }: FromServer): Command {
   const program = new Command("watchbill")
@@ -47,6 +47,7 @@ function createProgram({ serve, loadReader }: FromServer): Command {
   program
     .command("serve")
     .description("run the console, the API and the engine")
+    .option("--json", "report progress and the address as JSON lines")
     .addHelpText("after", `${SERVE_HELP}\n${examples("PORT=8080 watchbill serve")}`)
     .action(serve);
   addApply(program);

@@ -12,10 +12,24 @@ export const httpUrlSchema = z
   .max(2000)
   .refine((url) => !new URL(url).username && !new URL(url).password, "must not hold credentials: use a secret");
 
-const headersSchema = z.record(
-  z.string().regex(/^[\w!#$%&'*+.^`|~-]{1,100}$/, "is not a valid header name"),
-  z.union([z.string().regex(/^[\x20-\x7e]{0,4000}$/, "must be one line of ASCII text"), secretRefSchema]),
-);
+/** They frame the request or identify the call. A fixed idempotency key would make every call look like a repeat. */
+const RESERVED_HEADERS = ["content-length", "transfer-encoding", "accept-encoding", "upgrade", "idempotency-key"];
+const RESERVED_OPTIONS = ["model", "messages", "tools", "stream", "n"];
+
+function refuseKeys(reserved: string[]): (settings: object, context: z.RefinementCtx) => void {
+  return (settings, context) => {
+    for (const key of Object.keys(settings).filter((name) => reserved.includes(name.toLowerCase()))) {
+      context.addIssue({ code: "custom", path: [key], message: "cannot be given: Watchbill sets it" });
+    }
+  };
+}
+
+const headersSchema = z
+  .record(
+    z.string().regex(/^[\w!#$%&'*+.^`|~-]{1,100}$/, "is not a valid header name"),
+    z.union([z.string().regex(/^[\x20-\x7e]{0,4000}$/, "must be one line of ASCII text"), secretRefSchema]),
+  )
+  .superRefine(refuseKeys(RESERVED_HEADERS));
 export type HeaderSettings = z.infer<typeof headersSchema>;
 
 export const openaiConnectorSchema = z.strictObject({
@@ -25,7 +39,7 @@ export const openaiConnectorSchema = z.strictObject({
   apiKey: secretRefSchema.optional(),
   headers: headersSchema.optional(),
   /** Extra request fields, such as `temperature`. */
-  options: jsonObjectSchema.optional(),
+  options: jsonObjectSchema.superRefine(refuseKeys(RESERVED_OPTIONS)).optional(),
 });
 export type OpenaiConnector = z.infer<typeof openaiConnectorSchema>;
 

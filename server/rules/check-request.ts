@@ -42,13 +42,18 @@ function placeholderProblems(path: string, placeholder: string, { variables, ste
 
 function stepProblems(path: string, step: SagaAction, scope: Scope, { agents, tools }: Registry): Problem[] {
   const inArgs = placeholdersIn(step.args);
+  // What a variable will hold is checked by the gate, when it is known.
+  const isKnownNow = ({ path }: Problem): boolean => {
+    const [, name] = path.split(".");
+    return (name ? placeholdersIn(step.args?.[name]) : inArgs).length === 0;
+  };
   const schema = tools.get(step.tool ?? "")?.inputSchema;
   return [
     ...unknownName(`${path}.agent`, "agent", step.agent, agents.keys()),
     ...unknownName(`${path}.tool`, "tool", step.tool, tools.keys()),
     ...placeholdersIn(step.task).flatMap((placeholder) => placeholderProblems(`${path}.task`, placeholder, scope)),
     ...inArgs.flatMap((placeholder) => placeholderProblems(`${path}.args`, placeholder, scope)),
-    ...(schema && inArgs.length === 0 ? argumentProblems(schema, step.args ?? {}) : []).map((problem) => ({
+    ...(schema ? argumentProblems(schema, step.args ?? {}).filter(isKnownNow) : []).map((problem) => ({
       ...problem,
       path: `${path}.${problem.path}`,
     })),

@@ -293,7 +293,10 @@ test("a faulty request is refused by field, with the nearest match, before anyth
     [{ pattern: "pipeline", steps: [{ name: "draft" }, { task: "{{ steps.drafts }}" }] }, 'did you mean "draft"'],
     [{ pattern: "saga", steps: [{ name: "a", action: { tool: `${tool}x` } }] }, `did you mean "${tool}"`],
     [
-      { pattern: "saga", steps: [{ name: "a", action: { agent }, compensation: { tool } }] },
+      {
+        pattern: "saga",
+        steps: [{ name: "a", action: { agent }, compensation: { tool, args: { amount: "{{ steps.a.paid }}" } } }],
+      },
       "steps.0.compensation.args.order: is required",
     ],
     [{ pattern: "saga", steps: [{ name: "a", action: { agent }, compensaton: {} }] }, 'did you mean "compensation"'],

@@ -169,3 +169,23 @@ test("secrets reach the far side, and no event, error or log even when it echoes
   expect(stage.model.requests(name)[0].headers.authorization).toBe(`Bearer ${value}`);
   expect(JSON.stringify([run, await stage.events(id), stage.server.logs()])).not.toContain(value);
 });
+
+test("a header or an option that Watchbill sets itself is refused on save", async () => {
+  const resources = [
+    {
+      kind: "Tool",
+      name: "keyed",
+      connector: { type: "http", url: stage.tools.url("x"), headers: { "Idempotency-Key": "fixed" } },
+    },
+    {
+      kind: "Agent",
+      name: "twice",
+      connector: { type: "openai", baseUrl: stage.model.baseUrl, model: "m", options: { n: 2 } },
+    },
+  ];
+  const { body } = await stage.server.api.send("POST", "/apply", { resources });
+  expect(body.problems.map(({ path }) => path)).toEqual([
+    "resources.0.connector.headers.Idempotency-Key",
+    "resources.1.connector.options.n",
+  ]);
+});

@@ -4,9 +4,6 @@ import { SendError } from "./send-error";
 
 export type Headers = Record<string, string>;
 
-/** They frame the request or identify the call. A fixed idempotency key would make every call look like a repeat. */
-const RESERVED = new Set(["content-length", "transfer-encoding", "accept-encoding", "upgrade", "idempotency-key"]);
-
 export function secretHeaderValue({ secret }: SecretRef, secrets: SecretValues): string {
   // A pasted key often ends in a line break.
   const value = secrets.get(secret)?.trim();
@@ -21,11 +18,9 @@ export function secretHeaderValue({ secret }: SecretRef, secrets: SecretValues):
 
 export function resolveHeaders(settings: HeaderSettings | undefined, secrets: SecretValues): Headers {
   return Object.fromEntries(
-    Object.entries(settings ?? {}).map(([name, value]) => {
-      if (RESERVED.has(name.toLowerCase())) {
-        throw new SendError(`Remove the header "${name}" from the connector: Watchbill sets it.`, { lasting: true });
-      }
-      return [name.toLowerCase(), typeof value === "string" ? value : secretHeaderValue(value, secrets)];
-    }),
+    Object.entries(settings ?? {}).map(([name, value]) => [
+      name.toLowerCase(),
+      typeof value === "string" ? value : secretHeaderValue(value, secrets),
+    ]),
   );
 }

@@ -58,10 +58,9 @@ test("a call that never left has failed", async () => {
     await call(await closedOrigin()),
     await call(url.replace("http", "https")),
     await call(url, { headers: { a: { secret: "absent" } } }),
-    await call(url, { headers: { "Idempotency-Key": "fixed" } }),
     await call(url, {}, AbortSignal.abort()),
   ];
-  const causes = ["refused", "TLS", "not stored", "Watchbill sets it", "before it was sent"];
+  const causes = ["refused", "TLS", "not stored", "before it was sent"];
   expect(outcomes).toEqual(causes.map((words) => ({ type: "failed", error: expect.stringContaining(words) })));
   expect(calls()).toEqual([]);
 });

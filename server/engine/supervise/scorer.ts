@@ -13,6 +13,7 @@ export type ScorerStart = {
   thresholds: Thresholds;
   judge: Agent | undefined;
   task: string;
+  steering: string[];
   toolResults: string[];
   /** How many tokens the run's budget has left for this turn and its judging. */
   spareTokens: number;
@@ -70,8 +71,8 @@ export class Scorer {
   }
 
   private async measureDrift(output: string, finished: boolean, signal: AbortSignal): Promise<void> {
-    const { thresholds, task, toolResults } = this.start;
-    const input = { task, output, context: toolResults };
+    const { thresholds, task, toolResults, steering } = this.start;
+    const input = { task, output, context: [...toolResults, ...steering] };
     const { drift, fault } = await scoreDrift(input, thresholds.embeddings, signal);
     if (signal.aborted) return;
     this.drift = drift;
@@ -85,9 +86,9 @@ export class Scorer {
   }
 
   private async measureQuality(answer: string, finished: boolean, signal: AbortSignal): Promise<void> {
-    const { thresholds, judge, task, toolResults } = this.start;
+    const { thresholds, judge, task, toolResults, steering } = this.start;
     if (!judge) return;
-    const question = qualityQuestion(task, answer, toolResults, finished);
+    const question = qualityQuestion([task, ...steering].join("\n\n"), answer, toolResults, finished);
     const needed = estimateTokens(answer.length + question.instructions.length + question.text.length);
     if (this.usage.inputTokens + this.usage.outputTokens + needed > this.start.spareTokens) {
       this.remarks.quality = "Unscored: the run's budget has no room for the judge.";

@@ -1,18 +1,15 @@
 import type { ChatCompletionMessageParam, ChatCompletionTool } from "openai/resources/chat/completions";
 import type { OpenaiConnector } from "@/server/contract/connections";
-import { AgentError, type Message, type Prompt, type ToolOffer } from "../types";
+import type { Message, Prompt, ToolOffer } from "../types";
 import { parseObject } from "./parse-object";
 
 /** Where servers disagree about a request. Each is learned from a refusal. */
 export type Quirk = "max_completion_tokens" | "no_stream_options" | "lower_output_cap";
 
-const RESERVED_OPTIONS = ["model", "messages", "tools", "stream", "n"];
 const LIMIT_FIELDS = ["max_completion_tokens", "max_tokens"];
 
 export function requestBody(connector: OpenaiConnector, prompt: Prompt, quirks: ReadonlySet<Quirk>): string {
   const options = { ...connector.options };
-  const reserved = RESERVED_OPTIONS.find((name) => name in options);
-  if (reserved) throw new AgentError("setup", `Remove "${reserved}" from the connector's options: Watchbill sets it.`);
   if (prompt.tools.length === 0) {
     // OpenAI refuses these in a request that has no tools.
     delete options.tool_choice;
