@@ -1,10 +1,11 @@
 import { v7 as newId } from "uuid";
 import type { Actor } from "@/server/contract/access";
+import { barredFrom, unmetTerms } from "@/server/contract/approval-terms";
 import { badInput, WatchbillError } from "@/server/contract/errors";
 import type { Decision } from "@/server/contract/escalations";
 import type { GrantRequest } from "@/server/contract/grants";
 import type { JsonObject } from "@/server/contract/values";
-import { barredFrom, termsOf, unmetTerms } from "@/server/rules/approvals";
+import { termsOf } from "@/server/rules/approvals";
 import { argumentProblems } from "@/server/rules/arguments";
 import { sameArgs } from "@/server/rules/call";
 import { unknownName } from "@/server/rules/check-request";
