@@ -2,6 +2,7 @@
 
 import { PlugZap } from "lucide-react";
 import type { ReactNode } from "react";
+import { HoldBadge } from "../incident/hold-controls";
 import { ResourceList } from "../registry/resource-list";
 import { LoadSamplesButton } from "../settings/sample-team";
 import { ScriptedBadge } from "../ui/badge";
@@ -22,7 +23,12 @@ export function AgentList(): ReactNode {
         </ButtonLink>
       }
       emptyAction={<LoadSamplesButton />}
-      badge={(agent) => agent.scripted && <ScriptedBadge />}
+      badge={(agent) => (
+        <>
+          <HoldBadge scope="agent" name={agent.name} />
+          {agent.scripted && <ScriptedBadge />}
+        </>
+      )}
       columns={[
         { title: "Model", className: "w-40 max-xl:hidden", cell: (agent) => agent.connector.model },
         {

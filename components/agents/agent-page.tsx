@@ -6,6 +6,7 @@ import Link from "next/link";
 import type { ReactNode } from "react";
 import { useCan } from "../data/session";
 import { trpc } from "../data/trpc";
+import { HoldBadge, HoldButton } from "../incident/hold-controls";
 import { ConnectorFacts, Overview, ResourceLink, Row, Rows } from "../registry/overview";
 import { type Stored, useResources } from "../registry/queries";
 import { ResourcePage } from "../registry/resource-page";
@@ -121,12 +122,20 @@ export function AgentPage({ name }: { name?: string }): ReactNode {
       name={name}
       Form={AgentForm}
       consequence="It gets no new tasks. Its runs stay in the record."
-      badge={(agent) => agent.scripted && <ScriptedBadge />}
+      badge={(agent) => (
+        <>
+          <HoldBadge scope="agent" name={agent.name} />
+          {agent.scripted && <ScriptedBadge />}
+        </>
+      )}
       actions={(agent) =>
         mayLaunch && (
-          <ButtonLink href={`/launch?agent=${agent.name}`} variant="primary" icon={Play}>
-            Launch a task
-          </ButtonLink>
+          <>
+            <HoldButton scope="agent" name={agent.name} />
+            <ButtonLink href={`/launch?agent=${agent.name}`} variant="primary" icon={Play}>
+              <span className="max-sm:sr-only">Launch a task</span>
+            </ButtonLink>
+          </>
         )
       }
     >

@@ -1,26 +1,43 @@
 import { type ReactNode, useRef, useState } from "react";
 import type { Escalation } from "@/server/contract/escalations";
+import type { GrantRequest } from "@/server/contract/grants";
 import { problemAt, problemsOf } from "../data/errors";
+import { useUser } from "../data/session";
 import { useShortcuts } from "../data/shortcuts";
 import { Button } from "../ui/button";
-import { ErrorNotice, Notice } from "../ui/states";
+import { ErrorNotice, NotAllowed, Notice } from "../ui/states";
+import { Untrusted } from "../ui/text";
 import { ValueDiff } from "../ui/values";
 import { applyDrafts, argumentFields, type Drafts } from "./argument-form";
 import { ArgumentInput } from "./argument-input";
-import { DecisionBar } from "./decision-bar";
+import { type Choice, DecisionBar } from "./decision-bar";
+import { GrantFields, NARROW_GRANT } from "./grant-fields";
+import { barTo, wouldSettle } from "./standing";
 import type { DecisionControl } from "./use-decision";
 
 export function ApprovalPanel({ item, control }: { item: Escalation; control: DecisionControl }): ReactNode {
-  const proposed = item.call?.args ?? {};
-  const fields = argumentFields(item.call?.inputSchema ?? {}, proposed);
+  const me = useUser();
+  const { call, agent, approvals } = item;
+  const proposed = call?.args ?? {};
+  const mayEdit = !barTo(item, me, true);
+  const fields = mayEdit ? argumentFields(call?.inputSchema ?? {}, proposed) : [];
   const [drafts, setDrafts] = useState<Drafts>(new Map());
   const edit = applyDrafts(fields, proposed, drafts);
   const refusals = problemsOf(control.error);
   const problems = [...edit.problems, ...refusals];
+  const bar = barTo(item, me, edit.changed);
+  const settles = wouldSettle(item, me, edit.changed);
+
+  const [wanted, setWanted] = useState<GrantRequest>();
+  const mayGrant = call?.grantable && !bar && settles && approvals.length === 0;
+  const grant = mayGrant && wanted ? { ...wanted, vary: wanted.vary.filter((name) => name in edit.args) } : undefined;
 
   const form = useRef<HTMLFieldSetElement>(null);
   useShortcuts(
-    { e: () => form.current?.querySelector<HTMLElement>("input, textarea, select")?.focus() },
+    {
+      e: () => form.current?.querySelector<HTMLElement>("input, textarea, select")?.focus(),
+      g: () => setWanted(wanted ? undefined : NARROW_GRANT),
+    },
     control.shortcuts,
   );
 
@@ -29,8 +46,25 @@ export function ApprovalPanel({ item, control }: { item: Escalation; control: De
     control.clearError();
   }
 
+  const reject: Choice = {
+    decision: "reject",
+    label: "Reject",
+    variant: "danger",
+    choose: () => control.send({ decision: "reject" }),
+  };
+  const approve: Choice = {
+    decision: "approve",
+    label: `Approve${edit.changed ? " with edit" : ""}${grant ? " and allow" : ""}`,
+    variant: "primary",
+    disabled: edit.problems.length > 0,
+    choose: () => control.send({ decision: "approve", args: edit.changed ? edit.args : undefined, grant }),
+  };
+
   return (
     <>
+      {item.dispatch && (
+        <p>Approving gives this task to {agent}, which has not seen it yet. Rejecting fails the task.</p>
+      )}
       <fieldset
         ref={form}
         aria-label="Arguments to run with"
@@ -57,24 +91,32 @@ export function ApprovalPanel({ item, control }: { item: Escalation; control: De
           </Button>
         </section>
       )}
-      <DecisionBar
-        control={control}
-        choices={[
-          {
-            decision: "reject",
-            label: "Reject",
-            variant: "danger",
-            choose: () => control.send({ decision: "reject" }),
-          },
-          {
-            decision: "approve",
-            label: edit.changed ? "Approve with edit" : "Approve",
-            variant: "primary",
-            disabled: edit.problems.length > 0,
-            choose: () => control.send({ decision: "approve", args: edit.changed ? edit.args : undefined }),
-          },
-        ]}
-      >
+      {edit.changed && approvals.length > 0 && (
+        <Notice tone="warn" title="Editing voids the approvals so far">
+          <Untrusted text={approvals.map(({ name }) => name).join(", ")} /> approved other arguments, so the count
+          starts again with you.
+        </Notice>
+      )}
+      {mayGrant && agent && (
+        <GrantFields call={{ agent, tool: call.tool, args: edit.args }} grant={grant} onChange={setWanted} />
+      )}
+      <DecisionBar control={control} choices={bar ? [reject] : [reject, approve]}>
+        {control.outdated && (
+          <Notice tone="bad" title="Someone changed the arguments while you were reading">
+            <div className="mt-1 flex flex-wrap items-center justify-between gap-2">
+              <ValueDiff before={control.outdated} after={proposed} />
+              <Button size="sm" onClick={control.accept}>
+                I have read the change
+              </Button>
+            </div>
+          </Notice>
+        )}
+        {bar && <NotAllowed>{bar}</NotAllowed>}
+        {!bar && !settles && (
+          <p className="text-muted text-xs">
+            Your approval is not enough by itself: the item stays open for someone else.
+          </p>
+        )}
         {refusals.length === 0 ? (
           <ErrorNotice error={control.error} />
         ) : (

@@ -4,6 +4,7 @@ import { statusOf } from "../data/errors";
 import { useCan } from "../data/session";
 import { NotAllowed, Notice } from "../ui/states";
 import { ApprovalPanel } from "./approval-panel";
+import { ApprovalTerms } from "./approval-terms";
 import { DecisionRecord } from "./decision-record";
 import { ReviewPanel } from "./review-panel";
 import { StuckPanel } from "./stuck-panel";
@@ -20,7 +21,13 @@ const PANELS: Record<EscalationKind, ComponentType<{ item: Escalation; control: 
 function Outcome({ item: { kind, decision, call, closedAt, status, lastOutput } }: { item: Escalation }): ReactNode {
   if (decision && closedAt)
     return (
-      <DecisionRecord kind={kind} decision={decision} proposed={call?.args ?? {}} written={lastOutput} at={closedAt} />
+      <DecisionRecord
+        kind={kind}
+        decision={decision}
+        proposed={call?.proposedArgs}
+        written={lastOutput}
+        at={closedAt}
+      />
     );
   return (
     <p>
@@ -33,11 +40,12 @@ function Outcome({ item: { kind, decision, call, closedAt, status, lastOutput } 
 
 /** Key it by the item's id: what was typed belongs to one item. */
 export function DecisionPanel({ item, ...options }: { item: Escalation } & DecisionOptions): ReactNode {
-  const control = useDecision(item.id, options);
+  const control = useDecision(item, options);
   const canDecide = useCan("decide");
   const Panel = PANELS[item.kind];
   return (
     <div className="flex flex-col gap-3">
+      {item.status === "open" && <ApprovalTerms item={item} />}
       {item.status !== "open" ? (
         <>
           {statusOf(control.error) === 409 && (
@@ -46,7 +54,7 @@ export function DecisionPanel({ item, ...options }: { item: Escalation } & Decis
           <Outcome item={item} />
         </>
       ) : canDecide ? (
-        <Panel item={item} control={control} />
+        <Panel key={control.taken} item={item} control={control} />
       ) : (
         <NotAllowed>Only approvers and admins decide.</NotAllowed>
       )}

@@ -2,10 +2,11 @@
 
 import { skipToken, useInfiniteQuery, useQuery } from "@tanstack/react-query";
 import clsx from "clsx";
-import { ArrowLeft, History, Inbox } from "lucide-react";
-import { type ReactNode, useEffect } from "react";
+import { ArrowLeft, History, Inbox, SearchX } from "lucide-react";
+import { type ReactNode, useEffect, useState } from "react";
 import { toast } from "sonner";
 import type { Escalation } from "@/server/contract/escalations";
+import { useCan } from "../data/session";
 import { useShortcuts } from "../data/shortcuts";
 import { trpc } from "../data/trpc";
 import { setUrlState, useUrlChoice, useUrlState } from "../data/url-state";
@@ -14,8 +15,10 @@ import { PageHeader } from "../ui/page";
 import { EmptyState, ErrorState, SkeletonRows } from "../ui/states";
 import { VOCABULARY } from "../ui/status-vocabulary";
 import { Segmented } from "../ui/tabs";
+import { BulkReject } from "./bulk-reject";
+import { clearInboxFilter, InboxFilters, useInboxFilter } from "./inbox-filters";
 import { ItemDetail } from "./item-detail";
-import { ItemRow } from "./item-row";
+import { ItemList } from "./item-list";
 import { ShortcutHelp } from "./shortcut-help";
 import { subjectOf } from "./subject";
 
@@ -27,7 +30,11 @@ const VIEWS = [
 /** Tailwind's `lg`, from which the list stands beside the detail. */
 const SIDE_BY_SIDE = "(min-width: 64rem)";
 
-function Nothing({ view }: { view: "open" | "history" }): ReactNode {
+function Nothing({ view, filtered }: { view: "open" | "history"; filtered: boolean }): ReactNode {
+  if (filtered) {
+    const clear = <Button onClick={clearInboxFilter}>Clear filters</Button>;
+    return <EmptyState icon={SearchX} title="No item matches" actions={clear} />;
+  }
   return view === "open" ? (
     <EmptyState icon={Inbox} title="Nothing needs you">
       A call that policy holds, an output to review or a task that is stuck appears here at once.
@@ -42,10 +49,12 @@ function Nothing({ view }: { view: "open" | "history" }): ReactNode {
 export function InboxScreen(): ReactNode {
   const [view] = useUrlChoice("view", ["open", "history"]);
   const [selectedId, select] = useUrlState("item");
+  const filter = useInboxFilter();
+  const filtered = Object.values(filter).some(Boolean);
   const status = view === "open" ? "open" : "closed";
   const list = useInfiniteQuery(
     trpc.escalations.list.infiniteQueryOptions(
-      { status },
+      { status, ...filter },
       { getNextPageParam: ({ nextCursor }) => nextCursor, gcTime: 0 },
     ),
   );
@@ -57,6 +66,10 @@ export function InboxScreen(): ReactNode {
   const kept = view === "open" && selected && !listed.some(({ id }) => id === selected.id);
   const items = kept ? [...listed, selected].sort((a, b) => (a.id < b.id ? -1 : 1)) : listed;
   const position = items.findIndex(({ id }) => id === selectedId);
+
+  const mayTick = useCan("decide") && view === "open";
+  const [ticked, setTicked] = useState<string[]>([]);
+  const picked = items.filter((item) => item.status === "open" && ticked.includes(item.id));
 
   // The choice is pinned in the URL, so that no later change to the list can swap the item on screen.
   const firstId = list.isFetching ? undefined : listed[0]?.id;
@@ -72,14 +85,31 @@ export function InboxScreen(): ReactNode {
   useShortcuts({ j: () => move(1), k: () => move(-1) });
 
   function moveOn(decided: Escalation): void {
+    if (decided.status === "open") {
+      toast("Your approval is recorded. It needs another before it runs.");
+      return;
+    }
     toast(`${VOCABULARY.escalation[decided.status].word}: ${subjectOf(decided)}`);
     const others = items.filter(({ id, status }) => id !== decided.id && status === "open");
     select((others.find(({ id }) => id > decided.id) ?? others.at(-1))?.id ?? null);
   }
 
+  function afterBulk(ids: string[]): void {
+    setTicked([]);
+    if (selectedId && ids.includes(selectedId)) select(null);
+  }
+
   return (
     <>
-      <PageHeader title="Inbox" actions={<ShortcutHelp />}>
+      <PageHeader
+        title="Inbox"
+        actions={
+          <>
+            <BulkReject picked={picked} onDone={afterBulk} />
+            <ShortcutHelp />
+          </>
+        }
+      >
         <Segmented
           label="Items"
           value={view}
@@ -87,6 +117,9 @@ export function InboxScreen(): ReactNode {
           onChange={(next) => setUrlState({ view: next === "open" ? null : next, item: null })}
         />
       </PageHeader>
+      {(filtered || !list.data || items.length > 0) && (
+        <InboxFilters filter={filter} className={clsx(selectedId && "max-lg:hidden")} />
+      )}
       {!list.data ? (
         list.error ? (
           <ErrorState error={list.error} onRetry={list.refetch} />
@@ -94,20 +127,16 @@ export function InboxScreen(): ReactNode {
           <SkeletonRows />
         )
       ) : items.length === 0 && !selectedId ? (
-        <Nothing view={view} />
+        <Nothing view={view} filtered={filtered} />
       ) : (
         <div className="flex min-h-0 flex-1">
           <div className={clsx("w-full shrink-0 overflow-y-auto lg:w-88 lg:border-r", selectedId && "max-lg:hidden")}>
-            <ul aria-label="Inbox items">
-              {items.map((item) => (
-                <ItemRow
-                  key={item.id}
-                  item={item}
-                  selected={item.id === selectedId}
-                  onSelect={() => setUrlState({ item: item.id }, selectedId ? "replace" : "push")}
-                />
-              ))}
-            </ul>
+            <ItemList
+              items={items}
+              selectedId={selectedId}
+              ticked={mayTick ? picked.map(({ id }) => id) : null}
+              onTick={setTicked}
+            />
             {list.hasNextPage && (
               <Button className="m-4" busy={list.isFetchingNextPage} onClick={() => list.fetchNextPage()}>
                 Show more

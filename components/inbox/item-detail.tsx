@@ -8,10 +8,13 @@ import { Card, Fact, Facts } from "../ui/card";
 import { formatExactTime, plural } from "../ui/format";
 import { LongText } from "../ui/long-text";
 import { Status } from "../ui/status";
-import { Prose } from "../ui/text";
+import { Prose, Untrusted } from "../ui/text";
 import { RelativeTime } from "../ui/time";
-import { ValueList } from "../ui/values";
+import { ValueDiff, ValueList } from "../ui/values";
+import { Approvals } from "./approval-terms";
 import { Attempts } from "./attempts";
+import { Claimant, ClaimButton } from "./claim";
+import { Deadline } from "./countdown";
 import { DecisionPanel } from "./decision-panel";
 import { JudgementView } from "./judgement";
 import { subjectOf } from "./subject";
@@ -49,25 +52,32 @@ export function ItemDetail({
   onDecided: (item: Escalation) => void;
 }): ReactNode {
   const { call } = item;
+  const open = item.status === "open";
+  const judgement = item.kind === "approval" ? (call?.judgement ?? item.dispatch) : null;
+  const edited = call && item.kind === "approval" && item.revision > 0;
   return (
     <article aria-label="Selected item" className="mx-auto flex max-w-3xl flex-col gap-5 p-4 md:p-6">
       <div className="flex flex-wrap items-center gap-2">
         <h2 className="wrap-anywhere font-mono font-semibold text-lg tracking-tight">{subjectOf(item)}</h2>
         {call && <Status of="effect" value={call.effect} />}
         <ItemStatus item={item} />
-        <ButtonLink
-          href={`/runs/${item.runId}${item.delegationId ? `?delegation=${item.delegationId}` : ""}`}
-          size="sm"
-          icon={ArrowUpRight}
-          className="ml-auto"
-        >
-          <span className="max-sm:sr-only">Open run</span>
-        </ButtonLink>
+        {open && item.expiresAt && <Deadline at={item.expiresAt} />}
+        <div className="ml-auto flex items-center gap-2">
+          {open && item.claimedBy && <Claimant by={item.claimedBy} />}
+          {open && <ClaimButton item={item} />}
+          <ButtonLink
+            href={`/runs/${item.runId}${item.delegationId ? `?delegation=${item.delegationId}` : ""}`}
+            size="sm"
+            icon={ArrowUpRight}
+          >
+            <span className="max-sm:sr-only">Open run</span>
+          </ButtonLink>
+        </div>
       </div>
       <Card>
         <div className="flex flex-col gap-3 p-4">
-          {item.kind === "approval" && call?.judgement ? (
-            <JudgementView judgement={call.judgement} args={call.args} />
+          {judgement ? (
+            <JudgementView judgement={judgement} args={call?.proposedArgs ?? {}} />
           ) : (
             <Prose text={item.reason} />
           )}
@@ -86,12 +96,23 @@ export function ItemDetail({
                     : `Sent ${item.attempts === 1 ? "once" : plural(item.attempts, "time")}`
                 }
               >
-                <ValueList values={call.args} />
+                <ValueList values={edited ? call.proposedArgs : call.args} />
               </Fact>
+              {edited && !item.decision?.args && (
+                <Fact label="Edited">
+                  <ValueDiff before={call.proposedArgs} after={call.args} />
+                  {item.approvals[0] && (
+                    <p className="text-faint text-xs">
+                      by <Untrusted text={item.approvals[0].name} />
+                    </p>
+                  )}
+                </Fact>
+              )}
             </Facts>
           )}
         </div>
-        <div className="rounded-b-lg border-t bg-sunken p-4">
+        <div className="flex flex-col gap-3 rounded-b-lg border-t bg-sunken p-4">
+          {!open && <Approvals approvals={item.status === "approved" ? item.approvals.slice(0, -1) : item.approvals} />}
           <DecisionPanel item={item} shortcuts onDecided={onDecided} />
         </div>
       </Card>
@@ -110,19 +131,17 @@ export function ItemDetail({
             </span>
           </Fact>
         )}
+        <Fact label="Launched by">
+          <Untrusted text={item.launchedBy.name} />
+        </Fact>
         <Fact label="Raised">
           <RelativeTime at={item.createdAt} />
         </Fact>
-        {item.status === "open" && (
+        {open && (
           <Fact label="Deadline">
-            {item.expiresAt ? (
-              <>
-                Denied <RelativeTime at={item.expiresAt} />{" "}
-                <span className="text-faint">{formatExactTime(item.expiresAt)}</span>
-              </>
-            ) : (
-              "None: it waits until someone decides"
-            )}
+            {item.expiresAt
+              ? `${formatExactTime(item.expiresAt)}, when it is denied`
+              : "None: it waits until someone decides"}
           </Fact>
         )}
       </Facts>

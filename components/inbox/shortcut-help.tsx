@@ -13,6 +13,11 @@ const SHORTCUTS = [
   ["T", "Retry, send it back, or send it again"],
   ["E", "Edit the arguments or the output"],
   ["C", "Write a comment"],
+  ["G", "Allow this call again"],
+  ["M", "Claim it, or take it over"],
+  ["U", "Release your claim"],
+  ["X", "Select it"],
+  ["Shift R", "Reject all that are selected"],
   ["Esc", "Leave a field"],
   ["?", "Show this list"],
 ];

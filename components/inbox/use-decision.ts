@@ -1,12 +1,13 @@
 import { useMutation } from "@tanstack/react-query";
 import { useEffect, useState } from "react";
 import type { Decision, DecisionType, Escalation } from "@/server/contract/escalations";
+import type { JsonObject } from "@/server/contract/values";
 import { statusOf } from "../data/errors";
 import { refresh } from "../data/live";
 import { queryClient, trpc } from "../data/trpc";
 
 export type DecisionControl = {
-  send: (decision: Omit<Decision, "comment">) => void;
+  send: (decision: Omit<Decision, "comment" | "revision">) => void;
   comment: string;
   setComment: (comment: string) => void;
   ready: boolean;
@@ -14,6 +15,11 @@ export type DecisionControl = {
   error: unknown;
   clearError: () => void;
   shortcuts: boolean;
+  /** The arguments as the reader last saw them, once someone else has changed them. Nothing is sent until `accept`. */
+  outdated: JsonObject | null;
+  accept: () => void;
+  /** How many of the reader's own decisions the server has taken. */
+  taken: number;
 };
 
 /** The second half of a double click or a doubled key must not decide the item that has just come into view. */
@@ -21,7 +27,10 @@ const SETTLE_MS = 400;
 
 export type DecisionOptions = { shortcuts?: boolean; onDecided?: (item: Escalation) => void };
 
-export function useDecision(id: string, { shortcuts = false, onDecided }: DecisionOptions): DecisionControl {
+export function useDecision(shown: Escalation, { shortcuts = false, onDecided }: DecisionOptions): DecisionControl {
+  const { id } = shown;
+  const [seen, setSeen] = useState(shown);
+  const [taken, setTaken] = useState(0);
   const [comment, setComment] = useState("");
   const [settled, setSettled] = useState(false);
   useEffect(() => {
@@ -31,25 +40,37 @@ export function useDecision(id: string, { shortcuts = false, onDecided }: Decisi
 
   const decide = useMutation(
     trpc.escalations.decide.mutationOptions({
-      onSuccess: (item) => queryClient.setQueryData(trpc.escalations.get.queryKey({ id }), item),
+      onSuccess: (item) => {
+        queryClient.setQueryData(trpc.escalations.get.queryKey({ id }), item);
+        setSeen(item);
+        setTaken(taken + 1);
+        setComment("");
+      },
       onSettled: (_item, error) => {
         if (!error || statusOf(error) === 409) void refresh(trpc.escalations.pathKey());
       },
     }),
   );
-  const ready = settled && !decide.isPending;
+  const outdated = shown.revision > seen.revision && !decide.isPending ? (seen.call?.args ?? {}) : null;
+  const ready = settled && !decide.isPending && shown.revision === seen.revision;
   return {
     comment,
     setComment,
     ready,
     shortcuts,
+    outdated,
+    taken,
+    accept: () => {
+      setSeen(shown);
+      decide.reset();
+    },
     sending: decide.isPending ? decide.variables.decision : undefined,
-    error: decide.error,
+    error: outdated ? null : decide.error,
     clearError: () => decide.isError && decide.reset(),
     send: (decision) => {
       if (!ready) return;
       decide.mutate(
-        { id, ...decision, comment: comment.trim() || undefined },
+        { id, ...decision, revision: seen.revision, comment: comment.trim() || undefined },
         { onSuccess: (item) => onDecided?.(item) },
       );
     },

@@ -1,22 +1,19 @@
 "use client";
 
 import { useQuery } from "@tanstack/react-query";
-import { Activity, Bell, Bot, Gauge, Inbox, Settings, ShieldCheck, Wrench } from "lucide-react";
+import clsx from "clsx";
+import { Ellipsis } from "lucide-react";
 import Link from "next/link";
 import { usePathname } from "next/navigation";
-import type { ReactNode } from "react";
+import { DropdownMenu as Menu } from "radix-ui";
+import { Fragment, type ReactNode } from "react";
+import { can } from "@/server/contract/access";
+import { useUser } from "../data/session";
 import { trpc } from "../data/trpc";
+import { PLACE_GROUPS, type Place } from "./places";
 
-const PLACES = [
-  { href: "/runs", label: "Runs", icon: Activity },
-  { href: "/inbox", label: "Inbox", icon: Inbox },
-  { href: "/agents", label: "Agents", icon: Bot },
-  { href: "/tools", label: "Tools", icon: Wrench },
-  { href: "/policies", label: "Policies", icon: ShieldCheck },
-  { href: "/thresholds", label: "Thresholds", icon: Gauge },
-  { href: "/notifications", label: "Notifications", icon: Bell },
-  { href: "/settings", label: "Settings", icon: Settings },
-];
+const ENTRY =
+  "relative flex shrink-0 items-center rounded-md font-medium text-muted hover:text-ink aria-[current]:text-ink max-md:h-13 max-md:flex-1 max-md:flex-col max-md:justify-center max-md:text-[11px] max-md:aria-[current]:bg-line/70 md:h-8 md:gap-2.5 md:px-2 md:aria-[current]:bg-line/80 md:hover:bg-line/50";
 
 function InboxCount(): ReactNode {
   const open = useQuery(trpc.escalations.count.queryOptions()).data?.open;
@@ -29,26 +26,69 @@ function InboxCount(): ReactNode {
   );
 }
 
+function More({ places, current }: { places: Place[]; current: boolean }): ReactNode {
+  return (
+    <Menu.Root modal={false}>
+      <Menu.Trigger aria-current={current || undefined} className={clsx(ENTRY, "md:hidden")}>
+        <Ellipsis />
+        More
+      </Menu.Trigger>
+      <Menu.Portal>
+        <Menu.Content
+          sideOffset={6}
+          collisionPadding={8}
+          className="z-50 w-52 rounded-lg border bg-raised p-1 shadow-pop"
+        >
+          {places.map(({ href, label, icon: Icon }) => (
+            <Menu.Item key={href} asChild>
+              <Link
+                href={href}
+                className="flex h-10 items-center gap-2.5 rounded px-2 font-medium outline-none data-highlighted:bg-hover"
+              >
+                <Icon className="text-muted" />
+                {label}
+              </Link>
+            </Menu.Item>
+          ))}
+        </Menu.Content>
+      </Menu.Portal>
+    </Menu.Root>
+  );
+}
+
 /** A column on a desk, a bar under the thumb on a phone. */
 export function Navigation(): ReactNode {
   const pathname = usePathname();
+  const { role } = useUser();
+  const isHere = ({ href }: Place): boolean => (pathname === "/launch" ? "/runs" : pathname).startsWith(href);
+  const groups = PLACE_GROUPS.map(({ title, places }) => ({
+    title,
+    places: places.filter(({ needs = "read" }) => can(role, needs)),
+  }));
+  const tucked = groups.flatMap(({ places }) => places.filter(({ onPhone }) => !onPhone));
   return (
     <nav
       aria-label="Main"
-      className="flex max-md:order-last max-md:border-t md:col-start-1 md:flex-col md:gap-0.5 md:px-3"
+      className="flex max-md:order-last max-md:border-t md:col-start-1 md:mb-28 md:flex-col md:gap-0.5 md:overflow-y-auto md:px-3 md:py-1"
     >
-      {PLACES.map(({ href, label, icon: Icon }) => (
-        <Link
-          key={href}
-          href={href}
-          aria-current={(pathname === "/launch" ? "/runs" : pathname).startsWith(href) ? "page" : undefined}
-          className="relative flex items-center rounded-md font-medium text-muted hover:text-ink aria-[current]:text-ink max-md:h-13 max-md:flex-auto max-md:flex-col max-md:justify-center max-md:text-[11px] max-md:aria-[current]:bg-line/70 md:h-8 md:gap-2.5 md:px-2 md:aria-[current]:bg-line/80 md:hover:bg-line/50"
-        >
-          <Icon />
-          {label}
-          {href === "/inbox" && <InboxCount />}
-        </Link>
+      {groups.map(({ title, places }) => (
+        <Fragment key={title ?? ""}>
+          {title && <p className="mt-4 px-2 pb-1 font-medium text-faint text-xs max-md:hidden">{title}</p>}
+          {places.map((place) => (
+            <Link
+              key={place.href}
+              href={place.href}
+              aria-current={isHere(place) ? "page" : undefined}
+              className={clsx(ENTRY, !place.onPhone && "max-md:hidden")}
+            >
+              <place.icon />
+              {place.label}
+              {place.href === "/inbox" && <InboxCount />}
+            </Link>
+          ))}
+        </Fragment>
       ))}
+      <More places={tucked} current={tucked.some(isHere)} />
     </nav>
   );
 }

@@ -22,7 +22,7 @@ export function Providers({ children }: { children: ReactNode }): ReactNode {
           <Suspense>{children}</Suspense>
           <Toaster
             position="bottom-left"
-            offset={{ bottom: 72, left: 12 }}
+            offset={{ bottom: 112, left: 12 }}
             mobileOffset={{ bottom: 128 }}
             toastOptions={{ style: TOAST_STYLE }}
           />

@@ -7,6 +7,8 @@ import { type ReactNode, Suspense, useEffect } from "react";
 import { useLiveConnection } from "../data/live";
 import { UserContext } from "../data/session";
 import { trpc } from "../data/trpc";
+import { HoldBanner } from "../incident/hold-banner";
+import { HoldButton } from "../incident/hold-controls";
 import { ErrorState } from "../ui/states";
 import { Logo } from "./logo";
 import { Navigation } from "./navigation";
@@ -48,12 +50,14 @@ export function Shell({ children }: { children: ReactNode }): ReactNode {
           <Link href="/runs" className="rounded">
             <Logo />
           </Link>
-          <div className="md:fixed md:bottom-3 md:left-3 md:z-10 md:w-46">
+          <div className="flex gap-2 max-md:items-center md:fixed md:bottom-3 md:left-3 md:z-10 md:w-46 md:flex-col">
+            <HoldButton scope="all" size="sm" className="h-8" />
             <UserMenu />
           </div>
         </header>
         <Navigation />
         <div className="flex min-h-0 flex-1 flex-col overflow-hidden bg-surface md:col-start-2 md:row-span-2 md:row-start-1 md:my-2 md:mr-2 md:rounded-lg md:border md:shadow-xs">
+          <HoldBanner />
           <main id="main" tabIndex={-1} className="relative flex min-h-0 flex-1 flex-col overflow-y-auto outline-none">
             <Suspense>{children}</Suspense>
           </main>

@@ -1,6 +1,7 @@
 "use client";
 
 import type { ReactNode } from "react";
+import { HoldBadge } from "../incident/hold-controls";
 import { rulesFor } from "../policies/coverage";
 import { useResources } from "../registry/queries";
 import { ResourceList } from "../registry/resource-list";
@@ -16,6 +17,7 @@ export function ToolList(): ReactNode {
       Form={ToolForm}
       blank={{ connector: { type: "http" }, inputSchema: { type: "object" } }}
       lesson="A tool is something an agent may ask for, such as a refund. Watchbill checks each call against your policies, then makes it itself."
+      badge={(tool) => <HoldBadge scope="tool" name={tool.name} />}
       columns={[
         { title: "Effect", className: "w-34", cell: (tool) => <Status of="effect" value={tool.effect} plain /> },
         {

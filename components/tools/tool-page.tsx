@@ -1,7 +1,9 @@
 "use client";
 
+import { Search } from "lucide-react";
 import type { ReactNode } from "react";
 import type { JsonObject } from "@/server/contract/values";
+import { HoldBadge, HoldButton } from "../incident/hold-controls";
 import { rulesFor } from "../policies/coverage";
 import { PolicyMode, RuleRow } from "../policies/rule-row";
 import { asList, asObject, asText } from "../registry/draft";
@@ -9,6 +11,7 @@ import { ConnectorFacts, Overview, ResourceLink, Row, Rows } from "../registry/o
 import { type Stored, useResources } from "../registry/queries";
 import { ResourcePage } from "../registry/resource-page";
 import { Badge, ScriptedBadge } from "../ui/badge";
+import { ButtonLink } from "../ui/button";
 import { Fact } from "../ui/card";
 import { Status } from "../ui/status";
 import { boundsOf, isRequired } from "./parameters";
@@ -81,6 +84,15 @@ export function ToolPage(): ReactNode {
       kind="Tool"
       Form={ToolForm}
       consequence="Its past calls stay in the record. A tool that an agent lists cannot be deleted."
+      badge={(tool) => <HoldBadge scope="tool" name={tool.name} />}
+      actions={(tool) => (
+        <>
+          <ButtonLink href={`/calls?tool=${tool.name}`} icon={Search}>
+            Its calls
+          </ButtonLink>
+          <HoldButton scope="tool" name={tool.name} />
+        </>
+      )}
     >
       {(tool) => <ToolOverview tool={tool} />}
     </ResourcePage>

@@ -1,0 +1,15 @@
+import type { Grant } from "@/server/contract/grants";
+import { excerpt, type Json } from "@/server/contract/values";
+
+const LIST = new Intl.ListFormat("en-GB");
+
+function clause(name: string, value: Json, varies: boolean): string {
+  if (!varies) return `${name} exactly ${excerpt(JSON.stringify(value), 120)}`;
+  return typeof value === "number" ? `${name} from ${Math.min(0, value)} to ${Math.max(0, value)}` : `any ${name}`;
+}
+
+/** What a grant allows, as a sentence without its full stop. */
+export function describeGrant({ agent, tool, args, vary }: Pick<Grant, "agent" | "tool" | "args" | "vary">): string {
+  const clauses = Object.entries(args).map(([name, value]) => clause(name, value, vary.includes(name)));
+  return `${agent} may call ${tool} with ${LIST.format(clauses) || "no arguments"}, in any run and any number of times, without asking`;
+}

@@ -1,0 +1,42 @@
+import { useQuery } from "@tanstack/react-query";
+import { CirclePause, type LucideIcon, ShieldBan, Unplug } from "lucide-react";
+import { type Hold, type HoldTarget, holdKey } from "@/server/contract/holds";
+import { trpc } from "../data/trpc";
+
+type HoldWords = { icon: LucideIcon; state: string; place: string; lift: string; placed: string; lifted: string };
+
+export const HOLD_WORDS: Record<HoldTarget["scope"], HoldWords> = {
+  all: {
+    icon: CirclePause,
+    state: "Paused",
+    place: "Pause everything",
+    lift: "Resume",
+    placed:
+      "Every agent stops and no further call is sent, even after a restart, until someone resumes. A call that is already on its way is not taken back.",
+    lifted: "Every run goes on from where it stopped, and calls that were approved meanwhile are sent.",
+  },
+  agent: {
+    icon: ShieldBan,
+    state: "Quarantined",
+    place: "Quarantine",
+    lift: "Release",
+    placed: "It stops at once and gets no new work until someone releases it. The supervisor deals with its tasks as it does with any that cannot go on.",
+    lifted: "It takes work again.",
+  },
+  tool: {
+    icon: Unplug,
+    state: "Disabled",
+    place: "Disable",
+    lift: "Enable",
+    placed: "Every call to it is refused, even one that has been approved, and the agent is told why.",
+    lifted: "Calls to it are judged by policy again. Those that were refused are not sent.",
+  },
+};
+
+export function useHolds(): Hold[] {
+  return useQuery(trpc.holds.list.queryOptions()).data?.items ?? [];
+}
+
+export function useHold(target: HoldTarget): Hold | undefined {
+  return useHolds().find((hold) => holdKey(hold) === holdKey(target));
+}

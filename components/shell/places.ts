@@ -1,0 +1,50 @@
+import {
+  Activity,
+  Bell,
+  Bot,
+  Gauge,
+  Inbox,
+  type LucideIcon,
+  Search,
+  Settings,
+  ShieldCheck,
+  TicketCheck,
+  Wrench,
+} from "lucide-react";
+import type { Permission } from "@/server/contract/access";
+
+export type Place = {
+  href: string;
+  label: string;
+  icon: LucideIcon;
+  needs?: Permission;
+  /** A phone's bar has room for four. The others are under "More". */
+  onPhone?: boolean;
+};
+
+export const PLACE_GROUPS: { title?: string; places: Place[] }[] = [
+  {
+    places: [
+      { href: "/runs", label: "Runs", icon: Activity, onPhone: true },
+      { href: "/inbox", label: "Inbox", icon: Inbox, onPhone: true },
+    ],
+  },
+  {
+    title: "Record",
+    places: [
+      { href: "/calls", label: "Calls", icon: Search, onPhone: true },
+      { href: "/grants", label: "Grants", icon: TicketCheck },
+    ],
+  },
+  {
+    title: "Configure",
+    places: [
+      { href: "/agents", label: "Agents", icon: Bot, onPhone: true },
+      { href: "/tools", label: "Tools", icon: Wrench },
+      { href: "/policies", label: "Policies", icon: ShieldCheck },
+      { href: "/thresholds", label: "Thresholds", icon: Gauge },
+      { href: "/notifications", label: "Notifications", icon: Bell },
+      { href: "/settings", label: "Settings", icon: Settings },
+    ],
+  },
+];
