@@ -19,7 +19,8 @@ type RunPatch = Partial<Omit<RunRow, "id" | "request" | "labels" | "budget" | "c
 /** One transaction on one locked run. Its events commit with its changes, and its notices go out only after. */
 export class RunChange {
   private readonly events: RunEvent[] = [];
-  private readonly notices: Notice[] = [];
+  /** By their text, so that the same one is sent once. */
+  private readonly notices = new Map<string, Notice>();
   private readonly topics = new Set<Topic>();
   private readonly patch: RunPatch = {};
 
@@ -44,7 +45,7 @@ export class RunChange {
   }
 
   notify(notice: Notice): void {
-    this.notices.push(notice);
+    this.notices.set(JSON.stringify(notice), notice);
   }
 
   /** Tools and policies come from here, so that a tightened rule protects runs already under way. */
@@ -79,7 +80,7 @@ export class RunChange {
   }
 
   publish(): void {
-    for (const notice of this.notices) publish(notice);
+    for (const notice of this.notices.values()) publish(notice);
     if (this.events.length > 0) publish({ type: "events", runId: this.run.id, events: this.events });
     if (this.topics.size > 0) announce([...this.topics]);
   }

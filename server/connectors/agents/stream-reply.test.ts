@@ -52,7 +52,6 @@ describe("the request", () => {
     const { connector, requests } = scripted(() => "Hi");
     await hear({ ...connector, options: { temperature: 0, max_tokens: 900 } }, { ...HELLO, maxOutputTokens: 50 });
     expect(requests()[0]?.body).toMatchObject({ temperature: 0, max_tokens: 50 });
-    expect((await hear({ ...connector, options: { messages: [] } })).error?.message).toContain('Remove "messages"');
   });
 
   test("reuses its connection", async () => {

@@ -29,7 +29,8 @@ export async function loadWork(change: RunChange, delegation: DelegationRow): Pr
   const agent = (await change.pinnedRegistry(delegation.revision)).agents.get(delegation.agent) ?? null;
   const thresholds = await change.thresholds(delegation.revision);
   const step = await loadStep(tx, delegation.stepId);
-  const turns = delegation.turnCount > 0 ? await loadTurns(tx, delegation.id) : [];
+  const closedTurns = delegation.turnCount - (delegation.openTurn === null ? 0 : 1);
+  const turns = closedTurns > 0 ? await loadTurns(tx, delegation.id) : [];
   const calls = turns.length > 0 || step.call ? await loadCalls(tx, delegation.id) : [];
   return { change, delegation, step, agent, thresholds, turns, calls };
 }
