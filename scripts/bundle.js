@@ -1,6 +1,11 @@
 import { root } from "./shell.js";
 
-/** The esbuild options of every server bundle. `outdir` must be inside the package, where its dependencies resolve. */
+/**
+ * The esbuild options of every server bundle. `outdir` must be inside the package, where its dependencies resolve.
+ * @param {string} entry
+ * @param {string} outdir
+ * @returns {import("esbuild").BuildOptions}
+ */
 export function bundleOptions(entry, outdir) {
   return {
     absWorkingDir: root,

@@ -3,7 +3,10 @@ import { delimiter, join } from "node:path";
 
 const NAMES = ["chromium", "chromium-browser", "google-chrome", "google-chrome-stable"];
 
-/** The browser named by CHROMIUM_PATH or found on PATH. With neither, Playwright uses its own. */
+/**
+ * The browser named by CHROMIUM_PATH or found on PATH. With neither, Playwright uses its own.
+ * @returns {string | undefined}
+ */
 export function findChromium() {
   if (process.env.CHROMIUM_PATH) return process.env.CHROMIUM_PATH;
   const folders = (process.env.PATH ?? "").split(delimiter).filter(Boolean);

@@ -5,9 +5,17 @@ import { fileURLToPath } from "node:url";
 
 export const root = fileURLToPath(new URL("..", import.meta.url));
 
+/** @typedef {{ env?: Record<string, string>, quiet?: boolean, shell?: boolean }} RunOptions */
+
 const OFFLINE = { NEXT_TELEMETRY_DISABLED: "1", CHECKPOINT_DISABLE: "1" };
 
-/** Runs a command in the package, and exits if it fails. With `quiet`, its output is shown only then. */
+/**
+ * Runs a command in the package, and exits if it fails. With `quiet`, its output is shown only then.
+ * @param {string} command
+ * @param {string[]} args
+ * @param {RunOptions} [options]
+ * @returns {void}
+ */
 export function run(command, args, { env = {}, quiet = false, shell = false } = {}) {
   const result = spawnSync(command, args, {
     cwd: root,
@@ -23,11 +31,23 @@ export function run(command, args, { env = {}, quiet = false, shell = false } = 
   process.exit(result.status || 1);
 }
 
+/**
+ * @param {string[]} args
+ * @param {RunOptions} [options]
+ * @returns {void}
+ */
 export function npm(args, options) {
   run("npm", args, { ...options, shell: process.platform === "win32" });
 }
 
-/** Runs a dependency's command through this Node, which needs neither a shell nor npm's PATH. */
+/**
+ * Runs a dependency's command through this Node, which needs neither a shell nor npm's PATH.
+ * @param {string} packageName
+ * @param {string} command
+ * @param {string[]} args
+ * @param {RunOptions} [options]
+ * @returns {void}
+ */
 export function tool(packageName, command, args, options) {
   const folder = join(root, "node_modules", packageName);
   const { bin } = JSON.parse(readFileSync(join(folder, "package.json"), "utf8"));

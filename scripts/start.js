@@ -6,5 +6,5 @@ import("./steps.js")
   .then(() => {
     // The server takes over this process, so that it gets the signals and no launcher stays in memory.
     process.argv.splice(2, 0, "serve");
-    return import("../dist/main.js");
+    return import(new URL("../dist/main.js", import.meta.url).href);
   });

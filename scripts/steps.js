@@ -4,6 +4,7 @@ import { whenStale } from "./stamps.js";
 
 const LOCK = "package-lock.json";
 
+/** @returns {Promise<void>} */
 export function install() {
   return whenStale({ output: "node_modules", inputs: [LOCK] }, () => {
     console.log("Installing dependencies...");
@@ -13,6 +14,7 @@ export function install() {
   });
 }
 
+/** @returns {Promise<void>} */
 export function generate() {
   return whenStale({ output: "server/store/generated", inputs: [LOCK, "prisma/schema"] }, () => {
     console.log("Generating the database client...");
@@ -22,6 +24,7 @@ export function generate() {
   });
 }
 
+/** @returns {Promise<void>} */
 export function buildServer() {
   const inputs = [LOCK, "package.json", "tsconfig.json", "server", "examples", "scripts/bundle.js"];
   return whenStale({ output: "dist", inputs }, () => {
@@ -31,6 +34,7 @@ export function buildServer() {
   });
 }
 
+/** @returns {Promise<void>} */
 function buildConsole() {
   const settings = [LOCK, "tsconfig.json", "next.config.js", "postcss.config.js", "postcss.config.mjs"];
   const inputs = [...settings, "app", "components", "public", "server/contract"];
@@ -40,11 +44,13 @@ function buildConsole() {
   });
 }
 
+/** @returns {Promise<void>} */
 export async function prepare() {
   await install();
   await generate();
 }
 
+/** @returns {Promise<void>} */
 export async function build() {
   await prepare();
   await buildServer();

@@ -6,12 +6,14 @@ import { build, prepare } from "./steps.js";
 
 const canUseApt = process.getuid?.() === 0 && existsSync("/etc/debian_version");
 
+/** @returns {void} */
 function installDebianChromium() {
   const options = { env: { DEBIAN_FRONTEND: "noninteractive" }, quiet: true };
   run("apt-get", ["update"], options);
   run("apt-get", ["install", "--yes", "--no-install-recommends", "chromium", "fonts-liberation"], options);
 }
 
+/** @returns {Promise<void>} */
 async function ensureChromium() {
   if (findChromium()) return;
   const { chromium } = await import("@playwright/test");
@@ -22,6 +24,7 @@ async function ensureChromium() {
   else tool("@playwright/test", "playwright", ["install", ...(canUseApt ? ["--with-deps"] : []), "chromium"]);
 }
 
+/** @type {Record<string, (args: string[]) => void | Promise<void>>} */
 const STAGES = {
   lint: (args) => tool("@biomejs/biome", "biome", ["check", "--error-on-warnings", ...args]),
   types: (args) => tool("typescript", "tsc", args),
@@ -43,5 +46,5 @@ if (only && !Object.hasOwn(STAGES, only)) {
 await prepare();
 for (const name of only ? [only] : Object.keys(STAGES)) {
   console.log(`\n== ${name}`);
-  await STAGES[name](args);
+  await STAGES[name]?.(args);
 }

@@ -48,7 +48,7 @@ describe("the request", () => {
     expect((await hear(connector, { ...HELLO, maxOutputTokens: 9000 })).text).toBe("Hi");
   });
 
-  test("carries options, which cannot lift the output limit or replace the conversation", async () => {
+  test("carries options, which cannot lift the output limit", async () => {
     const { connector, requests } = scripted(() => "Hi");
     await hear({ ...connector, options: { temperature: 0, max_tokens: 900 } }, { ...HELLO, maxOutputTokens: 50 });
     expect(requests()[0]?.body).toMatchObject({ temperature: 0, max_tokens: 50 });

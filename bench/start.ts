@@ -1,20 +1,23 @@
-import { execFileSync, spawn } from "node:child_process";
+import { type ChildProcess, execFileSync, spawn } from "node:child_process";
 import { once } from "node:events";
 import { mkdtempSync, rmSync } from "node:fs";
-import { cpus, tmpdir } from "node:os";
+import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { createInterface } from "node:readline";
 import { setTimeout as sleep } from "node:timers/promises";
-import { root } from "./shell.js";
+import { packageRoot } from "@/server/boot/package-root";
+import { describeMachine, spreadOf } from "./support/sampling";
+
+type Resident = { id?: string; parent?: string; megabytes: number; name: string };
 
 const STARTS = 5;
 const IDLE_SECONDS = 30;
 
 /** Ready means that the health check passes and a page has been served. */
-async function start(dataDir) {
+async function start(dataDir: string): Promise<{ npm: ChildProcess; seconds: number }> {
   const began = performance.now();
   const npm = spawn("npm", ["start"], {
-    cwd: root,
+    cwd: packageRoot,
     env: { ...process.env, PORT: "0", WATCHBILL_DATA_DIR: dataDir, DATABASE_URL: "", LOG_LEVEL: "warn" },
     stdio: ["ignore", "pipe", "inherit"],
   });
@@ -33,29 +36,32 @@ async function start(dataDir) {
   throw new Error("The server stopped before it was ready.");
 }
 
-async function stop(npm) {
+async function stop(npm: ChildProcess): Promise<void> {
   npm.kill("SIGTERM");
   await once(npm, "exit");
 }
 
 /** A process and all that descend from it, without Postgres. */
-function residentProcesses(pid) {
+function residentProcesses(pid: number | undefined): Resident[] {
   const all = execFileSync("ps", ["-A", "-o", "pid=,ppid=,rss=,comm="], { encoding: "utf8" })
     .trim()
     .split("\n")
     .map((line) => line.trim().split(/\s+/))
-    .map(([id, parent, kib, ...name]) => ({ id, parent, megabytes: (kib * 1024) / 1e6, name: name.join(" ") }))
+    .map(([id, parent, kib, ...name]) => ({ id, parent, megabytes: (Number(kib) * 1024) / 1e6, name: name.join(" ") }))
     .filter(({ name }) => !name.includes("postgres"));
-  const family = (member) => [member, ...all.filter(({ parent }) => parent === member.id).flatMap(family)];
+  const family = (member: Resident): Resident[] => [
+    member,
+    ...all.filter(({ parent }) => parent === member.id).flatMap(family),
+  ];
   return all.filter(({ id }) => id === String(pid)).flatMap(family);
 }
 
 const dataDir = mkdtempSync(join(tmpdir(), "watchbill-bench-"));
 try {
-  console.log(`Node ${process.versions.node}, ${cpus().length} cores of ${cpus()[0].model}`);
+  console.log(describeMachine());
   await stop((await start(dataDir)).npm);
-  const times = [];
-  let resident = [];
+  const times: number[] = [];
+  let resident: Resident[] = [];
   for (let round = 1; round <= STARTS; round++) {
     const { npm, seconds } = await start(dataDir);
     times.push(seconds);
@@ -65,7 +71,7 @@ try {
     }
     await stop(npm);
   }
-  const median = times.toSorted((a, b) => a - b)[Math.floor(STARTS / 2)];
+  const median = spreadOf(times).p50;
   console.log(`A later start: median ${median.toFixed(1)} s (${times.map((time) => time.toFixed(1)).join(", ")})`);
   const total = resident.reduce((sum, { megabytes }) => sum + megabytes, 0);
   const parts = resident.map(({ name, megabytes }) => `${name} ${megabytes.toFixed(0)}`).join(", ");

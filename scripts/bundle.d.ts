@@ -1,3 +1,0 @@
-import type { BuildOptions } from "esbuild";
-
-export function bundleOptions(entry: string, outdir: string): BuildOptions;
