@@ -67,7 +67,7 @@ export function Blackboard({ run }: { run: Run }): ReactNode {
         <div className="flex min-w-0 flex-wrap items-baseline gap-x-3">
           <h2 className="font-semibold">Blackboard</h2>
           {data?.items.length === 0 && (
-            <p className="text-muted">Empty. What is put here, every agent of this run can read.</p>
+            <p className="text-muted">Empty. This run's agents and operators can share values here.</p>
           )}
         </div>
         {writable && (

@@ -8,7 +8,7 @@ export function BroadcastPicture({ request, steps }: PictureProps<"broadcast">):
   return (
     <Picture
       title="Answers"
-      summary={`${answered} of ${steps.length} answered; ${needed === steps.length ? "all" : needed} must.`}
+      summary={`${answered} of ${steps.length} answered. The run needs ${needed === steps.length ? "all" : `at least ${needed}`}.`}
     >
       <SideBySide label="Answers">
         {steps.map((step) => (

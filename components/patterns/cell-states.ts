@@ -4,7 +4,7 @@ const { succeeded, working, failed, cancelled, queued } = VOCABULARY.delegation;
 
 /** By the letter that a run's progress gives each step. */
 export const CELL_STATES = [
-  { letter: "s", word: succeeded.word, colour: "text-good/70" },
+  { letter: "s", word: succeeded.word, colour: "text-good/50" },
   { letter: "a", word: working.word, colour: "text-info" },
   { letter: "f", word: failed.word, colour: "text-bad" },
   { letter: "c", word: cancelled.word, colour: "text-line-strong" },

@@ -44,7 +44,8 @@ export function FailedItems({ stage, tolerated }: { stage: Stage; tolerated: num
     <div className="overflow-clip rounded-lg border">
       <div className="flex min-h-8 flex-wrap items-center justify-between border-b bg-sunken pr-1 pl-3">
         <h3 className="font-medium text-faint text-xs tabular-nums">
-          {plural(failed.length, "item")} failed; {tolerated === 0 ? "none" : formatNumber(tolerated)} may
+          {plural(failed.length, "item")} failed. The run allows{" "}
+          {tolerated === 0 ? "none" : `up to ${formatNumber(tolerated)}`}.
         </h3>
         <Pager label="Pages of failed items" page={page} size={PAGE} total={failed.length} onChange={setPage} />
       </div>

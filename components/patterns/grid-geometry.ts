@@ -2,7 +2,7 @@
 export type Grid = { count: number; columns: number; pitch: number; side: number; height: number };
 
 const AIMED_HEIGHT = 260;
-const PITCH = { least: 2, most: 28 };
+const PITCH = { least: 2, most: 22 };
 
 export function gridFor(count: number, width: number): Grid {
   const pitch = Math.min(PITCH.most, Math.max(PITCH.least, Math.floor(Math.sqrt((width * AIMED_HEIGHT) / count))));

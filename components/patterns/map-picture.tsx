@@ -77,17 +77,10 @@ function CellCard({ cell, spec, label }: { cell: Cell; spec: Request["map"]; lab
   );
 }
 
-function Cells({
-  stage,
-  spec,
-  label,
-  open,
-}: {
-  stage: Stage;
-  spec: Request["map"];
-  label: string;
-  open: Cell | null;
-}): ReactNode {
+/** `children` come before the open cell's card, so that opening one never moves them. */
+type CellsProps = { stage: Stage; spec: Request["map"]; label: string; open: Cell | null; children?: ReactNode };
+
+function Cells({ stage, spec, label, open, children }: CellsProps): ReactNode {
   const { run } = useScene();
   const noun = stage.role === "map" ? "Item" : "Part";
   const selected = open?.stage === stage ? open.position : null;
@@ -114,6 +107,7 @@ function Cells({
           </div>
         )}
       </div>
+      {children}
       {selected !== null && (
         <CellCard cell={{ stage, position: selected }} spec={spec} label={`${noun} ${formatNumber(selected + 1)}`} />
       )}
@@ -141,8 +135,9 @@ export function MapPicture({ request, stages }: { request: Request; stages: Stag
         </>
       }
     >
-      <Cells stage={map} spec={request.map} label="Items" open={open} />
-      <FailedItems stage={map} tolerated={request.maxFailures} />
+      <Cells stage={map} spec={request.map} label="Items" open={open}>
+        <FailedItems stage={map} tolerated={request.maxFailures} />
+      </Cells>
       {parts.map((stage) => (
         <Cells
           key={stage.stage}

@@ -31,7 +31,7 @@ function accountOf(rows: LedgerRow[]): string {
   return `Undone: ${names(rows.filter(isUndone).reverse())}. Still standing: ${names(standing)}.`;
 }
 
-function Row({ row, number }: { row: LedgerRow; number: number }): ReactNode {
+function Row({ row, number, unwinding }: { row: LedgerRow; number: number; unwinding: boolean }): ReactNode {
   const { spec, action, compensation, fate } = row;
   const term = FATES[fate];
   return (
@@ -56,7 +56,7 @@ function Row({ row, number }: { row: LedgerRow; number: number }): ReactNode {
               step={compensation}
               spec={spec.compensation}
               chars={160}
-              status={compensation ? undefined : <Unused fate={fate} />}
+              status={compensation ? undefined : <Unused fate={fate} unwinding={unwinding} />}
             />
           ) : (
             <p className="py-2.5 text-faint md:px-3">This step has no way to be undone.</p>
@@ -67,11 +67,11 @@ function Row({ row, number }: { row: LedgerRow; number: number }): ReactNode {
   );
 }
 
-function Unused({ fate }: { fate: Fate }): ReactNode {
+function Unused({ fate, unwinding }: { fate: Fate; unwinding: boolean }): ReactNode {
   const ended = hasEnded(useScene().run.status);
   if (fate === "to_undo") return "To come";
   if (fate !== "none" && fate !== "done") return "Not sent";
-  return ended ? "Not needed" : "If needed";
+  return ended || unwinding ? "Not needed" : "If needed";
 }
 
 export function SagaPicture({ request, steps }: PictureProps<"saga">): ReactNode {
@@ -94,7 +94,7 @@ export function SagaPicture({ request, steps }: PictureProps<"saga">): ReactNode
       </div>
       <ol aria-label="Steps" className="flex flex-col gap-4 md:gap-2">
         {rows.map((row, index) => (
-          <Row key={row.spec.name} row={row} number={index + 1} />
+          <Row key={row.spec.name} row={row} number={index + 1} unwinding={unwinding} />
         ))}
       </ol>
     </Picture>

@@ -41,6 +41,8 @@ export function RunBody({ run, progress, selected, items, error }: RunBodyProps)
   // In a wide map the grid is the index, and a tree of the newest delegations would never hold still.
   const narrowed = run.pattern === "map_reduce" && (progress.stages[0]?.statuses.length ?? 0) > LISTED_ITEMS;
   const listed = narrowed ? familyOf(run.delegations, selected) : run.delegations;
+  // A picture shows what was done, but not always why the run stopped.
+  const failureLeads = run.status === "failed" && run.pattern !== "delegate";
 
   return (
     <DelegationsContext value={run.delegations}>
@@ -60,6 +62,7 @@ export function RunBody({ run, progress, selected, items, error }: RunBodyProps)
             The steps that were done are undone, last first. The run ends once each is settled.
           </Notice>
         )}
+        {failureLeads && <RunEnding run={run} />}
         <PatternPicture run={run} progress={progress} selectedId={selected?.id} />
         {unassigned.slice(0, UNASSIGNED_SHOWN).map((item) => (
           <ItemCard key={item.id} item={item} runTask={run.task} />
@@ -82,7 +85,7 @@ export function RunBody({ run, progress, selected, items, error }: RunBodyProps)
           />
         )}
         <div data-run-end className="flex flex-col gap-5">
-          <RunEnding run={run} />
+          {!failureLeads && <RunEnding run={run} />}
           <Blackboard run={run} />
           <InterventionList run={run} />
           <EventLog run={run} />

@@ -39,11 +39,13 @@ export function RunScreen({ id }: { id: string }): ReactNode {
   const { items, loading, error: itemsError } = useRunItems(id);
   const openItem = items.find(({ status }) => status === "open");
 
-  // The first choice is kept, so that a redirect never swaps the transcript being read.
-  const choice = pinnedId ?? (run && !loading ? firstChoice(run.delegations, openItem?.delegationId) : undefined);
-  if (choice !== pinnedId) pin(choice);
-  const selected =
-    run?.delegations.find(({ id }) => id === askedId) ?? run?.delegations.find(({ id }) => id === choice);
+  // What is shown is kept, so that neither a redirect nor the wait for an older delegation swaps the transcript.
+  const delegations = run && !loading ? run.delegations : [];
+  const choice = delegations.some(({ id }) => id === askedId)
+    ? askedId
+    : (pinnedId ?? firstChoice(delegations, openItem?.delegationId));
+  const selected = delegations.find(({ id }) => id === choice);
+  if (selected && choice !== pinnedId) pin(choice);
   return (
     <>
       <PageHeader
@@ -52,7 +54,9 @@ export function RunScreen({ id }: { id: string }): ReactNode {
         actions={
           run && (
             <>
-              <JumpButton openItem={openItem} />
+              <span className={run.status === "failed" ? "flex max-sm:hidden" : "flex"}>
+                <JumpButton openItem={openItem} />
+              </span>
               {hasEnded(run.status) ? (
                 <EndedControls run={run} />
               ) : (
