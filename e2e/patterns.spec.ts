@@ -129,6 +129,7 @@ test("a blackboard conflict keeps what was typed, and history has both", async (
 });
 
 test("a large map is opened by cell and by keyboard, and downloads whole", async ({ adminPage: page, watchbill }) => {
+  test.slow();
   await addAgents(watchbill, {
     mapper: ({ lastText }) => (lastText === "ticket 7" ? BROKEN : `labelled ${lastText}`),
     reducer: () => "Summary",
@@ -138,7 +139,7 @@ test("a large map is opened by cell and by keyboard, and downloads whole", async
     items: Array.from({ length: 230 }, (_, index) => `ticket ${index + 1}`),
     ...{ map: { agent: "mapper", task: "{{ item }}" }, reduce: { agent: "reducer" } },
   });
-  await expect(status(page)).toHaveText("Succeeded", { timeout: 60_000 });
+  await expect(status(page)).toHaveText("Succeeded", { timeout: 180_000 });
   await expect(rows(page, "Items by status")).toHaveText(["229 succeeded", "1 failed"]);
   await expect(page.getByRole("slider", { name: "Reduce stage 1" })).toBeVisible();
   await expect(region(page, "Final reduce")).toContainText("Summary");

@@ -99,3 +99,14 @@ test("a correction is one entry, with what the agent was told and how it turned 
     { kind: "supervisor", event: { data: { kind: "steer" } } },
   ]);
 });
+
+test("a late answer is shown with its call, and does not change how the call ended", () => {
+  const events = log(
+    ["call.proposed", { callId: "c", turn: 1, tool: "refund", args: {} }],
+    ["call.failed", { callId: "c", error: "Given up" }],
+    ["call.answered", { callId: "c", attempt: 1, succeeded: true, answer: "Refunded" }],
+  );
+  expect(foldTranscript(events)).toMatchObject([
+    { status: "failed", steps: [{ kind: "trouble" }, { kind: "late", succeeded: true, answer: "Refunded" }] },
+  ]);
+});

@@ -54,7 +54,7 @@ export function RunScreen({ id }: { id: string }): ReactNode {
         actions={
           run && (
             <>
-              <span className={run.status === "failed" ? "flex max-sm:hidden" : "flex"}>
+              <span className={hasEnded(run.status) ? "flex max-sm:hidden" : "flex"}>
                 <JumpButton openItem={openItem} />
               </span>
               {hasEnded(run.status) ? (

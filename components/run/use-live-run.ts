@@ -11,6 +11,8 @@ import { stepsKey } from "../patterns/use-steps";
 import { mayBeCut } from "./delegation-tree";
 
 const RETRY_MS = 2000;
+/** A map changes without pause, and reading it at every chance would take time from the map itself. */
+const MAP_GATHER_MS = 750;
 
 /** These come many times a second, and change nothing in the run itself. */
 const CHATTER: EventType[] = ["turn.streamed", "monitor.measured"];
@@ -32,6 +34,7 @@ export function useLiveRun(id: string, include: string | undefined): LiveRun {
   if (run && !whole && run.pattern !== "map_reduce" && mayBeCut(run.delegations)) setWhole(true);
 
   const runId = run?.id;
+  const gatherMs = run?.pattern === "map_reduce" ? MAP_GATHER_MS : 0;
   // Read after the run, so that it is no older than the event from which watching begins.
   const progress = useQuery(trpc.runs.progress.queryOptions({ id }, { gcTime: 0, enabled: Boolean(runId) }));
   const newestSeq = useEffectEvent(() => run?.lastSeq ?? 0);
@@ -45,6 +48,7 @@ export function useLiveRun(id: string, include: string | undefined): LiveRun {
     const rereadBlackboard = throttle(() => refresh(trpc.blackboard.pathKey()));
     let after = newestSeq();
     let retry: ReturnType<typeof setTimeout> | undefined;
+    let gathering: ReturnType<typeof setTimeout> | undefined;
     let watching = true;
 
     const watch = (): void => {
@@ -57,7 +61,12 @@ export function useLiveRun(id: string, include: string | undefined): LiveRun {
       received();
       if (batch.runId !== runId) return;
       after = Math.max(after, batch.events.at(-1)?.seq ?? 0);
-      if (batch.events.some(({ type }) => !CHATTER.includes(type))) reread.request();
+      if (batch.events.some(({ type }) => !CHATTER.includes(type))) {
+        gathering ??= setTimeout(() => {
+          gathering = undefined;
+          reread.request();
+        }, gatherMs);
+      }
       if (batch.events.some(({ type }) => type === "blackboard.written")) rereadBlackboard.request();
     };
 
@@ -68,10 +77,11 @@ export function useLiveRun(id: string, include: string | undefined): LiveRun {
       reread.stop();
       rereadBlackboard.stop();
       clearTimeout(retry);
+      clearTimeout(gathering);
       socket.off("connect", watch).off("events", onEvents);
       if (socket.connected) socket.emit("unwatch", { runId });
     };
-  }, [id, runId]);
+  }, [id, runId, gatherMs]);
 
   const failed = reading.error ? reading : progress;
   return { run, progress: progress.data, error: failed.error, refetch: failed.refetch };
