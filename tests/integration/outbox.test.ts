@@ -55,12 +55,14 @@ test("a reminder is a delivery of its own", async () => {
 test("a crash between the commit and the send loses nothing", async () => {
   const receiver = await stage.hookReceiver();
   const name = await stage.notifier({ type: "webhook", url: await stage.secret(receiver.url) });
+  const tool = await stage.refundTool();
+  const agent = await stage.agent(replies({ calls: [refund(tool, 5000)] }), { tools: [tool] });
   // The sender must read the address, so this lock stops it just short of sending.
   const blocker = new pg.Client(stage.server.databaseUrl);
   await blocker.connect();
   await blocker.query("BEGIN; LOCK TABLE secret");
   try {
-    await stage.openItems((await stage.hold()).id);
+    await stage.openItems(await stage.start({ agent }));
     await stage.server.kill();
   } finally {
     await blocker.end();
