@@ -1,4 +1,5 @@
 import { agentsRouter } from "./routers/agents";
+import { auditRouter } from "./routers/audit";
 import { blackboardRouter } from "./routers/blackboard";
 import { callsRouter } from "./routers/calls";
 import { deliveriesRouter } from "./routers/deliveries";
@@ -39,6 +40,7 @@ export const appRouter = router({
   samples: samplesRouter,
   tokens: tokensRouter,
   users: usersRouter,
+  audit: auditRouter,
 });
 
 export type AppRouter = typeof appRouter;

@@ -17,6 +17,8 @@ export type Endpoint<Input extends z.ZodType = z.ZodType, Output extends z.ZodTy
   summary: string;
   input: Input;
   output: Output;
+  /** The media types of an answer that is a `Download`. */
+  downloads?: string[];
 };
 
 const trpc = initTRPC

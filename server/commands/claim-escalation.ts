@@ -1,6 +1,7 @@
 import type { Actor } from "@/server/contract/access";
 import { WatchbillError } from "@/server/contract/errors";
 import type { ClaimAction, Escalation } from "@/server/contract/escalations";
+import { aboutItem } from "@/server/rules/audit/from-event";
 import { updateEscalation } from "@/server/store/escalations";
 import { loadEscalation } from "@/server/store/read-escalations";
 import { whileOpen } from "./decide-escalation";
@@ -15,6 +16,11 @@ export async function claimEscalation(id: string, action: ClaimAction, by: Actor
     const claimedBy = action === "release" ? null : by;
     if (claimedBy?.id === holder?.id) return;
     await updateEscalation(change.tx, item, { claimedBy });
-    change.emit("escalation.claimed", { escalationId: id, by, claimed: claimedBy !== null }, item.delegationId);
+    change.emit(
+      "escalation.claimed",
+      { escalationId: id, by, claimed: claimedBy !== null },
+      item.delegationId,
+      aboutItem(item.evidence),
+    );
   });
 }

@@ -49,7 +49,7 @@ export async function loadSamples(actor: Actor): Promise<void> {
     const plan = planChanges(samples(), heads).filter(
       (change) => change.action !== "unchanged" && !taken.includes(resourceLabel(change)),
     );
-    await appendVersions(tx, plan, { id: SAMPLE_AUTHOR_ID, name: `Sample team, loaded by ${actor.name}` });
+    await appendVersions(tx, plan, actor, { id: SAMPLE_AUTHOR_ID, name: `Sample team, loaded by ${actor.name}` });
   });
   announce(["registry"]);
 }

@@ -35,7 +35,7 @@ export async function saveSecret(name: string, value: string, actor: Actor): Pro
   announce(["registry"]);
 }
 
-export async function removeSecret(name: string): Promise<void> {
+export async function removeSecret(name: string, actor: Actor): Promise<void> {
   const users = (await describeSecrets()).find((secret) => secret.name === name)?.usedBy.map(resourceLabel) ?? [];
   if (users.length > 0) {
     throw new WatchbillError(
@@ -43,6 +43,6 @@ export async function removeSecret(name: string): Promise<void> {
       `The secret "${name}" is used by ${users.join(", ")}. Take it out there first.`,
     );
   }
-  if (!(await deleteSecret(name))) throw new WatchbillError("NOT_FOUND", `There is no secret named "${name}".`);
+  if (!(await deleteSecret(name, actor))) throw new WatchbillError("NOT_FOUND", `There is no secret named "${name}".`);
   announce(["registry"]);
 }

@@ -1,24 +1,19 @@
-import { can, type Role } from "@/server/contract/access";
+import { type Actor, can, type Role } from "@/server/contract/access";
 import type { CreatedToken, NewToken, Token } from "@/server/contract/accounts";
 import { WatchbillError } from "@/server/contract/errors";
 import { isWithin } from "@/server/rules/roles";
-import type { Auth } from "@/server/store/auth";
 import { deleteToken, findToken, listTokens, mintToken } from "@/server/store/tokens";
 
 const DAY_SECONDS = 24 * 3600;
 
 /** `viaToken` is the stored token that the request came with, if any. */
-type Holder = { id: string; role: Role; viaToken: Token | null };
+type Holder = { id: string; role: Role; actor: Actor; viaToken: Token | null };
 
 export function visibleTokens(holder: Holder): Promise<Token[]> {
   return listTokens(can(holder.role, "configure") ? undefined : holder.id);
 }
 
-export async function createToken(
-  auth: Auth,
-  { name, role, expiresInDays }: NewToken,
-  maker: Holder,
-): Promise<CreatedToken> {
+export async function createToken({ name, role, expiresInDays }: NewToken, maker: Holder): Promise<CreatedToken> {
   if (!isWithin(role, maker.role)) {
     throw new WatchbillError(
       "FORBIDDEN",
@@ -30,7 +25,7 @@ export async function createToken(
   const makerSeconds = makerExpiry ? (Date.parse(makerExpiry) - Date.now()) / 1000 : Infinity;
   const lifetime = Math.min((expiresInDays ?? Infinity) * DAY_SECONDS, makerSeconds);
   const seconds = lifetime === Infinity ? null : Math.max(1, Math.floor(lifetime));
-  const { id, key } = await mintToken(auth, { ownerId: maker.id, name, role, seconds });
+  const { id, key } = await mintToken({ name, role, seconds }, maker.actor);
   const token = await findToken(id);
   if (!token) throw new WatchbillError("CONFLICT", "The token expired or was revoked as it was being made.");
   return { ...token, token: key };
@@ -44,5 +39,5 @@ export async function revokeToken(id: string, holder: Holder): Promise<void> {
   if (holder.viaToken && holder.viaToken.id !== id && !isWithin(token.role, holder.role)) {
     throw new WatchbillError("FORBIDDEN", "A token cannot revoke one that may do more than itself.");
   }
-  await deleteToken(id);
+  await deleteToken(token, holder.actor);
 }

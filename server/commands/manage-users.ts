@@ -1,17 +1,24 @@
 import { hashPassword } from "better-auth/crypto";
-import type { Role } from "@/server/contract/access";
+import type { Actor, Role } from "@/server/contract/access";
 import type { NewUser, User } from "@/server/contract/accounts";
 import { WatchbillError } from "@/server/contract/errors";
+import { recordAudit } from "@/server/store/audit/record";
 import type { Tx } from "@/server/store/database";
+import { db } from "@/server/store/database";
 import { inTurn } from "@/server/store/in-turn";
 import { countAdmins, deleteUser, insertUser, isEmailTaken, readUser, updateRole } from "@/server/store/users";
 
-async function addUser(tx: Tx, user: Omit<NewUser, "password">, passwordHash: string): Promise<User> {
+/** Without an actor, the user has signed themselves up. */
+async function addUser(tx: Tx, user: Omit<NewUser, "password">, passwordHash: string, actor?: Actor): Promise<User> {
   if (await isEmailTaken(tx, user.email)) {
     const message = "already belongs to a user";
     throw new WatchbillError("CONFLICT", `${user.email} ${message}.`, [{ path: "email", message }]);
   }
-  return insertUser(tx, user, passwordHash);
+  const added = await insertUser(tx, user, passwordHash);
+  const { id, name, email, role } = added;
+  const details = { userId: id, name, role };
+  await recordAudit(tx, { action: "user.created", actor: actor ?? { id, name }, subject: email, details });
+  return added;
 }
 
 async function refuseLastAdmin(tx: Tx, user: User): Promise<void> {
@@ -20,9 +27,9 @@ async function refuseLastAdmin(tx: Tx, user: User): Promise<void> {
   }
 }
 
-export async function createUser({ password, ...user }: NewUser): Promise<User> {
+export async function createUser({ password, ...user }: NewUser, actor: Actor): Promise<User> {
   const passwordHash = await hashPassword(password);
-  return inTurn("users", (tx) => addUser(tx, user, passwordHash));
+  return inTurn("users", (tx) => addUser(tx, user, passwordHash, actor));
 }
 
 export async function createFirstAdmin({ password, ...user }: Omit<NewUser, "role">): Promise<User> {
@@ -34,17 +41,32 @@ export async function createFirstAdmin({ password, ...user }: Omit<NewUser, "rol
   });
 }
 
-export function setUserRole(id: string, role: Role): Promise<User> {
+export function setUserRole(id: string, role: Role, actor: Actor): Promise<User> {
   return inTurn("users", async (tx) => {
     const user = await readUser(tx, id);
     if (role !== "admin") await refuseLastAdmin(tx, user);
+    const details = { userId: id, from: user.role, to: role };
+    if (role !== user.role) await recordAudit(tx, { action: "user.role_changed", actor, subject: user.email, details });
     return updateRole(tx, id, role);
   });
 }
 
-export function removeUser(id: string): Promise<void> {
+export function removeUser(id: string, actor: Actor): Promise<void> {
   return inTurn("users", async (tx) => {
-    await refuseLastAdmin(tx, await readUser(tx, id));
+    const user = await readUser(tx, id);
+    await refuseLastAdmin(tx, user);
     await deleteUser(tx, id);
+    const details = { userId: id, name: user.name, role: user.role };
+    await recordAudit(tx, { action: "user.removed", actor, subject: user.email, details });
+  });
+}
+
+/** better-auth has stored the password by now, in a transaction of its own. */
+export function notePasswordChange({ id, name, email }: Pick<User, "id" | "name" | "email">): Promise<void> {
+  return recordAudit(db(), {
+    action: "user.password_changed",
+    actor: { id, name },
+    subject: email,
+    details: { userId: id },
   });
 }

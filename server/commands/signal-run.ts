@@ -6,7 +6,11 @@ import { retryRun } from "@/server/engine/run/retry";
 import { pauseRun, redirectRun, resumeRun, steerRun } from "@/server/engine/run/signals";
 import { signalProblems } from "@/server/rules/check-signal";
 import { readRun } from "@/server/store/read-runs";
+import { wasRedacted } from "@/server/store/redaction/run-state";
 import { changeRun, type LockedRun, type RunChange } from "@/server/store/run-change";
+
+const REDACTED_RUN =
+  "This run was redacted, so a retry could send altered arguments or repeat an effect. Start a new run instead.";
 
 const ACTIONS: Record<Signal["type"], (change: RunChange, signal: Signal) => Promise<void>> = {
   pause: pauseRun,
@@ -32,6 +36,7 @@ export async function signalRun(id: string, signal: Signal, by: Actor): Promise<
     if (signal.type === "retry") {
       if (status !== "failed")
         throw new WatchbillError("CONFLICT", `Only a failed run can be retried; this one is ${status}.`);
+      if (await wasRedacted(change.tx, id)) throw new WatchbillError("CONFLICT", REDACTED_RUN);
     } else if (hasEnded(status)) throw new WatchbillError("CONFLICT", `The run has already ended: it is ${status}.`);
     change.emit("run.signalled", { signal: signal.type, by, message: signal.message || null });
     await ACTIONS[signal.type](change, signal);

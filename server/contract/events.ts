@@ -29,6 +29,8 @@ export type EventData = {
   "run.paused": Nothing;
   "run.resumed": Nothing;
   "run.signalled": { signal: string; by: Actor; message: string | null };
+  /** Earlier events, and the rest of the run, have been rewritten: read them again. */
+  "run.redacted": { by: Actor; reason: string; places: number };
   "run.succeeded": { output: string };
   "run.failed": { failure: Failure };
   "run.cancelled": Nothing;

@@ -17,6 +17,8 @@ export const LIMITS = {
   commentChars: 4000,
   secretChars: 16_000,
   recipientsPerNotifier: 50,
+  /** A shorter text would match too much that is not the leak. */
+  shortestRedaction: 6,
   labelsPerRun: 20,
   agentsPerRun: 50,
   stepsPerRun: 100,

@@ -1,5 +1,6 @@
 import { v7 as newId } from "uuid";
 import type { EscalationKind } from "@/server/contract/escalations";
+import { aboutItem } from "@/server/rules/audit/from-event";
 import { attemptsAt } from "@/server/store/delegations";
 import {
   closeEscalation,
@@ -46,7 +47,12 @@ export async function raise(change: RunChange, subject: Subject, item: Item & { 
     expiresAt: after(1),
     evidence: { ...NO_EVIDENCE, launchedBy: change.run.createdBy, ...evidence },
   });
-  change.emit("escalation.opened", { escalationId: id, kind, reason, callId }, subject.delegationId);
+  change.emit(
+    "escalation.opened",
+    { escalationId: id, kind, reason, callId },
+    subject.delegationId,
+    aboutItem(evidence),
+  );
   await queueDeliveries(change, "opened", { id, kind });
 }
 
@@ -94,6 +100,11 @@ export async function remindIfDue(change: RunChange, item: EscalationRow): Promi
 export async function voidEscalations(change: RunChange, scope: EscalationScope, cause: string): Promise<void> {
   for (const escalation of await openEscalations(change.tx, change.run.id, scope)) {
     await closeEscalation(change.tx, escalation, "void");
-    change.emit("escalation.voided", { escalationId: escalation.id, cause }, escalation.delegationId);
+    change.emit(
+      "escalation.voided",
+      { escalationId: escalation.id, cause },
+      escalation.delegationId,
+      aboutItem(escalation.evidence),
+    );
   }
 }

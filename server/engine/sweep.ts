@@ -1,5 +1,6 @@
 import { DBOS } from "@dbos-inc/dbos-sdk";
 import { log } from "@/server/log";
+import { sealAudit } from "@/server/store/audit/seal";
 import { loadDelegation } from "@/server/store/delegations";
 import { dueEscalations } from "@/server/store/escalations";
 import { abandonedLeases, agentsWithQueues, type Lease } from "@/server/store/leases";
@@ -51,6 +52,7 @@ export async function sweep(executor: string): Promise<void> {
   const stalled = await stepsClassifyingSince(new Date(Date.now() - (CLASSIFY_SECONDS + 5) * 1000));
   for (const { id, runId } of stalled) publish({ type: "classify", runId, stepId: id });
   for (const agent of await agentsWithQueues()) publish({ type: "work", agent });
+  await sealAudit().catch((err) => log.error({ err }, "could not seal the audit log"));
   for (const notifier of await notifiersWithDueDeliveries(executor)) publish({ type: "deliver", notifier });
 }
 

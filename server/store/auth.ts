@@ -1,19 +1,14 @@
-import { apiKey } from "@better-auth/api-key";
 import { type Auth as BetterAuth, type BetterAuthOptions, betterAuth } from "better-auth";
 import { prismaAdapter } from "better-auth/adapters/prisma";
-import { MAX_TOKEN_DAYS, PASSWORD_CHARS } from "@/server/contract/accounts";
+import { PASSWORD_CHARS } from "@/server/contract/accounts";
 import { log } from "@/server/log";
 import { db } from "./database";
 
 const SESSION_SECONDS = 14 * 24 * 3600;
-const TOKEN_PREFIX = "wb_";
 
 const USER = { additionalFields: { role: { type: "string", input: false } } } as const;
 
-type Options = Omit<BetterAuthOptions, "plugins" | "user"> & {
-  user: typeof USER;
-  plugins: [ReturnType<typeof apiKey>];
-};
+type Options = Omit<BetterAuthOptions, "user"> & { user: typeof USER };
 export type Auth = BetterAuth<Options>;
 
 /** better-auth's own HTTP handler is never mounted: server/api/auth calls the few endpoints that Watchbill offers. */
@@ -34,15 +29,5 @@ export function createAuth(publicUrl: string, secret: string): Auth {
     user: USER,
     session: { expiresIn: SESSION_SECONDS, disableSessionRefresh: true },
     advanced: { cookiePrefix: "watchbill", useSecureCookies: publicUrl.startsWith("https:") },
-    plugins: [
-      apiKey({
-        defaultPrefix: TOKEN_PREFIX,
-        startingCharactersConfig: { charactersLength: TOKEN_PREFIX.length + 4 },
-        maximumNameLength: 100,
-        enableMetadata: true,
-        keyExpiration: { minExpiresIn: 0, maxExpiresIn: MAX_TOKEN_DAYS },
-        rateLimit: { enabled: false },
-      }),
-    ],
   });
 }

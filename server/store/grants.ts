@@ -27,6 +27,10 @@ export async function grantsInForce(tx: Tx, agent: string, tool: string): Promis
   return (await tx.grant.findMany({ where: { agent, tool, ...inForce() } })).map(toGrant);
 }
 
+export async function grantsInForceFrom(tx: Tx, runId: string): Promise<Grant[]> {
+  return (await tx.grant.findMany({ where: { runId, ...inForce() } })).map(toGrant);
+}
+
 /** Newest first. */
 export async function listGrants({ limit, cursor, active }: PageRequest & { active?: boolean }): Promise<Page<Grant>> {
   const rows = await db().grant.findMany({

@@ -8,8 +8,10 @@ import {
   resourceSchema,
   type Versioned,
 } from "@/server/contract/resources";
-import { nameSchema, type Page, type PageRequest } from "@/server/contract/values";
+import { canonicalJson, nameSchema, type Page, type PageRequest } from "@/server/contract/values";
+import { sha256 } from "@/server/rules/audit/chain";
 import type { Head } from "@/server/rules/plan-changes";
+import { recordAudit } from "./audit/record";
 import { db, type Tx } from "./database";
 import { Prisma, type ResourceVersion } from "./generated/client";
 
@@ -43,16 +45,30 @@ export async function readHeads(tx: Tx = db()): Promise<Head[]> {
 export type NewVersion = ResourceKey & { version: number; resource: Resource | null };
 
 /** Call it inside `inTurn("registry")`: readers cache by the highest revision, so revisions must commit in order. */
-export async function appendVersions(tx: Tx, versions: readonly NewVersion[], actor: Actor): Promise<void> {
+export async function appendVersions(
+  tx: Tx,
+  versions: readonly NewVersion[],
+  actor: Actor,
+  author: Actor = actor,
+): Promise<void> {
   await tx.resourceVersion.createMany({
     data: versions.map(({ kind, name, version, resource }) => ({
       kind,
       name,
       version,
       spec: resource ?? Prisma.DbNull,
-      createdBy: actor,
+      createdBy: author,
     })),
   });
+  await recordAudit(
+    tx,
+    ...versions.map(({ kind, name, version, resource }) => ({
+      action: resource ? ("resource.saved" as const) : ("resource.removed" as const),
+      actor,
+      subject: name,
+      details: { kind, version, sha256: resource ? sha256(canonicalJson(resource)) : undefined },
+    })),
+  );
 }
 
 export async function listResources<Kind extends ResourceKind>(

@@ -1,6 +1,6 @@
 import type { Tx } from "./database";
 
-type Table = "run" | "step" | "delegation" | "turn" | "call" | "escalation" | "intervention" | "event";
+type Table = "run" | "step" | "delegation" | "turn" | "call" | "escalation" | "intervention" | "event" | "audit_entry";
 
 // The engine writes these rows many times for each task. Sent as one JSON parameter, they cost a fraction of what
 // Prisma's query builder does, and a null needs no translating. Column names come from our own types, never from input.

@@ -2,7 +2,9 @@ import type { EventData, EventType, RunEvent } from "@/server/contract/events";
 import type { Topic } from "@/server/contract/live";
 import type { Thresholds } from "@/server/contract/thresholds";
 import { idSchema } from "@/server/contract/values";
+import { type About, auditRecordOf } from "@/server/rules/audit/from-event";
 import { type Registry, thresholdsNamed } from "@/server/rules/registry";
+import { unsealedRow } from "./audit/record";
 import { db, type Tx } from "./database";
 import type { Prisma } from "./generated/client";
 import { announce, type Notice, publish } from "./notices";
@@ -21,6 +23,7 @@ export class RunChange {
   private readonly events: RunEvent[] = [];
   /** By their text, so that the same one is sent once. */
   private readonly notices = new Map<string, Notice>();
+  private readonly audited: object[] = [];
   private readonly topics = new Set<Topic>();
   private readonly patch: RunPatch = {};
 
@@ -32,9 +35,17 @@ export class RunChange {
     readonly holds: ReadonlySet<string>,
   ) {}
 
-  emit<Type extends EventType>(type: Type, data: EventData[Type], delegationId: string | null = null): void {
+  emit<Type extends EventType>(
+    type: Type,
+    data: EventData[Type],
+    delegationId: string | null = null,
+    about?: About,
+  ): void {
     this.run.lastSeq += 1;
-    this.events.push({ seq: this.run.lastSeq, type, at: new Date().toISOString(), delegationId, data } as RunEvent);
+    const event = { seq: this.run.lastSeq, type, at: new Date().toISOString(), delegationId, data } as RunEvent;
+    this.events.push(event);
+    const record = auditRecordOf(this.run.id, event, about);
+    if (record) this.audited.push(unsealedRow(record));
     if (type.startsWith("escalation.") || type.startsWith("grant.")) this.topics.add("inbox");
     if (type.startsWith("run.") || type === "delegation.dispatched") this.topics.add("runs");
   }
@@ -71,12 +82,15 @@ export class RunChange {
     const { id, lastSeq } = this.run;
     const patch = { ...this.patch, lastSeq };
     const events = this.events.map((event) => ({ ...event, runId: id }));
-    const update = updateSql("run", patch);
-    if (events.length === 0) await this.tx.$executeRawUnsafe(update, id, JSON.stringify(patch));
-    else {
-      const both = `WITH logged AS (${insertSql("event", events, "$3")}) ${update}`;
-      await this.tx.$executeRawUnsafe(both, id, JSON.stringify(patch), JSON.stringify(events));
-    }
+    const logs = (
+      [
+        ["event", events],
+        ["audit_entry", this.audited],
+      ] as const
+    ).filter(([, rows]) => rows.length > 0);
+    const inserts = logs.map(([table, rows], index) => `log${index} AS (${insertSql(table, rows, `$${index + 3}`)})`);
+    const sql = `${inserts.length > 0 ? `WITH ${inserts.join(", ")} ` : ""}${updateSql("run", patch)}`;
+    await this.tx.$executeRawUnsafe(sql, id, JSON.stringify(patch), ...logs.map(([, rows]) => JSON.stringify(rows)));
   }
 
   publish(): void {

@@ -1,5 +1,9 @@
 import { createCipheriv, createDecipheriv, randomBytes, scryptSync } from "node:crypto";
 import type { Actor } from "@/server/contract/access";
+import { GENESIS } from "@/server/rules/audit/chain";
+import { writeHead } from "./audit/head";
+import { deriveAuditKeys } from "./audit/keys";
+import { recordAudit } from "./audit/record";
 import { db } from "./database";
 
 const CIPHER = "aes-256-gcm";
@@ -37,7 +41,13 @@ function unseal(key: Buffer, name: string, sealed: string): string {
 /** The first start binds the database to its secret; every later one must bring the same. */
 export async function unlockSecrets(secret: string): Promise<void> {
   const key = scryptSync(secret, "watchbill secrets", 32);
-  await db().setting.createMany({ data: { key: KEY_CHECK, value: seal(key, KEY_CHECK, "") }, skipDuplicates: true });
+  deriveAuditKeys(key);
+  await db().$transaction(async (tx) => {
+    const data = { key: KEY_CHECK, value: seal(key, KEY_CHECK, "") };
+    const { count } = await tx.setting.createMany({ data, skipDuplicates: true });
+    // Only now may the audit log be empty: from here on, a missing head means that somebody removed it.
+    if (count > 0) await writeHead(tx, GENESIS);
+  });
   const check = await db().setting.findUniqueOrThrow({ where: { key: KEY_CHECK } });
   try {
     unseal(key, KEY_CHECK, check.value);
@@ -49,12 +59,18 @@ export async function unlockSecrets(secret: string): Promise<void> {
 
 export async function setSecret(name: string, value: string, updatedBy: Actor): Promise<void> {
   const fields = { ciphertext: seal(currentKey(), name, value), updatedBy };
-  await db().secret.upsert({ where: { name }, create: { name, ...fields }, update: fields });
+  await db().$transaction(async (tx) => {
+    await tx.secret.upsert({ where: { name }, create: { name, ...fields }, update: fields });
+    await recordAudit(tx, { action: "secret.set", actor: updatedBy, subject: name });
+  });
 }
 
-export async function deleteSecret(name: string): Promise<boolean> {
-  const { count } = await db().secret.deleteMany({ where: { name } });
-  return count > 0;
+export function deleteSecret(name: string, actor: Actor): Promise<boolean> {
+  return db().$transaction(async (tx) => {
+    const { count } = await tx.secret.deleteMany({ where: { name } });
+    if (count > 0) await recordAudit(tx, { action: "secret.removed", actor, subject: name });
+    return count > 0;
+  });
 }
 
 export async function listSecrets(): Promise<{ name: string; updatedAt: string; updatedBy: Actor }[]> {

@@ -1,10 +1,13 @@
+import { randomUUID } from "node:crypto";
 import { defaultKeyHasher } from "@better-auth/api-key";
-import type { Role } from "@/server/contract/access";
+import { generateRandomString } from "better-auth/crypto";
+import type { Actor, Role } from "@/server/contract/access";
 import { ADMIN_TOKEN_ACTOR, type Token } from "@/server/contract/accounts";
-import type { Auth } from "./auth";
+import { recordAudit } from "./audit/record";
 import { db } from "./database";
 import { Prisma } from "./generated/client";
 
+const PREFIX = "wb_";
 const LAST_USE_PRECISION_MS = 60_000;
 
 type Row = {
@@ -70,13 +73,28 @@ export async function verifyToken(secret: string): Promise<PresentedToken | null
   return { ...toToken(row), ownerEmail: row.ownerEmail ?? "", ownerRole: row.ownerRole ?? "admin" };
 }
 
+/** Writes the row that the plugin's `createApiKey` would, but in one transaction with its audit entry. */
 export async function mintToken(
-  auth: Auth,
-  { ownerId, name, role, seconds }: { ownerId: string; name: string; role: Role; seconds: number | null },
+  { name, role, seconds }: { name: string; role: Role; seconds: number | null },
+  owner: Actor,
 ): Promise<{ id: string; key: string }> {
-  return auth.api.createApiKey({ body: { userId: ownerId, name, expiresIn: seconds, metadata: { role } } });
+  const id = randomUUID();
+  const key = PREFIX + generateRandomString(64, "a-z", "A-Z");
+  const expiresAt = seconds === null ? null : new Date(Date.now() + seconds * 1000);
+  const stored = { key: await defaultKeyHasher(key), start: key.slice(0, PREFIX.length + 4) };
+  await db().$transaction(async (tx) => {
+    const metadata = JSON.stringify({ role });
+    await tx.apikey.createMany({ data: { id, name, ...stored, referenceId: owner.id, metadata, expiresAt } });
+    const details = { tokenId: id, role, expiresAt: expiresAt?.toISOString() ?? null };
+    await recordAudit(tx, { action: "token.created", actor: owner, subject: name, details });
+  });
+  return { id, key };
 }
 
-export async function deleteToken(id: string): Promise<void> {
-  await db().apikey.deleteMany({ where: { id } });
+export function deleteToken({ id, name, role, owner }: Token, actor: Actor): Promise<void> {
+  return db().$transaction(async (tx) => {
+    const { count } = await tx.apikey.deleteMany({ where: { id } });
+    const details = { tokenId: id, role, owner };
+    if (count > 0) await recordAudit(tx, { action: "token.revoked", actor, subject: name, details });
+  });
 }

@@ -1,6 +1,6 @@
 import type { IncomingMessage, ServerResponse } from "node:http";
 import { isAPIError } from "better-auth/api";
-import { createFirstAdmin } from "@/server/commands/manage-users";
+import { createFirstAdmin, notePasswordChange } from "@/server/commands/manage-users";
 import { changePasswordSchema, setupSchema, signInSchema } from "@/server/contract/accounts";
 import { badInput, WatchbillError } from "@/server/contract/errors";
 import { parseInput } from "@/server/rules/input-faults";
@@ -54,9 +54,11 @@ const changePassword: Route = async ({ auth, req, res }, body) => {
   if (!session) throw new WatchbillError("UNAUTHORIZED", "Sign in to change your password.");
   const change = parseInput(changePasswordSchema, body);
   try {
-    return await throttled(req, res, session.user.email, () =>
+    const changed = await throttled(req, res, session.user.email, () =>
       auth.api.changePassword({ body: change, headers, returnHeaders: true }),
     );
+    await notePasswordChange(session.user);
+    return changed;
   } catch (error) {
     if (isAPIError(error) && error.body?.code === "INVALID_PASSWORD")
       throw badInput({ path: "currentPassword", message: "is wrong" });

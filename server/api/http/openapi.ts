@@ -46,6 +46,11 @@ function parametersOf({ inputJsonSchema: input, pathFields, hasBody }: RestRoute
   ];
 }
 
+function answerOf({ output, downloads }: RestRoute): object {
+  const schema = toJsonSchema(output, "output");
+  return downloads ? Object.fromEntries(downloads.map((type) => [type, { schema }])) : asJson(schema);
+}
+
 function operationOf(route: RestRoute): object {
   const isPublic = route.permission === "public";
   return {
@@ -57,7 +62,7 @@ function operationOf(route: RestRoute): object {
     parameters: parametersOf(route),
     requestBody: route.hasBody ? { content: asJson(without(route.pathFields, route.inputJsonSchema)) } : undefined,
     responses: {
-      200: { description: "Success", content: asJson(toJsonSchema(route.output, "output")) },
+      200: { description: "Success", content: answerOf(route) },
       default: { description: "Failure", content: asJson({ $ref: "#/components/schemas/Error" }) },
     },
   };

@@ -5,6 +5,7 @@ import { isJsonObject } from "@/server/contract/values";
 import { toProblem } from "@/server/rules/input-faults";
 import { authorize } from "../auth/callers";
 import type { Context } from "../trpc";
+import { Download } from "./download";
 import { noSuchRoute, readJson, sendJson } from "./messages";
 import { REST_ROOT, type RestRoute, restRoutes } from "./rest-routes";
 
@@ -71,6 +72,7 @@ export function createRestHandler(router: AnyTRPCRouter): ServeRest {
       signal: undefined,
       batchIndex: 0,
     });
-    sendJson(res, 200, output);
+    if (output instanceof Download) await output.writeTo(res);
+    else sendJson(res, 200, output);
   };
 }

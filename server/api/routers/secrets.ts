@@ -31,8 +31,8 @@ export const secretsRouter = router({
     summary: "Delete a secret that nothing uses",
     input: z.strictObject({ name: nameSchema }),
     output: doneSchema,
-  }).mutation(async ({ input }) => {
-    await removeSecret(input.name);
+  }).mutation(async ({ input, ctx }) => {
+    await removeSecret(input.name, ctx.caller.actor);
     return DONE;
   }),
 });

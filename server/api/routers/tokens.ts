@@ -20,7 +20,7 @@ export const tokensRouter = router({
     summary: "Make an API token that may do no more than you",
     input: newTokenSchema,
     output: createdTokenSchema,
-  }).mutation(({ input, ctx }) => createToken(ctx.auth, input, ctx.caller)),
+  }).mutation(({ input, ctx }) => createToken(input, ctx.caller)),
 
   revoke: procedure({
     permission: "read",

@@ -22,7 +22,7 @@ export const usersRouter = router({
     summary: "Add a user",
     input: newUserSchema,
     output: userSchema,
-  }).mutation(({ input }) => createUser(input)),
+  }).mutation(({ input, ctx }) => createUser(input, ctx.caller.actor)),
 
   setRole: procedure({
     permission: "configure",
@@ -30,7 +30,7 @@ export const usersRouter = router({
     summary: "Change a user's role",
     input: z.strictObject({ id: idSchema, role: roleSchema }),
     output: userSchema,
-  }).mutation(({ input }) => setUserRole(input.id, input.role)),
+  }).mutation(({ input, ctx }) => setUserRole(input.id, input.role, ctx.caller.actor)),
 
   remove: procedure({
     permission: "configure",
@@ -38,8 +38,8 @@ export const usersRouter = router({
     summary: "Remove a user, with their sessions and tokens",
     input: z.strictObject({ id: idSchema }),
     output: doneSchema,
-  }).mutation(async ({ input }) => {
-    await removeUser(input.id);
+  }).mutation(async ({ input, ctx }) => {
+    await removeUser(input.id, ctx.caller.actor);
     return DONE;
   }),
 });

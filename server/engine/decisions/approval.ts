@@ -7,6 +7,7 @@ import type { GrantRequest } from "@/server/contract/grants";
 import type { JsonObject } from "@/server/contract/values";
 import { termsOf } from "@/server/rules/approvals";
 import { argumentProblems } from "@/server/rules/arguments";
+import { aboutItem } from "@/server/rules/audit/from-event";
 import { sameArgs } from "@/server/rules/call";
 import { unknownName } from "@/server/rules/check-request";
 import { grantableRules } from "@/server/rules/grants";
@@ -80,7 +81,7 @@ export async function endorse(work: Work, item: EscalationRow, decision: Decisio
     comment,
     args: isEdit ? args : undefined,
   };
-  change.emit("escalation.endorsed", endorsement, item.delegationId);
+  change.emit("escalation.endorsed", endorsement, item.delegationId, aboutItem(item.evidence));
   return false;
 }
 

@@ -1,5 +1,6 @@
 import type { Actor } from "@/server/contract/access";
 import type { Decision, DecisionType, EscalationStatus } from "@/server/contract/escalations";
+import { aboutItem } from "@/server/rules/audit/from-event";
 import { loadDelegation } from "@/server/store/delegations";
 import { closeEscalation } from "@/server/store/escalations";
 import type { EscalationRow } from "@/server/store/rows";
@@ -52,7 +53,12 @@ export async function applyDecision(
   const decision = { ...given, args: (approving && item.editedArgs) || undefined, revision: undefined };
   const by = decider.actor;
   await closeEscalation(change.tx, item, STATUS_AFTER[decision.decision], { ...decision, by });
-  change.emit("escalation.decided", { escalationId, kind, callId, by, ...decision }, delegationId);
+  change.emit(
+    "escalation.decided",
+    { escalationId, kind, callId, by, ...decision },
+    delegationId,
+    aboutItem(item.evidence),
+  );
   if (work) {
     await decideForWork(work, item, decision, by);
     await wake(change, work.delegation);
@@ -67,7 +73,7 @@ export async function expireIfOverdue(change: RunChange, item: EscalationRow): P
   const { id: escalationId, status, expiresAt, delegationId } = item;
   if (status !== "open" || !expiresAt || expiresAt > new Date()) return;
   await closeEscalation(change.tx, item, "expired");
-  change.emit("escalation.expired", { escalationId }, delegationId);
+  change.emit("escalation.expired", { escalationId }, delegationId, aboutItem(item.evidence));
   const work = await workBehind(change, item);
   if (!work) return;
   await expireApproval(work, item);

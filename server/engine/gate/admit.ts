@@ -36,7 +36,11 @@ async function admit(work: Work, history: History, proposal: Proposal): Promise<
     const { judgement, facts } = await judge(work, call, screened.tool, screened.args);
     call.judgement = judgement;
     call.facts = { agent: facts.agent, above: facts.above, tokens: facts.run.tokens, usd: facts.run.usd };
-    change.emit("call.judged", { callId: call.id, ...judgement }, delegation.id);
+    change.emit("call.judged", { callId: call.id, ...judgement }, delegation.id, {
+      agent: delegation.agent,
+      tool: call.tool,
+      args: screened.args,
+    });
     objection = objectionTo(work, call, judgement);
   }
   await insertCalls(change.tx, [call]);

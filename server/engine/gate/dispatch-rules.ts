@@ -27,7 +27,7 @@ export async function clearDispatch(work: Work): Promise<boolean> {
 
   const args = { task: step.task, capability: delegation.capability };
   const judgement = applyPolicy(registry, { args, ...(await circumstancesOf(work)) });
-  change.emit("dispatch.judged", judgement, delegation.id);
+  change.emit("dispatch.judged", judgement, delegation.id, { agent: delegation.agent });
   if (judgement.verdict === "approve" || (judgement.verdict === "escalate" && delegation.vouched)) return true;
   if (judgement.verdict === "escalate") await holdDispatch(work, judgement);
   else

@@ -61,7 +61,11 @@ async function release(work: Work, call: CallRow): Promise<Move | null> {
   const isNews = judgement.revision !== call.judgement?.revision || judgement.verdict !== call.judgement.verdict;
   if (isNews || call.escalated) {
     await updateCall(change.tx, call, { judgement });
-    change.emit("call.judged", { callId: call.id, ...judgement }, call.delegationId);
+    change.emit("call.judged", { callId: call.id, ...judgement }, call.delegationId, {
+      agent: work.delegation.agent,
+      tool: call.tool,
+      args: call.args,
+    });
   }
   const objection = objectionTo(work, call, judgement);
   if (objection) {

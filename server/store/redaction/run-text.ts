@@ -1,0 +1,73 @@
+import type { JsonObject } from "@/server/contract/values";
+import type { Tx } from "../database";
+
+// Table and column names here come from Postgres's catalogue. The leaked text is never sent to Postgres, which might log it.
+
+const BATCH = 500;
+
+/** How a row is tied to the run in `$1`, by the first of these columns that its table has. */
+const TIES = {
+  runId: `"runId"::uuid = $1::uuid`,
+  delegationId: `"delegationId"::uuid IN (SELECT id FROM delegation WHERE "runId" = $1::uuid)`,
+  escalationId: `"escalationId"::uuid IN (SELECT id FROM escalation WHERE "runId" = $1::uuid)`,
+  callId: `"callId"::uuid IN (SELECT id FROM call WHERE "runId" = $1::uuid)`,
+};
+
+export type Source = { table: string; columns: string[]; where: string };
+
+/** `address` is the row's ctid, which holds for as long as we have its lock. */
+export type TextRow = { address: string; values: JsonObject };
+
+/** Every table with rows of a run, and its columns that can hold text. One that is added later is found too. */
+export async function textSources(tx: Tx): Promise<Source[]> {
+  const tables = await tx.$queryRaw<{ table: string; every: string[]; columns: string[] | null }[]>`
+    SELECT relname::text AS "table", array_agg(attname::text) AS every,
+      array_agg(attname::text ORDER BY attnum) FILTER (WHERE typname ~ '^_?(text|varchar|jsonb?)$') AS columns
+    FROM pg_class JOIN pg_attribute ON attrelid = pg_class.oid JOIN pg_type ON pg_type.oid = atttypid
+    WHERE relkind = 'r' AND relnamespace = current_schema()::regnamespace AND attnum > 0
+    GROUP BY relname ORDER BY relname`;
+  return tables.flatMap(({ table, every, columns }) => {
+    const where = table === "run" ? "id = $1::uuid" : Object.entries(TIES).find(([tie]) => every.includes(tie))?.[1];
+    return where && columns ? [{ table, columns, where }] : [];
+  });
+}
+
+function listOf(columns: string[]): string {
+  return columns.map((column) => `"${column}"`).join(", ");
+}
+
+/** `order` sorts the rows. With `lock`, nobody else can change one between our reading and writing it. */
+export async function* readText(
+  tx: Tx,
+  runId: string,
+  { table, columns, where, order }: Source & { order?: string },
+  lock: boolean,
+): AsyncGenerator<TextRow[]> {
+  const values = `(SELECT to_json(picked)::text FROM (SELECT ${listOf(columns)}) picked)`;
+  await tx.$executeRawUnsafe(
+    `DECLARE run_text NO SCROLL CURSOR FOR SELECT ctid::text AS address, ${values} AS json FROM "${table}"
+     WHERE ${where} ${order ? `ORDER BY ${order}` : ""} ${lock ? "FOR NO KEY UPDATE" : ""}`,
+    runId,
+  );
+  for (;;) {
+    const rows = await tx.$queryRawUnsafe<{ address: string; json: string }[]>(`FETCH ${BATCH} FROM run_text`);
+    yield rows.map(({ address, json }) => ({ address, values: JSON.parse(json) as JsonObject }));
+    if (rows.length < BATCH) break;
+  }
+  await tx.$executeRawUnsafe("CLOSE run_text");
+}
+
+/** Sets only the columns that each row brings: writing back a JSON null would turn it into SQL's. */
+export async function writeText(tx: Tx, table: string, rows: TextRow[]): Promise<void> {
+  const columnsOf = ({ values }: TextRow): string => listOf(Object.keys(values));
+  for (const columns of new Set(rows.map(columnsOf))) {
+    const alike = rows.filter((row) => columnsOf(row) === columns);
+    await tx.$executeRawUnsafe(
+      `UPDATE "${table}" SET (${columns}) = (SELECT ${columns} FROM json_populate_record(NULL::"${table}", patch."values"))
+       FROM json_to_recordset($1::json) AS patch(address tid, "values" json)
+       WHERE "${table}".ctid = patch.address AND "${table}".ctid = ANY($2::text[]::tid[])`,
+      JSON.stringify(alike),
+      alike.map(({ address }) => address),
+    );
+  }
+}
