@@ -31,7 +31,7 @@ test("an admin tests a webhook, saves it, sees a delivery fail and sends it agai
     await expectSoundScreen(page);
 
     await page.setViewportSize({ width: 390, height: 844 });
-    await log.getByRole("button", { name: "to on-call" }).click();
+    await log.getByRole("button", { name: "on-call" }).click();
     const attempts = page.getByRole("list", { name: "Attempts" }).getByRole("listitem");
     isUp = true;
     await page.getByRole("button", { name: "Send again" }).click();

@@ -32,7 +32,7 @@ function DeliveryRow({ delivery, named }: { delivery: Delivery; named: boolean }
           className="block max-w-full truncate font-medium outline-none after:absolute after:inset-0 after:-outline-offset-2 after:outline-info focus-visible:after:outline-2 focus-visible:after:outline-solid"
         >
           {subjectOf(delivery)}
-          {named && <span className="font-normal text-muted"> to {notifier}</span>}
+          {named && <span className="font-normal text-muted"> · {notifier}</span>}
         </button>
       </Td>
       <Td className="@max-3xl:hidden text-muted">{note ?? attempts.at(-1)?.message}</Td>
@@ -74,7 +74,7 @@ function DeliveryTable({ items, named }: { items: Delivery[]; named: boolean }):
           <>
             <Th className="w-32">Status</Th>
             <Th className="@3xl:w-72">Message</Th>
-            <Th className="@max-3xl:hidden">Last word</Th>
+            <Th className="@max-3xl:hidden">Result</Th>
             <Th className="@max-lg:hidden w-20 text-right">Attempts</Th>
             <Th className="@max-md:hidden w-28">Queued</Th>
           </>

@@ -10,7 +10,6 @@ import { NameField, SwitchField, TextField } from "../registry/fields";
 import { FormSection } from "../registry/form-layout";
 import { Notice } from "../ui/states";
 import { Status } from "../ui/status";
-import { VOCABULARY } from "../ui/status-vocabulary";
 import { CONNECTORS } from "./connector-fields";
 import { SendTest } from "./send-test";
 
@@ -35,10 +34,7 @@ function KindsField(): ReactNode {
               checked={chosen.includes(kind)}
               onChange={({ target }) => toggle(kind, target.checked)}
             />
-            <span className="w-40 shrink-0">
-              <Status of="kind" value={kind} plain />
-            </span>
-            <span className="truncate text-faint max-sm:hidden">{VOCABULARY.kind[kind].meaning}</span>
+            <Status of="kind" value={kind} plain />
           </label>
         ))}
       </div>

@@ -179,6 +179,7 @@ test("a test says what went wrong, without quoting a secret", async () => {
     [{ ...smtp.connector, port: gone.port }, "refused the connection"],
     [{ ...smtp.connector, security: "starttls" }, "would not start TLS"],
     [{ ...smtp.connector, security: "tls" }, "does not begin with TLS"],
+    [(await stage.mailReceiver({ onConnect() {} })).connector, "sent no SMTP greeting"],
     [{ ...untrusted.connector, security: "starttls" }, /certificate of .* was refused/],
     [
       { ...smtp.connector, username: "bot", password: await stage.secret("S3CRET-pw") },

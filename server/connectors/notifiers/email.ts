@@ -8,6 +8,9 @@ import { Redactor } from "../redactor";
 import { storedSecret } from "./stored-secret";
 import type { Receipt, Sending } from "./types";
 
+/** Shorter than the whole attempt, so that this fault can be named. */
+const GREETING_MS = 12_000;
+
 type SmtpError = Error & { code?: string; command?: string; response?: string; responseCode?: number };
 
 /** Plain text, with our link above anything that an agent wrote. */
@@ -21,6 +24,8 @@ function explain({ code, command, response, message }: SmtpError, server: string
     return `${server} does not begin with TLS. Set security to starttls.`;
   if (/certificate/i.test(message) && !response)
     return `The TLS certificate of ${server} was refused: ${message}. NODE_EXTRA_CA_CERTS adds a private authority.`;
+  if (/greeting never received/i.test(message))
+    return `${server} sent no SMTP greeting. If that port begins with TLS, set security to tls.`;
   if (command === "STARTTLS") return `${server} would not start TLS, so nothing was sent: ${response ?? message}`;
   if (code === "EAUTH") return `${server} refused the login: ${response ?? message}`;
   if (command === "MAIL FROM") return `${server} refused the sender: ${response ?? message}`;
@@ -55,7 +60,7 @@ export async function sendEmail(
   connection.on("error", () => {});
   try {
     const transport = createTransport({
-      ...{ host, port, connection, auth, forceAuth: auth !== undefined },
+      ...{ host, port, connection, auth, forceAuth: auth !== undefined, greetingTimeout: GREETING_MS },
       ...{ secure: security === "tls", requireTLS: security === "starttls", ignoreTLS: security === "none" },
     });
     const { rejectedErrors = [], accepted } = await transport.sendMail({
