@@ -1,5 +1,6 @@
 import { runProgram } from "@/server/cli/program";
 import type { DocumentReader } from "@/server/cli/run-sources";
+import type { VerifyExport } from "@/server/cli/subcommands/audit";
 
 /** Loaded on demand, so that commands which only call the API do not pay for the server. */
 async function serveConsole(options: { json?: boolean }): Promise<void> {
@@ -17,4 +18,7 @@ async function loadReader(): Promise<DocumentReader> {
   return { readDocuments, withKeywordCase };
 }
 
-await runProgram({ serve: serveConsole, loadReader });
+const verifyExport: VerifyExport = async (lines, noted) =>
+  (await import("@/server/rules/audit/verify-export")).verifyExport(lines, noted);
+
+await runProgram({ serve: serveConsole, verifyExport, loadReader });

@@ -41,6 +41,13 @@ function parseAnswer(text: string): unknown {
   }
 }
 
+function withQuery(path: string, query: Query): string {
+  const fields = Object.entries(query).flatMap(([name, value]) =>
+    (value ?? null) === null ? [] : [[name, `${value}`]],
+  );
+  return `${path}?${new URLSearchParams(fields)}`;
+}
+
 /** A path whose variable parts stay one segment each. */
 export function route(parts: TemplateStringsArray, ...segments: string[]): string {
   if (segments.some((segment) => /^\.{0,2}$/.test(segment))) throw misuse("A name or an id is missing.");
@@ -59,10 +66,20 @@ export class Client {
   }
 
   get<Answer>(path: string, query: Query = {}): Promise<Answer> {
-    const fields = Object.entries(query).flatMap(([name, value]) =>
-      (value ?? null) === null ? [] : [[name, `${value}`]],
-    );
-    return this.send("GET", `${path}?${new URLSearchParams(fields)}`);
+    return this.send("GET", withQuery(path, query));
+  }
+
+  /** An answer of any size, for as long as it keeps coming. */
+  async *download(path: string, query: Query): AsyncGenerator<Uint8Array> {
+    try {
+      const response = await this.fetch("GET", withQuery(path, query));
+      if (response.status !== 200 || !response.headers.has("content-disposition")) {
+        throw this.refusal(response.status, parseAnswer(await response.text()));
+      }
+      if (response.body) yield* response.body;
+    } catch (error) {
+      throw error instanceof CommandError ? error : this.lost("GET", error);
+    }
   }
 
   /** Follows the cursor to the end, or to `most` items. */
@@ -81,37 +98,45 @@ export class Client {
     const { status, text } = await this.exchange(method, path, body);
     const answer = parseAnswer(text);
     if (status === 200 && isJsonObject(answer)) return answer as Answer;
+    throw this.refusal(status, answer);
+  }
+
+  private refusal(status: number, answer: unknown): CommandError {
     if (!isJsonObject(answer) || typeof answer.code !== "string" || typeof answer.message !== "string") {
-      throw new CommandError(
+      return new CommandError(
         EXIT.unavailable,
         `${this.url} answered ${status}, not as Watchbill does: check WATCHBILL_URL.`,
       );
     }
     if (status === 401) {
-      throw new CommandError(EXIT.denied, `${this.url} refused WATCHBILL_TOKEN: it is wrong, expired or revoked.`);
+      return new CommandError(EXIT.denied, `${this.url} refused WATCHBILL_TOKEN: it is wrong, expired or revoked.`);
     }
-    if (status === 400) throw new Refusal(answer.message, (answer.problems ?? []) as Problem[]);
-    throw new CommandError(exitCodeOf(status), answer.message);
+    if (status === 400) return new Refusal(answer.message, (answer.problems ?? []) as Problem[]);
+    return new CommandError(exitCodeOf(status), answer.message);
+  }
+
+  private fetch(method: string, path: string, init: Pick<RequestInit, "body" | "signal"> = {}): Promise<Response> {
+    const headers = { authorization: `Bearer ${this.token}`, "content-type": "application/json" };
+    return fetch(`${this.url}/api/v1${path}`, { method, headers, redirect: "manual", ...init });
   }
 
   private async exchange(method: string, path: string, body: unknown): Promise<{ status: number; text: string }> {
     try {
-      const response = await fetch(`${this.url}/api/v1${path}`, {
-        method,
-        headers: { authorization: `Bearer ${this.token}`, "content-type": "application/json" },
-        body: JSON.stringify(body),
-        redirect: "manual",
-        signal: AbortSignal.timeout(ANSWER_SECONDS * 1000),
-      });
+      const signal = AbortSignal.timeout(ANSWER_SECONDS * 1000);
+      const response = await this.fetch(method, path, { body: JSON.stringify(body), signal });
       return { status: response.status, text: await response.text() };
     } catch (error) {
-      const cause = causeOf(error);
-      const message =
-        method === "GET" || NEVER_SENT.test(cause)
-          ? `Cannot reach Watchbill at ${this.url} (${cause}): start it, or check WATCHBILL_URL.`
-          : `Lost Watchbill at ${this.url} (${cause}): the request may have taken effect, so look before repeating it.`;
-      throw new CommandError(EXIT.unavailable, message);
+      throw this.lost(method, error);
     }
+  }
+
+  private lost(method: string, error: unknown): CommandError {
+    const cause = causeOf(error);
+    const message =
+      method === "GET" || NEVER_SENT.test(cause)
+        ? `Cannot reach Watchbill at ${this.url} (${cause}): start it, or check WATCHBILL_URL.`
+        : `Lost Watchbill at ${this.url} (${cause}): the request may have taken effect, so look before repeating it.`;
+    return new CommandError(EXIT.unavailable, message);
   }
 }
 

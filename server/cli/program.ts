@@ -4,6 +4,7 @@ import { DEFAULT_URL } from "./client";
 import { CommandError, EXIT } from "./exit";
 import { examples } from "./options";
 import { addApply } from "./subcommands/apply";
+import { addAudit, type VerifyExport } from "./subcommands/audit";
 import { addCapability } from "./subcommands/capability";
 import { addDecide } from "./subcommands/decide";
 import { addInbox } from "./subcommands/inbox";
@@ -30,13 +31,17 @@ Environment:
   WATCHBILL_TOKEN  an API token, from the console's Settings
 
 Exit codes:
-  0 done, 1 the watched run failed or was cancelled, 2 bad input,
+  0 done, 1 the watched run did not succeed or the audit log has a fault, 2 bad input,
   3 server unreachable or at fault, 4 token or role refused, 5 conflict`;
 
 /** These are passed in because the command line may import nothing but the contract. */
-type FromServer = { serve(options: { json?: boolean }): Promise<void>; loadReader: LoadReader };
+type FromServer = {
+  serve(options: { json?: boolean }): Promise<void>;
+  loadReader: LoadReader;
+  verifyExport: VerifyExport;
+};
 
-function createProgram({ serve, loadReader }: FromServer): Command {
+function createProgram({ serve, loadReader, verifyExport }: FromServer): Command {
   const program = new Command("watchbill")
     .description(description)
     .version(version)
@@ -59,6 +64,7 @@ function createProgram({ serve, loadReader }: FromServer): Command {
   addDecide(program);
   addSecret(program);
   addToken(program);
+  addAudit(program, verifyExport);
   return program;
 }
 

@@ -302,3 +302,34 @@ test("client commands load none of the server", () => {
     "server/boot/main.ts",
   ]);
 });
+
+describe("audit", () => {
+  test("exports a file that verifies with no server, until a line is changed or dropped", async () => {
+    await stage.server.api.put("/secrets/audited", { value: "anything" });
+    const file = join(await createFolder(), "audit.jsonl");
+    const { head, publicKey } = await json(["audit", "verify"]);
+    await json(["audit", "export", "-o", file]);
+    const offline = (...more: string[]) =>
+      cli(["audit", "verify", "--file", file, ...more], { env: { WATCHBILL_TOKEN: "" } });
+    expect(await offline("--head", head, "--key", publicKey)).toMatchObject({ code: 0, stderr: "" });
+    expect(await offline("--key", "1".repeat(64))).toMatchObject({
+      code: 1,
+      stdout: expect.stringContaining("not signed"),
+    });
+
+    const text = await readFile(file, "utf8");
+    await writeFile(file, text.replace('"audited"', '"another"'));
+    expect(await offline()).toMatchObject({ code: 1, stdout: expect.stringContaining("was altered") });
+    await writeFile(file, text.replace(/.*\n$/, ""));
+    expect(await offline()).toMatchObject({ code: 1, stdout: expect.stringContaining("was removed") });
+    await writeFile(file, (await cli(["audit", "export", "--format", "csv"])).stdout);
+    expect(await offline()).toMatchObject({ code: 2, stderr: expect.stringContaining("line 1 is not the header") });
+  });
+
+  test("verify exits 1 and names the row that was removed", async () => {
+    await stage.server.api.put("/secrets/audited", { value: "anything" });
+    await stage.server.api.get("/audit/verify");
+    await stage.server.sql("DELETE FROM audit_entry WHERE seq = 1");
+    expect(await cli(["audit", "verify"])).toMatchObject({ code: 1, stdout: "Entry 1 was removed.\n" });
+  });
+});
