@@ -2,6 +2,7 @@ import {
   Activity,
   Bell,
   Bot,
+  FileLock,
   Gauge,
   Inbox,
   type LucideIcon,
@@ -34,6 +35,7 @@ export const PLACE_GROUPS: { title?: string; places: Place[] }[] = [
     places: [
       { href: "/calls", label: "Calls", icon: Search, onPhone: true },
       { href: "/grants", label: "Grants", icon: TicketCheck },
+      { href: "/audit", label: "Audit", icon: FileLock, needs: "configure" },
     ],
   },
   {

@@ -1,0 +1,58 @@
+import type { AuditAction, AuditEntry } from "@/server/contract/audit";
+import type { JsonObject } from "@/server/contract/values";
+import { plural } from "../ui/format";
+
+type Wording = (details: JsonObject) => string;
+
+const DECIDED: JsonObject = { approve: "Approved", reject: "Rejected", retry: "Retried" };
+const PLACED: JsonObject = { all: "Paused everything", agent: "Quarantined agent", tool: "Disabled tool" };
+const LIFTED: JsonObject = { all: "Resumed everything", agent: "Released agent", tool: "Enabled tool" };
+
+const WORDING: Record<AuditAction, Wording> = {
+  "call.judged": () => "Judged a call",
+  "dispatch.judged": () => "Judged a dispatch",
+  "escalation.opened": () => "Asked a person",
+  "escalation.claimed": ({ claimed }) => (claimed ? "Claimed an item" : "Released an item"),
+  "escalation.endorsed": () => "Gave one approval",
+  "escalation.decided": ({ decision, args }) => `${DECIDED[String(decision)]}${args ? " with an edit" : ""}`,
+  "escalation.expired": () => "Denied on expiry",
+  "escalation.voided": () => "Withdrew an item",
+  "run.signalled": ({ signal }) => `Sent ${signal} to a run`,
+  "hold.placed": ({ scope }) => `${PLACED[String(scope)]}`,
+  "hold.lifted": ({ scope }) => `${LIFTED[String(scope)]}`,
+  "grant.made": () => "Made a grant",
+  "grant.revoked": () => "Revoked a grant",
+  "run.redacted": ({ places }) => `Redacted ${plural(Number(places), "place")}`,
+  "resource.saved": ({ kind, version }) => `Saved ${String(kind).toLowerCase()} v${version}`,
+  "resource.removed": ({ kind }) => `Removed ${String(kind).toLowerCase()}`,
+  "secret.set": () => "Stored a secret",
+  "secret.removed": () => "Removed a secret",
+  "user.created": ({ role }) => `Added a user as ${role}`,
+  "user.role_changed": ({ from, to }) => `Changed ${from} to ${to}`,
+  "user.password_changed": () => "Changed a password",
+  "user.removed": () => "Removed a user",
+  "token.created": ({ role }) => `Made a token for ${role}`,
+  "token.revoked": () => "Revoked a token",
+  "audit.tampered": () => "Found tampering",
+};
+
+/** A row that was tampered with can hold anything, and must still be shown. */
+export function detailsOf({ details }: AuditEntry): JsonObject {
+  return Object(details);
+}
+
+export function describeEntry(entry: AuditEntry): string {
+  return Object.hasOwn(WORDING, entry.action) ? WORDING[entry.action as AuditAction](detailsOf(entry)) : entry.action;
+}
+
+/** Why it was done, in the words of whoever did it. */
+export function reasonOf(entry: AuditEntry): string | null {
+  const { reason, comment, message, cause } = detailsOf(entry);
+  return (
+    [reason, comment, message, cause].find((text): text is string => typeof text === "string" && text !== "") ?? null
+  );
+}
+
+export function actorOf({ actor }: AuditEntry): string {
+  return actor?.name ?? "Watchbill";
+}
