@@ -55,6 +55,12 @@ export function AgentForm(): ReactNode {
       </FormSection>
       <FormSection title="Tools" about="All that it may call. Policy still judges each call.">
         <ToolsField />
+        <WordsField
+          path="scopes"
+          label="Scopes"
+          placeholder="pii, payments"
+          hint="Words that policy can ask for, as agent.scopes. Taking one away also affects runs that are under way."
+        />
       </FormSection>
       <FormSection title="Capabilities" about="What it is good at, for runs that name no agent.">
         <SwitchField path="generalist" label="Generalist" hint="It may be given a task that no capability matches." />

@@ -3,6 +3,8 @@
 import type { ReactNode } from "react";
 import { ChoiceField, NameField, SwitchField, TextField } from "../registry/fields";
 import { FieldRow, FormSection, ListField } from "../registry/form-layout";
+import { ExamplePicker } from "./example-picker";
+import { LimitFields } from "./limit-fields";
 import { RuleFields } from "./rule-fields";
 import { RuleGuide } from "./rule-guide";
 
@@ -13,6 +15,7 @@ const MODES = { enforce: "Enforce: verdicts are applied", shadow: "Shadow: verdi
 export function PolicyForm(): ReactNode {
   return (
     <>
+      <ExamplePicker />
       <FormSection title="Policy" about="A change applies to the next call, also in runs that are under way.">
         <FieldRow>
           <NameField placeholder="refunds" />
@@ -24,6 +27,14 @@ export function PolicyForm(): ReactNode {
       <FormSection title="Rules" about={<RuleGuide />}>
         <ListField path="rules" noun="rule" blank={BLANK_RULE}>
           {(rule) => <RuleFields path={rule} />}
+        </ListField>
+      </FormSection>
+      <FormSection
+        title="Limits"
+        about="A cap on what calls add up to. Calls that wait for a person count too, so that many at once cannot overshoot."
+      >
+        <ListField path="limits" noun="limit" blank={BLANK_RULE}>
+          {(limit) => <LimitFields path={limit} />}
         </ListField>
       </FormSection>
     </>

@@ -5,9 +5,13 @@ import { Status } from "../ui/status";
 const VARIABLES = {
   args: "The call's arguments",
   "tool.name, tool.effect": "What is called",
-  "agent.name": "Who calls it",
+  "agent.name, .scopes, .trust, .capability": "Who calls it",
   chain: "The agents that the task passed through",
-  "run.id, run.labels": "The run",
+  "run.labels, .tokens, .usd": "The run, and what it has spent",
+  "run.calls": "Its earlier calls, each with tool, args and status",
+  "[1, 2].sum()": "Adds up a list",
+  "sql.isReadOnly(q), sql.tables(q)": "What a query does",
+  'email.allWithin(to, ["example.com"])': "Whether every recipient is in these domains",
 };
 
 export function RuleGuide(): ReactNode {

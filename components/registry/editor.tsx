@@ -3,6 +3,7 @@
 import { type ComponentType, type FormEvent, type ReactNode, useEffect, useRef, useState } from "react";
 import { toast } from "sonner";
 import { WatchbillError } from "@/server/contract/errors";
+import type { Resource } from "@/server/contract/resources";
 import type { JsonObject } from "@/server/contract/values";
 import { Badge } from "../ui/badge";
 import { Button } from "../ui/button";
@@ -19,7 +20,16 @@ import { type Subject, useEditor } from "./use-editor";
 import { useLeaveGuard } from "./use-leave-guard";
 import { YamlEditor } from "./yaml-editor";
 
-type EditorProps = Subject & { Form: ComponentType; onSaved: (name: string) => void; onClose: () => void };
+/** `draft` is null until it could be saved. */
+export type TrialsProps = { draft: Resource | null };
+
+type EditorProps = Subject & {
+  Form: ComponentType;
+  /** Ways to test the draft before saving, under either view. */
+  Trials?: ComponentType<TrialsProps>;
+  onSaved: (name: string) => void;
+  onClose: () => void;
+};
 
 const VIEWS = [
   { value: "form", label: "Form" },
@@ -42,7 +52,7 @@ export function Editor(props: EditorProps): ReactNode {
 
 type FrameProps = EditorProps & { latest: Subject["base"]; onRestart: (draft: JsonObject) => void };
 
-function Frame({ Form, latest, onRestart, onSaved, onClose, ...subject }: FrameProps): ReactNode {
+function Frame({ Form, Trials, latest, onRestart, onSaved, onClose, ...subject }: FrameProps): ReactNode {
   const { kind, base } = subject;
   const { noun, title, href } = KINDS[kind];
   const editor = useEditor(subject, (name) => {
@@ -74,48 +84,60 @@ function Frame({ Form, latest, onRestart, onSaved, onClose, ...subject }: FrameP
   }
 
   return (
-    <form ref={form} onSubmit={submit} className="shrink-0">
-      <PageHeader
-        parent={{ label: title, href }}
-        title={base ? `Edit ${base.name}` : `New ${noun}`}
-        actions={
-          <>
-            <Segmented label="View" options={VIEWS} value={source === null ? "form" : "yaml"} onChange={show} />
-            <Button onClick={() => (editor.dirty ? guard.ask(onClose) : onClose())}>Cancel</Button>
-            <Button type="submit" variant="primary" busy={saving}>
-              Save
-            </Button>
-          </>
-        }
-      >
-        {base && <Badge>{versionLabel(base)}</Badge>}
-      </PageHeader>
-      <PageBody>
-        {overtaken ? (
-          <Conflict base={base} latest={latest} mine={value} onRestart={onRestart} />
-        ) : (
-          <ErrorNotice error={save.error instanceof WatchbillError ? check.error : (save.error ?? check.error)} />
+    <>
+      <form ref={form} onSubmit={submit} className="shrink-0">
+        <PageHeader
+          parent={{ label: title, href }}
+          title={base ? `Edit ${base.name}` : `New ${noun}`}
+          actions={
+            <>
+              <Segmented label="View" options={VIEWS} value={source === null ? "form" : "yaml"} onChange={show} />
+              <Button onClick={() => (editor.dirty ? guard.ask(onClose) : onClose())}>Cancel</Button>
+              <Button type="submit" variant="primary" busy={saving}>
+                Save
+              </Button>
+            </>
+          }
+        >
+          {base && <Badge>{versionLabel(base)}</Badge>}
+        </PageHeader>
+        <PageBody>
+          {overtaken ? (
+            <Conflict base={base} latest={latest} mine={value} onRestart={onRestart} />
+          ) : (
+            <ErrorNotice error={save.error instanceof WatchbillError ? check.error : (save.error ?? check.error)} />
+          )}
+          {source !== null && (
+            <YamlEditor text={source} problems={check.result?.problems} onChange={editor.setSource} />
+          )}
+          {(attempted || source !== null) && <Problems problems={problems} />}
+          <MissingSecrets names={check.result?.missingSecrets} />
+          {source === null && value && (
+            <DraftContext value={{ value, problems, attempted, change: editor.change, isNew: !base }}>
+              <div className="flex flex-col gap-6">
+                <Form />
+              </div>
+            </DraftContext>
+          )}
+        </PageBody>
+        {guard.leave && (
+          <Confirm
+            title="Discard your changes?"
+            description="They have not been saved."
+            action="Discard"
+            onConfirm={async () => guard.leave?.()}
+            onClose={guard.stay}
+          />
         )}
-        {source !== null && <YamlEditor text={source} problems={check.result?.problems} onChange={editor.setSource} />}
-        {(attempted || source !== null) && <Problems problems={problems} />}
-        <MissingSecrets names={check.result?.missingSecrets} />
-        {source === null && value && (
-          <DraftContext value={{ value, problems, attempted, change: editor.change, isNew: !base }}>
-            <div className="flex flex-col gap-6">
-              <Form />
-            </div>
-          </DraftContext>
-        )}
-      </PageBody>
-      {guard.leave && (
-        <Confirm
-          title="Discard your changes?"
-          description="They have not been saved."
-          action="Discard"
-          onConfirm={async () => guard.leave?.()}
-          onClose={guard.stay}
-        />
+      </form>
+      {/* Outside the form, so that Enter in a sample's field does not save. */}
+      {Trials && (
+        <div className="shrink-0 border-t">
+          <PageBody>
+            <Trials draft={(problems.length === 0 && check.result?.resources[0]) || null} />
+          </PageBody>
+        </div>
       )}
-    </form>
+    </>
   );
 }

@@ -1,8 +1,8 @@
 "use client";
 
 import { useInfiniteQuery } from "@tanstack/react-query";
-import type { ReactNode } from "react";
-import type { ResourceKey } from "@/server/contract/apply";
+import { type ReactNode, useState } from "react";
+import type { Resource, Versioned } from "@/server/contract/resources";
 import type { JsonObject } from "@/server/contract/values";
 import { trpc } from "../data/trpc";
 import { Button } from "../ui/button";
@@ -10,13 +10,14 @@ import { Card } from "../ui/card";
 import { ErrorState, SkeletonRows } from "../ui/states";
 import { RelativeTime } from "../ui/time";
 import { Changes } from "./changes";
-import { specOf } from "./draft";
+import { isSame, specOf } from "./draft";
+import { RollBack } from "./roll-back";
 
-export function History({
-  kind,
-  name,
-  onRestore,
-}: ResourceKey & { onRestore?: (spec: JsonObject) => void }): ReactNode {
+type HistoryProps = { current: Versioned<Resource>; onRestore?: (spec: JsonObject) => void };
+
+export function History({ current, onRestore }: HistoryProps): ReactNode {
+  const { kind, name } = current;
+  const [target, setTarget] = useState<Versioned<Resource>>();
   const history = useInfiniteQuery(
     trpc.resources.history.infiniteQueryOptions({ kind, name }, { getNextPageParam: (page) => page.nextCursor }),
   );
@@ -36,10 +37,15 @@ export function History({
                 {resource ? (created ? "Created" : "Changed") : "Deleted"} by {updatedBy.name},{" "}
                 <RelativeTime at={updatedAt} />
               </p>
-              {onRestore && resource && index > 0 && (
-                <Button size="sm" onClick={() => onRestore(specOf(resource))}>
-                  Edit from here
-                </Button>
+              {onRestore && resource && !isSame(specOf(resource), specOf(current)) && (
+                <div className="flex gap-2">
+                  <Button size="sm" variant="ghost" onClick={() => onRestore(specOf(resource))}>
+                    Edit from here
+                  </Button>
+                  <Button size="sm" onClick={() => setTarget({ ...resource, version, updatedAt, updatedBy })}>
+                    Roll back
+                  </Button>
+                </div>
               )}
             </div>
             {resource && earlier && <Changes before={specOf(earlier)} after={specOf(resource)} />}
@@ -53,6 +59,7 @@ export function History({
           </Button>
         </div>
       )}
+      {target && <RollBack current={current} to={target} onClose={() => setTarget(undefined)} />}
     </Card>
   );
 }

@@ -60,14 +60,20 @@ export function refreshRegistry(): Promise<void> {
   return refresh(trpc.resources.pathKey());
 }
 
-/** The server's opinion of what is being typed. Until `current`, it is the opinion of an earlier text. */
-export function useCheck(input: ResourceInput | null): { result?: CheckResult; error: unknown; current: boolean } {
-  const typed = JSON.stringify(input);
+/** The text as it was at the latest pause in typing. */
+export function useSettled(typed: string): string {
   const [settled, setSettled] = useState(typed);
   useEffect(() => {
     const timer = setTimeout(() => setSettled(typed), TYPING_PAUSE_MS);
     return () => clearTimeout(timer);
   }, [typed]);
+  return settled;
+}
+
+/** The server's opinion of what is being typed. Until `current`, it is the opinion of an earlier text. */
+export function useCheck(input: ResourceInput | null): { result?: CheckResult; error: unknown; current: boolean } {
+  const typed = JSON.stringify(input);
+  const settled = useSettled(typed);
   const check = useQuery({
     queryKey: [...trpc.resources.pathKey(), { check: settled }],
     queryFn: () => api.resources.check.mutate(JSON.parse(settled)),

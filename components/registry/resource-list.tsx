@@ -14,7 +14,7 @@ import { EmptyState, ErrorState, NotAllowed, SkeletonRows } from "../ui/states";
 import { RowLink, Table, Td, Th, Tr } from "../ui/table";
 import { RelativeTime } from "../ui/time";
 import { isBuiltIn } from "./built-in";
-import { Editor } from "./editor";
+import { Editor, type TrialsProps } from "./editor";
 import { ImportPanel } from "./import-panel";
 import { KINDS, resourceHref } from "./kinds";
 import { type Stored, useResources } from "./queries";
@@ -22,6 +22,7 @@ import { type Stored, useResources } from "./queries";
 type ResourceListProps<Kind extends ResourceKind> = {
   kind: Kind;
   Form: ComponentType;
+  Trials?: ComponentType<TrialsProps>;
   blank: JsonObject;
   columns: { title: string; className: string; cell: (resource: Stored<Kind>) => ReactNode }[];
   badge?: (resource: Stored<Kind>) => ReactNode;
@@ -51,6 +52,7 @@ export function ResourceList<Kind extends ResourceKind>(props: ResourceListProps
       <Editor
         kind={kind}
         Form={Form}
+        Trials={props.Trials}
         base={null}
         start={{ kind, ...blank }}
         onSaved={(name) => router.replace(resourceHref({ kind, name }))}

@@ -19,7 +19,7 @@ import { EmptyState, ErrorState, SkeletonRows } from "../ui/states";
 import { Tabs } from "../ui/tabs";
 import { isBuiltIn, versionLabel } from "./built-in";
 import { specOf } from "./draft";
-import { Editor } from "./editor";
+import { Editor, type TrialsProps } from "./editor";
 import { History } from "./history";
 import { KINDS } from "./kinds";
 import { refreshRegistry, type Stored, useResource } from "./queries";
@@ -31,6 +31,7 @@ type ResourcePageProps<Kind extends ResourceKind> = {
   /** The route's `name`, unless given. */
   name?: string;
   Form: ComponentType;
+  Trials?: ComponentType<TrialsProps>;
   /** What deleting one leads to. */
   consequence: string;
   badge?: (resource: Stored<Kind>) => ReactNode;
@@ -77,6 +78,7 @@ export function ResourcePage<Kind extends ResourceKind>(props: ResourcePageProps
       <Editor
         kind={kind}
         Form={Form}
+        Trials={props.Trials}
         base={resource}
         start={restored ?? specOf(resource)}
         onSaved={close}
@@ -133,7 +135,7 @@ export function ResourcePage<Kind extends ResourceKind>(props: ResourcePageProps
           onChange={setTab}
         >
           {tab === "overview" && props.children(resource)}
-          {tab === "history" && <History kind={kind} name={name} onRestore={mayEdit ? edit : undefined} />}
+          {tab === "history" && <History current={resource} onRestore={mayEdit ? edit : undefined} />}
           {tab === "yaml" && (
             <div className="relative">
               <YamlEditor text={toYaml(specOf(resource))} />

@@ -2,6 +2,7 @@
 
 import type { ReactNode } from "react";
 import { DEFAULT_THRESHOLDS } from "@/server/contract/thresholds";
+import { BacktestSection } from "../backtest/backtest-section";
 import { ResourceList } from "../registry/resource-list";
 import { formatNumber } from "../ui/format";
 import { ThresholdsForm } from "./thresholds-form";
@@ -11,6 +12,7 @@ export function ThresholdsList(): ReactNode {
     <ResourceList
       kind="Thresholds"
       Form={ThresholdsForm}
+      Trials={BacktestSection}
       blank={{}}
       lesson="Thresholds are the numbers at which the supervisor steps in."
       badge={({ name }) =>

@@ -4,6 +4,7 @@ import { useParams } from "next/navigation";
 import type { ReactNode } from "react";
 import { DEFAULT_THRESHOLDS, type Thresholds } from "@/server/contract/thresholds";
 import type { Json } from "@/server/contract/values";
+import { BacktestSection } from "../backtest/backtest-section";
 import { isBuiltIn } from "../registry/built-in";
 import { asText, valueAt } from "../registry/draft";
 import { ConnectorFacts, Overview, ResourceLink } from "../registry/overview";
@@ -83,6 +84,7 @@ export function ThresholdsPage(): ReactNode {
     <ResourcePage
       kind="Thresholds"
       Form={ThresholdsForm}
+      Trials={BacktestSection}
       consequence={`${isDefault ? "The built-in values apply again" : "New runs can no longer name it"}. Runs under way keep their limits.`}
     >
       {(thresholds) => <ThresholdsOverview thresholds={thresholds} />}

@@ -1,5 +1,6 @@
 import { agentsRouter } from "./routers/agents";
 import { auditRouter } from "./routers/audit";
+import { backtestsRouter } from "./routers/backtests";
 import { blackboardRouter } from "./routers/blackboard";
 import { callsRouter } from "./routers/calls";
 import { deliveriesRouter } from "./routers/deliveries";
@@ -33,6 +34,7 @@ export const appRouter = router({
   agents: agentsRouter,
   tools: toolsRouter,
   policies: policiesRouter,
+  backtests: backtestsRouter,
   scores: scoresRouter,
   notifiers: notifiersRouter,
   deliveries: deliveriesRouter,

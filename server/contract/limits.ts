@@ -12,6 +12,10 @@ export const LIMITS = {
   earlierCalls: 1000,
   grantSeconds: 30 * 24 * 3600,
   expressionChars: 4000,
+  /** Longer SQL, or a longer address header, is not parsed: a rule takes it for unsafe. */
+  sqlChars: 100_000,
+  recipientsChars: 20_000,
+  backtestsAtOnce: 4,
   taskChars: 200_000,
   instructionsChars: 100_000,
   commentChars: 4000,

@@ -12,7 +12,7 @@ import {
 import type { Versioned } from "@/server/contract/resources";
 import { BUILT_IN_TOOLS, type Effect } from "@/server/contract/tool";
 import type { JsonObject } from "@/server/contract/values";
-import { type Bindings, bind, type Condition, compileCondition } from "./expression";
+import { type Bindings, bind, type Condition, compileCondition, sourcesOf } from "./expression";
 import type { Registry } from "./registry";
 
 export type AgentFacts = { name: string; scopes: string[]; capability: string | null; trust: number };
@@ -43,8 +43,9 @@ type CompiledRule = { rule: Rule; covers: (tool: string | undefined) => boolean;
 const compiledPolicies = new WeakMap<Policy, CompiledRule[]>();
 
 export function toolMatcher(pattern: string | undefined): CompiledRule["covers"] {
-  const matches = pattern === undefined ? undefined : picomatch(pattern);
-  return (tool) => (matches && tool !== undefined ? matches(tool) : !matches && tool === undefined);
+  if (pattern === undefined || /^\w+$/.test(pattern)) return (tool) => tool === pattern;
+  const glob = picomatch.makeRe(pattern);
+  return (tool) => tool !== undefined && glob.test(tool);
 }
 
 function compiled(policy: Policy): CompiledRule[] {
@@ -83,8 +84,16 @@ export function matchOf(
   };
 }
 
-export function bindingsFor({ above, ...facts }: Facts, agent: AgentFacts = facts.agent): Bindings {
+function bindAs(agent: AgentFacts, { above, ...facts }: Facts): Bindings {
   return bind({ ...facts, agent, chain: [...above, facts.agent].map(({ name }) => name) });
+}
+
+/** The rules and each of the limits ask about the same call, one after another. */
+let latest: { facts: Facts; bindings: Bindings } | undefined;
+
+export function bindingsFor(facts: Facts): Bindings {
+  if (latest?.facts !== facts) latest = { facts, bindings: bindAs(facts.agent, facts) };
+  return latest.bindings;
 }
 
 function rulesMatching(policies: Policies, tool: string | undefined, bindings: Bindings, only?: Verdict): RuleMatch[] {
@@ -108,7 +117,7 @@ function blocksAbove(policies: Policies, facts: Facts, own: RuleMatch[]): RuleMa
   const isNew = ({ policy, rule, decision }: RuleMatch): boolean =>
     !own.some((match) => match.policy === policy && match.rule === rule && match.decision === decision);
   return (facts.tool ? facts.above : []).flatMap((agent) =>
-    rulesMatching(policies, facts.tool?.name, bindingsFor(facts, agent), "block")
+    rulesMatching(policies, facts.tool?.name, bindAs(agent, facts), "block")
       .filter(isNew)
       .map((match) => ({ ...match, reason: `${match.reason} (for ${agent.name}, which handed this work on)` })),
   );
@@ -146,8 +155,6 @@ export function judgesDispatch(policies: Policies): boolean {
 
 /** A run's earlier calls take a query, which is saved unless some expression could be reading them. */
 export function mayReadCalls(policies: Policies): boolean {
-  const reads = (source = ""): boolean => /\brun\b(?!\.(?:id|pattern|labels|tokens|usd)\b)/.test(source);
-  return enabledIn(policies).some(
-    ({ rules, limits }) => rules.some(({ when }) => reads(when)) || limits.some(({ sum }) => reads(sum)),
-  );
+  const reads = (source: string): boolean => /\brun\b(?!\.(?:id|pattern|labels|tokens|usd)\b)/.test(source);
+  return enabledIn(policies).flatMap(sourcesOf).some(reads);
 }

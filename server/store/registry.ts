@@ -1,5 +1,6 @@
 import type { Actor } from "@/server/contract/access";
 import { type Resource, resourceSchema, type Versioned } from "@/server/contract/resources";
+import { loadFunctionsFor } from "@/server/rules/expression";
 import { buildRegistry, type Registry } from "@/server/rules/registry";
 import { db, type Tx } from "./database";
 
@@ -22,6 +23,7 @@ export async function registryAt(revision: number, tx: Tx = db()): Promise<Regis
       SELECT DISTINCT ON (kind, name) version, spec, "createdBy", "createdAt" FROM resource_version
       WHERE revision <= ${revision} ORDER BY kind, name, version DESC`;
     registry = buildRegistry(revision, rows.filter(({ spec }) => spec !== null).map(toResource));
+    await loadFunctionsFor(registry.policies.values());
   }
   cache.delete(revision);
   cache.set(revision, registry);

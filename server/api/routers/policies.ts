@@ -1,5 +1,7 @@
 import { z } from "zod";
+import { tryPolicy } from "@/server/commands/try-policy";
 import { policySchema } from "@/server/contract/policy";
+import { trialRequestSchema, trialSchema } from "@/server/contract/policy-trial";
 import { versionInfoSchema } from "@/server/contract/resources";
 import { nameSchema, pageRequestSchema, pageSchema } from "@/server/contract/values";
 import { listResources, readResource } from "@/server/store/resource-versions";
@@ -23,4 +25,13 @@ export const policiesRouter = router({
     input: z.strictObject({ name: nameSchema }),
     output: versionedPolicySchema,
   }).query(({ input }) => readResource("Policy", input.name)),
+
+  // A mutation only so that it travels by POST: a draft does not fit in a URL.
+  try: procedure({
+    permission: "configure",
+    route: "POST /policies/try",
+    summary: "Say what policy would make of a sample call or dispatch, and store nothing",
+    input: trialRequestSchema,
+    output: trialSchema,
+  }).mutation(({ input }) => tryPolicy(input)),
 });

@@ -1,0 +1,45 @@
+"use client";
+
+import type { ReactNode } from "react";
+import { type Limit, VERDICTS } from "@/server/contract/policy";
+import { inside, type Path } from "../registry/draft";
+import { useField } from "../registry/draft-context";
+import { ChoiceField, NumberField, TextField } from "../registry/fields";
+import { FieldRow } from "../registry/form-layout";
+import { ApprovalFields } from "./approval-fields";
+import { ExpressionField, ReasonField, ToolField, VerdictField } from "./clause-fields";
+
+const SCOPES: Record<Limit["per"], string> = { run: "Each run", agent: "Each agent", all: "All runs together" };
+
+export function LimitFields({ path }: { path: Path }): ReactNode {
+  const decision = useField(inside(path, "decision")).value ?? "escalate";
+  return (
+    <>
+      <FieldRow>
+        <TextField path={inside(path, "name")} label="Limit name" placeholder="daily-budget" />
+        <ToolField path={path} />
+        <VerdictField
+          path={path}
+          label="Verdict above it"
+          verdicts={VERDICTS.filter((verdict) => verdict !== "approve")}
+          fallback="escalate"
+          explain
+        />
+      </FieldRow>
+      <ExpressionField
+        path={path}
+        field="sum"
+        label="What each call adds"
+        placeholder="args.amount"
+        hint="Leave it empty to count calls."
+      />
+      <FieldRow>
+        <NumberField path={inside(path, "max")} label="At most" />
+        <ChoiceField path={inside(path, "per")} label="Counted for" options={SCOPES} fallback="run" />
+        <NumberField path={inside(path, "windowSeconds")} label="Within the last (seconds)" placeholder="All time" />
+      </FieldRow>
+      <ReasonField path={path} />
+      <ApprovalFields path={path} escalates={decision === "escalate"} />
+    </>
+  );
+}

@@ -1,0 +1,76 @@
+import { NIL } from "uuid";
+import type { Agent } from "@/server/contract/agent";
+import { badInput, type Problem } from "@/server/contract/errors";
+import type { Trial, TrialRequest } from "@/server/contract/policy-trial";
+import { DEFAULT_THRESHOLDS } from "@/server/contract/thresholds";
+import { argumentProblems } from "@/server/rules/arguments";
+import { loadFunctionsFor } from "@/server/rules/expression";
+import { suggestion } from "@/server/rules/input-faults";
+import { claimsOf } from "@/server/rules/limits";
+import { rounded } from "@/server/rules/monitors";
+import { type Offer, offersTo } from "@/server/rules/offers";
+import type { AgentFacts, Facts } from "@/server/rules/policy";
+import { checkDraft, withDraft } from "@/server/rules/policy-draft";
+import { explainVerdict, type Standing } from "@/server/rules/policy-trial";
+import { type Registry, thresholdsNamed } from "@/server/rules/registry";
+import { GENERAL } from "@/server/rules/router";
+import { trustScore } from "@/server/rules/trust";
+import { db } from "@/server/store/database";
+import { amountUsed } from "@/server/store/limit-uses";
+import { currentRegistry } from "@/server/store/registry";
+import { trustRecords } from "@/server/store/trust";
+
+function named<Found>(all: ReadonlyMap<string, Found>, kind: string, name: string, path: string): Found {
+  const found = all.get(name);
+  if (found) return found;
+  throw badInput({ path, message: `there is no ${kind} named "${name}"${suggestion(name, [...all.keys()])}` });
+}
+
+async function agentFacts(registry: Registry, { name, scopes }: Agent, capability: string | null): Promise<AgentFacts> {
+  const record = (await trustRecords([name])).get(name)?.get(capability ?? GENERAL);
+  const { trust } = thresholdsNamed(registry, DEFAULT_THRESHOLDS.name);
+  return { name, scopes, capability, trust: rounded(trustScore(record, trust, Date.now())) };
+}
+
+function problemsWith(agent: Agent, offers: Offer[], tool: Offer, { args }: TrialRequest): Problem[] {
+  const isOffered = offers.some(({ name }) => name === tool.name);
+  return [
+    ...(isOffered ? [] : [{ path: "tool", message: `is not one of the tools of ${agent.name}` }]),
+    ...argumentProblems(tool.inputSchema, args),
+  ];
+}
+
+/** What policy would say to a sample call or dispatch. It reserves nothing and stores nothing. */
+export async function tryPolicy(request: TrialRequest): Promise<Trial> {
+  const { draft, capability = null } = request;
+  if (!request.tool === !request.on) throw badInput({ path: "tool", message: "give either tool or `on: dispatch`" });
+  if (draft) checkDraft(draft);
+  const registry = await currentRegistry();
+  const policies = draft ? withDraft(registry, draft) : registry;
+  await loadFunctionsFor(policies.policies.values());
+
+  const agent = named(registry.agents, "Agent", request.agent, "agent");
+  const offers = offersTo(agent, registry, { pattern: request.run.pattern, blackboardKeys: 1, handedOn: false });
+  const tools = new Map<string, Offer>([...registry.tools, ...offers.map((offer) => [offer.name, offer] as const)]);
+  const tool = request.tool ? named(tools, "Tool", request.tool, "tool") : undefined;
+  const above = request.chain.map((name, index) => named(registry.agents, "Agent", name, `chain.${index}`));
+  const calls = request.earlierCalls.map(({ tool, args }, index) => ({
+    tool: named(tools, "Tool", tool, `earlierCalls.${index}.tool`).name,
+    args,
+    status: "succeeded" as const,
+  }));
+  const facts: Facts = {
+    args: tool ? request.args : { task: "", capability, ...request.args },
+    ...(tool && { tool: { name: tool.name, effect: tool.effect } }),
+    agent: await agentFacts(registry, agent, capability),
+    above: await Promise.all(above.map((each) => agentFacts(registry, each, null))),
+    run: { ...request.run, id: NIL, calls },
+  };
+
+  const standings: Standing[] = [];
+  for (const claim of claimsOf(policies, facts)) standings.push({ claim, used: await amountUsed(db(), NIL, claim) });
+  return {
+    ...explainVerdict(policies, facts, (name) => tools.get(name)?.effect ?? "write", standings),
+    problems: tool ? problemsWith(agent, offers, tool, request) : [],
+  };
+}

@@ -1,0 +1,152 @@
+import fc from "fast-check";
+import { beforeAll, expect, test } from "vitest";
+import { bind, compileCondition, expressionFault } from "./expression";
+import { loadSqlParser } from "./expression/sql";
+
+const ARGS = { n: 5, one: 1, zero: 0, tenth: 0.1, price: 19.99, huge: 1e308, list: [10, 20.5], text: "abc" };
+
+const evaluate = (source, args = ARGS) => compileCondition(source)(bind({ args }));
+
+beforeAll(loadSqlParser);
+
+test.each([
+  "args.n + 1 == 6 && 1 - args.n == -4 && args.n * 1.5 == 7.5 && -args.n < 0",
+  "args.n / 2 == 2.5 && 5 / 2 == 2.5 && 6 / 2 == 3 && size(args.list) / 4 == 0.5",
+  "args.n % 2 == 1 && 7 % args.n == 2 && args.price % 0.01 == 0 && args.price % 1 == 0.99",
+  "args.tenth + 0.2 == 0.3 && args.price * 100 == 1999 && 100.1 - 100 == args.tenth",
+  "args.list[args.one] == 20.5 && args.list[args.n - 5] == 10 && args.list[size(args.list) / 2] == 20.5",
+  "args.text.substring(args.one) == 'bc' && args.text.substring(0, args.one) == 'a' && args.text.charAt(1) == 'b'",
+  "{5: 'five'}[args.n] == 'five' && string(args.n) == '5' && int(args.price) == 19 && double('1.5') + int('2') == 3.5",
+  "args.list.sum() == 30.5 && sum([1, args.tenth, 0.2]) == 1.3 && [].sum() == 0",
+  "args.list.filter(x, x > 10).map(x, x * 2).sum() == 41 && [1] + [2] + [3] == [1, 2, 3]",
+])("%s", (source) => {
+  expect([expressionFault(source), evaluate(source)]).toEqual([null, true]);
+});
+
+test.each([
+  ["args.n / args.zero > 1", "division by zero"],
+  ["args.zero / 0 > 1", "division by zero"],
+  ["1 / 0 > 1", "division by zero"],
+  ["args.n % 0 > 1", "division by zero"],
+  ["args.huge * 10 < 1", "too large"],
+  ["[args.huge, args.huge].sum() < 1", "too large"],
+  ["9223372036854775807 + 1 > 1", "overflow"],
+  ["double(args.text) > 1", "not a number"],
+  ["double('') > 1", "not a number"],
+  ["int('') > 1", "not a whole number"],
+  ["[1, '2'].sum() > 1", "list of numbers"],
+  ["args.list[args.n] > 1", "out of bounds"],
+  ["args.list[args.tenth] > 1", ""],
+  ["args.text.substring(args.tenth) == ''", "whole number"],
+  ["sql.tables(args.text) == []", "does not parse"],
+  ["email.domains(args.text) == []", "not a plain list"],
+])("%s is an error, not a silent false", (source, error) => {
+  expect(evaluate(source)).toEqual({ error: expect.stringContaining(error) });
+});
+
+test("amounts in cents add up as they do on paper", () => {
+  const holds = compileCondition("args.amounts.sum() == args.total");
+  const property = fc.property(fc.array(fc.integer({ min: -1e9, max: 1e9 })), (cents) => {
+    const total = cents.reduce((sum, each) => sum + each, 0) / 100;
+    return holds(bind({ args: { amounts: cents.map((each) => each / 100), total } })) === true;
+  });
+  fc.assert(property, { seed: 1, numRuns: 200 });
+});
+
+test("a long list can be mapped and summed", () => {
+  expect(evaluate("args.list.map(x, x * 2).sum() == 10000", { list: Array(5000).fill(1) })).toBe(true);
+});
+
+test.each([
+  "SELECT 1;",
+  "select lower(name), count(*) from a join b using (id) where x like 'a%' and y between 1 and 2 group by 1",
+  "WITH r AS (SELECT * FROM t) SELECT extract(year FROM now()), coalesce(a, 0) FROM r UNION SELECT 1, 2",
+  "SELECT 'DELETE FROM t; -- /*', updated_at FROM t",
+  "EXPLAIN SELECT 1",
+  "SHOW timezone",
+  "VALUES (1)",
+])("%s is read-only", (query) => {
+  expect(evaluate("sql.isReadOnly(args.query)", { query })).toBe(true);
+});
+
+test.each([
+  "DELETE FROM t",
+  "/* SELECT */ UPDATE t SET a = 1",
+  "SELECT 1 /*! INTO OUTFILE 'x' */",
+  "SELECT 1 -- note",
+  "SELECT 'a\\'' ; DELETE FROM t; --'",
+  "SELECT 1; SELECT 2",
+  "SELECT 1; DROP TABLE t",
+  "WITH w AS (INSERT INTO t VALUES (1) RETURNING *) SELECT * FROM w",
+  "SELECT * INTO copy FROM t",
+  "SELECT 1 INTO copy UNION SELECT 2",
+  "EXPLAIN ANALYZE SELECT 1",
+  "EXPLAIN (ANALYSE) SELECT 1",
+  "EXPLAIN DELETE FROM t",
+  "DO $$ BEGIN END $$",
+  "COPY t TO STDOUT",
+  "SELECT * FROM (SELECT * FROM t FOR SHARE) s",
+  "LOCK t",
+  "CALL tidy()",
+  "SET ROLE admin",
+  "SELECT nextval('s')",
+  "SELECT * FROM t ORDER BY pg_sleep(9)",
+  "SELECT * FROM tidy()",
+  "SELECT mine.lower('a')",
+  "SELECT 1 OPERATOR(mine.+) 1",
+  "SELEC 1",
+  "SELECT 1\0; DELETE FROM t",
+  "",
+  ";",
+])("%j is not read-only", (query) => {
+  expect(evaluate("sql.isReadOnly(args.query)", { query })).toBe(false);
+});
+
+test("SQL that is too deep or too long is not read-only, and the parser goes on working", () => {
+  const queries = [`SELECT ${"1+".repeat(40_000)}1`, `SELECT '${"a".repeat(100_000)}'`, "SELECT 1"];
+  expect(queries.map((query) => evaluate("sql.isReadOnly(args.query)", { query }))).toEqual([false, false, true]);
+});
+
+test.each([
+  ["A@Example.COM", true],
+  ['"Desk, Front" <a@example.com>; b+tag@example.com', true],
+  ['"a@example.com" <a@example.com>', true],
+  [["a@example.com", "Team: b@example.com, c@example.com;"], true],
+  ["a@example.com, b@example.org", false],
+  ["a@notexample.com", false],
+  ["a@example.com.example.org", false],
+  ["a@sub.example.com", false],
+  ["a@ex\u0430mple.com", false],
+  ["a@example.com <b@example.org>", false],
+  ["b@example.org <a@example.com>", false],
+  ["a@example.com b@example.org", false],
+  ["a@example.com (b@example.org)", false],
+  ['"b@example.org"@example.com', false],
+  ["b%example.org@example.com", false],
+  ["a@example.com\r\nBcc: everyone", false],
+  ["a@example.com, everyone", false],
+  ["", false],
+  [[], false],
+])("%j is within example.com: %s", (to, expected) => {
+  expect(evaluate("email.allWithin(args.to, ['example.com'])", { to })).toBe(expected);
+});
+
+test.each([
+  ["nosuch(args)", 'no function named "nosuch"'],
+  ["args.a.startswith('x')", "startsWith"],
+  ["sql.isReadonly(args.q)", "sql.isReadOnly"],
+  ["args.list.exists(x, x.nosuch())", '"nosuch"'],
+  ["{nosuch(): 1} == {}", '"nosuch"'],
+  ["contains(args.a, 'x')", "x.contains(a)"],
+  ["sql.isReadOnly()", "sql.isReadOnly(a)"],
+  ["'pii' in agent.scope", "agent has name, scopes"],
+  ["args.a.matches('(')", "pattern that is not valid"],
+])("%s cannot be saved", (source, fault) => {
+  expect(expressionFault(source)).toContain(fault);
+});
+
+test("a macro's variable may share a name with a built-in one", () => {
+  expect(
+    expressionFault("args.to.all(email, email.endsWith('x')) && args.l.all(run, run.a ? true : !run.b)"),
+  ).toBeNull();
+});

@@ -1,0 +1,39 @@
+import addressparser from "nodemailer/lib/addressparser";
+import { z } from "zod";
+import { LIMITS } from "@/server/contract/limits";
+
+const plainAddress = z.email();
+
+function countOf(mark: string, text: string): number {
+  return text.split(mark).length - 1;
+}
+
+/** Null unless every mailer would read the same recipients from it. */
+function readHeader(header: string): string[] | null {
+  if (header.length > LIMITS.recipientsChars || /\p{Cc}/u.test(header)) return null;
+  // Mail clients often repeat the address as its name.
+  const text = header.replace(/"([\w.+@-]+)" <\1>/g, "<$1>");
+  const mailboxes = addressparser(text, { flatten: true });
+  if (!mailboxes.every(({ address }) => plainAddress.safeParse(address).success)) return null;
+  // An address inside a name or a comment is a recipient to a mailer that splits on commas.
+  if (countOf("@", text) !== mailboxes.length) return null;
+  return mailboxes.map(({ address }) => address.toLowerCase());
+}
+
+/** The recipients in some address headers, in lower case, or null when one of them is unclear. */
+export function readRecipients(headers: string[]): string[] | null {
+  const lists = headers.map(readHeader);
+  return lists.every((list) => list !== null) ? lists.flat() : null;
+}
+
+export function domainOf(address: string): string {
+  return address.slice(address.indexOf("@") + 1);
+}
+
+/** `*.example.com` stands for the subdomains of example.com. */
+export function isWithin(address: string, domains: string[]): boolean {
+  const own = domainOf(address);
+  return domains
+    .map((domain) => domain.toLowerCase())
+    .some((domain) => (domain.startsWith("*.") ? own.endsWith(domain.slice(1)) : own === domain));
+}

@@ -1,0 +1,87 @@
+import { LIMITS } from "@/server/contract/limits";
+import { isJsonObject, type Json, type JsonObject } from "@/server/contract/values";
+import { HARMLESS_FUNCTIONS } from "./harmless-sql";
+
+type Parser = typeof import("libpg-query");
+
+/** `tables` is null when the text does not parse. */
+type SqlReading = { readOnly: boolean; tables: string[] | null };
+
+const READING_STATEMENTS = ["SelectStmt", "ExplainStmt", "VariableShowStmt"];
+const UNREADABLE: SqlReading = { readOnly: false, tables: null };
+
+let parser: Parser | undefined;
+/** Several rules usually ask about the same call. */
+let latest: { sql: string; reading: SqlReading } | undefined;
+
+/** Postgres's own parser, as WebAssembly. An installation with no rule on SQL never loads it. */
+export async function loadSqlParser(): Promise<void> {
+  const loaded = await import("libpg-query");
+  await loaded.loadModule();
+  parser = loaded;
+}
+
+function* fieldsOf(tree: Json): Generator<[string, Json]> {
+  const pending = [tree];
+  for (const node of pending) {
+    if (node === null || typeof node !== "object") continue;
+    for (const field of Object.entries(node)) {
+      pending.push(field[1]);
+      yield field;
+    }
+  }
+}
+
+/** Empty for a name in a schema other than Postgres's own, where anyone may have defined it. */
+function builtInName(parts: Json | undefined): string {
+  const names = (parts as { String: { sval: string } }[]).map((part) => part.String.sval);
+  return names.length === 1 || (names.length === 2 && names[0] === "pg_catalog") ? (names.at(-1) ?? "") : "";
+}
+
+function isHarmless(key: string, value: Json): boolean {
+  const node: JsonObject = isJsonObject(value) ? value : {};
+  switch (key) {
+    case "intoClause":
+    case "lockingClause":
+      return false;
+    case "DefElem":
+      return node.defname !== "analyze";
+    case "funcname":
+      return HARMLESS_FUNCTIONS.has(builtInName(value));
+    case "RangeTableSample":
+      return HARMLESS_FUNCTIONS.has(builtInName(node.method));
+    case "A_Expr":
+      return builtInName(node.name) !== "";
+    case "operName":
+    case "useOp":
+      return builtInName(value) !== "";
+    default:
+      return !key.endsWith("Stmt") || READING_STATEMENTS.includes(key);
+  }
+}
+
+/** Databases disagree on where a comment or a backslashed quote ends, so either can hide a statement from this parser. */
+function isAmbiguous({ scanSync }: Parser, sql: string): boolean {
+  if (sql.includes("\\'")) return true;
+  return /--|\/\*/.test(sql) && scanSync(sql).tokens.some(({ tokenName }) => tokenName.endsWith("_COMMENT"));
+}
+
+function read(loaded: Parser, sql: string): SqlReading {
+  if (sql.length > LIMITS.sqlChars) return UNREADABLE;
+  try {
+    const statements = loaded.parseSync(sql).stmts ?? [];
+    const fields = [...fieldsOf(statements as Json)];
+    const tables = fields.flatMap(([key, value]) => (key === "relname" ? String(value) : []));
+    const readOnly =
+      statements.length === 1 && fields.every(([key, value]) => isHarmless(key, value)) && !isAmbiguous(loaded, sql);
+    return { readOnly, tables: [...new Set(tables)] };
+  } catch {
+    return UNREADABLE;
+  }
+}
+
+export function readSql(sql: string): SqlReading {
+  if (!parser) throw new Error("the SQL parser is not loaded");
+  if (latest?.sql !== sql) latest = { sql, reading: read(parser, sql) };
+  return latest.reading;
+}

@@ -1,0 +1,66 @@
+import type { Limit, Policy, Rule } from "@/server/contract/policy";
+import type { CheckedRule, Trial } from "@/server/contract/policy-trial";
+import { add } from "./expression/decimals";
+import { type Claim, claimsOf, overrunOf } from "./limits";
+import { applyPolicy, type Facts, type Policies, toolMatcher } from "./policy";
+
+/** A claim, and how much of its limit real calls have taken. */
+export type Standing = { claim: Claim; used: number };
+
+function withEarlierCalls(policies: Policies, facts: Facts, effectOf: EffectOf, standings: Standing[]): Standing[] {
+  const { calls } = facts.run;
+  const earlier = calls.flatMap(({ tool, args }, index) =>
+    claimsOf(policies, {
+      ...facts,
+      args,
+      tool: { name: tool, effect: effectOf(tool) },
+      run: { ...facts.run, calls: calls.slice(0, index) },
+    }),
+  );
+  return standings.map(({ claim, used }) => ({
+    claim,
+    used: earlier.filter(({ limit }) => limit === claim.limit).reduce((sum, { amount }) => add(sum, amount), used),
+  }));
+}
+
+type EffectOf = (tool: string) => NonNullable<Facts["tool"]>["effect"];
+
+/** The verdict on a sample, and what each rule and limit made of it. */
+export function explainVerdict(
+  policies: Policies,
+  facts: Facts,
+  effectOf: EffectOf,
+  live: Standing[],
+): Omit<Trial, "problems"> {
+  const standings = withEarlierCalls(policies, facts, effectOf, live);
+  const overruns = standings.flatMap(({ claim, used }) => overrunOf(claim, used) ?? []);
+  const { verdict, reason, match: decisive, matches } = applyPolicy(policies, facts, overruns);
+
+  function check(policy: Policy, source: Rule | Limit): CheckedRule {
+    const isLimit = "per" in source;
+    const own = matches.filter(
+      (each) => each.policy === policy.name && each.rule === source.name && overruns.includes(each) === isLimit,
+    );
+    const match = own.find((each) => each === decisive) ?? own[0];
+    const standing = standings.find(({ claim }) => claim.limit === source);
+    const room = standing && `${add(standing.used, standing.claim.amount)} of ${standing.claim.limit.max}`;
+    const applies = policy.enabled && toolMatcher(source.tool)(facts.tool?.name);
+    const unmatched = applies ? "not_matched" : "not_applicable";
+    return {
+      policy: policy.name,
+      rule: source.name,
+      kind: isLimit ? "limit" : "rule",
+      outcome: match ? (match.kind === "error" ? "failed" : "matched") : unmatched,
+      when: (isLimit ? source.sum : source.when) ?? null,
+      decision: match?.decision ?? source.decision,
+      detail: match?.reason ?? room ?? (policy.enabled ? null : "The policy is off"),
+      shadow: policy.mode === "shadow",
+      decisive: match === decisive,
+    };
+  }
+
+  const rules = [...policies.policies.values()].flatMap((policy) =>
+    [...policy.rules, ...policy.limits].map((source) => check(policy, source)),
+  );
+  return { verdict, reason, rules };
+}

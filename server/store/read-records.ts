@@ -1,0 +1,114 @@
+import type { Recorded, RecordedCall, RecordedDelegation, RecordedDispatch } from "@/server/rules/backtest/records";
+import { db } from "./database";
+import { Prisma } from "./generated/client";
+
+/** In milliseconds since 1970. */
+export type Period = { from: number; to: number };
+
+export type Source<Row> = { count: () => Promise<number>; batches: () => AsyncGenerator<Row[]> };
+
+const BATCH_ROWS = 500;
+
+/** Ids begin with their time, so a period is a range of the primary key. */
+function firstIdAt(time: number): string {
+  return Math.max(0, time).toString(16).padStart(12, "0").padEnd(32, "0");
+}
+
+function inPeriod({ from, to }: Period): Prisma.Sql {
+  return Prisma.sql`"runId" >= ${firstIdAt(from)}::uuid AND "runId" < ${firstIdAt(to)}::uuid`;
+}
+
+/**
+ * The rows of `table` that pass `where`, oldest first, each widened by `select`, which calls the row `own`. Every batch
+ * is one short statement that takes no lock, and is fetched while the one before it is worked on.
+ */
+function source<Row extends Recorded>(
+  table: "call" | "delegation",
+  period: Period,
+  where: Prisma.Sql,
+  select: (rows: Prisma.Sql) => Prisma.Sql,
+): Source<Row> {
+  const rowsAfter = (id: string): Prisma.Sql =>
+    Prisma.sql`FROM ${Prisma.raw(table)} own WHERE id > ${id}::uuid AND ${inPeriod(period)} AND ${where}`;
+
+  async function batchAfter(id: string): Promise<Row[]> {
+    const rows = Prisma.sql`(SELECT * ${rowsAfter(id)} ORDER BY id LIMIT ${Prisma.raw(String(BATCH_ROWS))}) own`;
+    // As one text, because converting each column of each row costs more than judging it.
+    const [batch] = await db().$queryRaw<{ json: string | null }[]>`
+      SELECT json_agg(record ORDER BY id)::text AS json FROM (${select(rows)}) record`;
+    return JSON.parse(batch?.json ?? "[]");
+  }
+
+  return {
+    async count() {
+      const [row] = await db().$queryRaw<{ count: number }[]>`
+        SELECT count(*)::int AS count ${rowsAfter(firstIdAt(period.from))}`;
+      return row?.count ?? 0;
+    },
+    async *batches() {
+      let next = batchAfter(firstIdAt(period.from));
+      for (let rows = await next, last = rows.at(-1); last; rows = await next, last = rows.at(-1)) {
+        next = batchAfter(last.id);
+        // It fails where it is awaited, and must not count as unhandled until then.
+        next.catch(() => {});
+        yield rows;
+      }
+    },
+  };
+}
+
+/** `OFFSET 0` keeps the look-up by key: a plan that hashed the whole table would do so again for each batch. */
+function joined(table: string, alias: string, key: string): Prisma.Sql {
+  return Prisma.raw(`CROSS JOIN LATERAL (SELECT * FROM ${table} WHERE id = own."${key}" OFFSET 0) ${alias}`);
+}
+
+const RUN = joined("run", "r", "runId");
+const STEP = joined("step", "s", "stepId");
+
+/** The calls that reached policy. */
+export function recordedCalls(period: Period): Source<RecordedCall> {
+  return source(
+    "call",
+    period,
+    Prisma.sql`jsonb_typeof(facts) = 'object'`,
+    (rows) => Prisma.sql`
+      SELECT own.id, own."runId", own."delegationId", own.tool, own.effect, own.status, own.facts,
+        own."proposedArgs" AS args, CASE WHEN own.args::text <> own."proposedArgs"::text THEN own.args END AS "editedArgs",
+        ('x' || left(replace(own.id::text, '-', ''), 12))::bit(48)::bigint AS at,
+        d.agent, d.scripted, r.status AS "runStatus", r.pattern, r.labels,
+        extract(epoch FROM r."completedAt") * 1000 AS "runEndedAt"
+      FROM ${rows} ${RUN} ${joined("delegation", "d", "delegationId")}`,
+  );
+}
+
+const BY_AN_AGENT = Prisma.sql`(SELECT coalesce(json_typeof(call), 'null') = 'null' FROM step WHERE id = own."stepId")`;
+const DELEGATION = Prisma.sql`own.id, own.id AS "delegationId", own."runId", own.agent, own.scripted, r.status AS "runStatus"`;
+
+export function recordedDispatches(period: Period): Source<RecordedDispatch> {
+  return source(
+    "delegation",
+    period,
+    BY_AN_AGENT,
+    (rows) => Prisma.sql`
+      SELECT ${DELEGATION}, own.capability, s.task, s.chain AS above, r.pattern, r.labels FROM ${rows} ${RUN} ${STEP}`,
+  );
+}
+
+/** The delegations of the runs that named this set of thresholds. */
+export function recordedDelegations(period: Period, thresholds: string): Source<RecordedDelegation> {
+  return source(
+    "delegation",
+    period,
+    Prisma.sql`${BY_AN_AGENT} AND (SELECT thresholds FROM run WHERE id = own."runId") = ${thresholds}`,
+    (rows) => Prisma.sql`
+      SELECT ${DELEGATION}, left(s.task, 500) AS task, own."workedMs" / 1000 AS seconds, own."outputTokens" AS tokens,
+        worst.*, ARRAY(
+          SELECT json_build_object('tool', tool, 'args', json_build_object('digest', md5(args::jsonb::text)), 'result', md5(result))
+          FROM call WHERE "delegationId" = own.id AND json_typeof(args) = 'object') AS calls
+      FROM ${rows} ${RUN} ${STEP} CROSS JOIN LATERAL (
+        SELECT max((data->>'idleSeconds')::float8) AS "idleSeconds", max((data->>'drift')::float8) AS drift,
+          min((data->>'quality')::float8) AS quality
+        FROM (SELECT type, data, lag(type) OVER (ORDER BY seq) AS previous FROM event WHERE "delegationId" = own.id) log
+        WHERE type = 'monitor.measured' AND previous IN ('turn.completed', 'turn.interrupted')) worst`,
+  );
+}
