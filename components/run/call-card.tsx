@@ -66,10 +66,24 @@ function Step({ step, proposed }: { step: CallStep; proposed: JsonObject }): Rea
           <JudgementView judgement={step.judgement} args={step.args} />
         </Row>
       );
+    case "endorsed":
+      return (
+        <Row label="Approval">
+          <DecisionRecord
+            kind="approval"
+            decision={{ ...step.endorsement, decision: "approve" }}
+            proposed={step.before}
+            at={step.at}
+          />
+          <p className="mt-1 text-faint text-xs">
+            Not enough by itself.{step.endorsement.args && " The edit voided any approval before it."}
+          </p>
+        </Row>
+      );
     case "decision":
       return (
         <Row label="Decision">
-          <DecisionRecord kind={step.decision.kind} decision={step.decision} proposed={proposed} at={step.at} />
+          <DecisionRecord kind={step.decision.kind} decision={step.decision} proposed={step.before} at={step.at} />
         </Row>
       );
     case "sent":

@@ -6,7 +6,8 @@ import type { JsonObject } from "@/server/contract/values";
 /** What happened to a call after it was proposed, in order. */
 export type CallStep = { seq: number; at: string } & (
   | { kind: "verdict"; judgement: Judgement; args: JsonObject }
-  | { kind: "decision"; decision: EventData["escalation.decided"] }
+  | { kind: "decision"; decision: EventData["escalation.decided"]; before: JsonObject }
+  | { kind: "endorsed"; endorsement: EventData["escalation.endorsed"]; before: JsonObject }
   | { kind: "sent"; args: JsonObject; attempt: number }
   | { kind: "handed_on"; stepId: string }
   | { kind: "result"; text: string }
@@ -51,11 +52,15 @@ export function applyToCall(call: CallEntry, event: RunEvent): void {
       call.openItemId = event.data.escalationId;
       if (event.data.kind === "approval") call.status = "held";
       break;
+    case "escalation.endorsed":
+      call.steps.push({ ...place, kind: "endorsed", endorsement: event.data, before: call.args });
+      call.args = event.data.args ?? call.args;
+      break;
     case "escalation.decided":
       call.openItemId = null;
+      call.steps.push({ ...place, kind: "decision", decision: event.data, before: call.args });
       call.args = event.data.args ?? call.args;
       call.status = event.data.decision === "reject" ? "rejected" : "approved";
-      call.steps.push({ ...place, kind: "decision", decision: event.data });
       break;
     case "call.started":
       call.status = "running";

@@ -54,6 +54,10 @@ function addSupervision(entries: Entry[], event: RunEvent): void {
     case "delegation.ended":
       if (event.data.outcome === "failed" && !latest) entries.push({ kind: "supervisor", seq, event });
       break;
+    case "dispatch.judged":
+      if (event.data.matches.length > 0) entries.push({ kind: "supervisor", seq, event });
+      break;
+    case "grant.made":
     case "delegation.redirected":
     case "output.approved":
     case "output.questioned":

@@ -6,6 +6,8 @@ import {
   NotebookPen,
   NotebookText,
   ScanEye,
+  ShieldCheck,
+  TicketCheck,
   TrendingDown,
   TrendingUp,
   Undo2,
@@ -13,12 +15,15 @@ import {
 import type { ReactNode } from "react";
 import type { NoteKind } from "@/server/contract/supervision";
 import { EntryValue } from "../blackboard/entry-parts";
+import { describeGrant } from "../inbox/grant-words";
+import { JudgementView } from "../inbox/judgement";
 import { Disclosure } from "../ui/disclosure";
-import { formatScore, plural } from "../ui/format";
+import { formatExactTime, formatScore, plural } from "../ui/format";
 import { LongText } from "../ui/long-text";
 import { REASON_WORDS } from "../ui/reasons";
 import { Status } from "../ui/status";
 import { VOCABULARY } from "../ui/status-vocabulary";
+import { Untrusted } from "../ui/text";
 import { DelegationLink } from "./delegation-link";
 import type { InterventionEntry, SupervisorEntry } from "./fold-transcript";
 import { SupervisorNote } from "./supervisor-note";
@@ -72,6 +77,28 @@ export function SupervisorEvent({ event }: Pick<SupervisorEntry, "event">): Reac
       return (
         <SupervisorNote {...NOTES[event.data.kind]}>
           <Words text={event.data.text} />
+        </SupervisorNote>
+      );
+    case "dispatch.judged":
+      return (
+        <SupervisorNote icon={ShieldCheck} title="Policy judged this dispatch">
+          <JudgementView judgement={event.data} args={{}} />
+        </SupervisorNote>
+      );
+    case "grant.made":
+      return (
+        <SupervisorNote
+          icon={TicketCheck}
+          title={
+            <>
+              <Untrusted text={event.data.by.name} /> allowed this again
+            </>
+          }
+          aside={`until ${formatExactTime(event.data.expiresAt)}`}
+        >
+          <p className="wrap-anywhere text-muted">
+            <Untrusted text={describeGrant(event.data)} kind="value" />.
+          </p>
         </SupervisorNote>
       );
     case "delegation.redirected": {
