@@ -100,7 +100,11 @@ export function ApprovalPanel({ item, control }: { item: Escalation; control: De
       {mayGrant && agent && (
         <GrantFields call={{ agent, tool: call.tool, args: edit.args }} grant={grant} onChange={setWanted} />
       )}
-      <DecisionBar control={control} choices={bar ? [reject] : [reject, approve]}>
+      <DecisionBar
+        pinned={!edit.changed && !grant && !control.outdated}
+        control={control}
+        choices={bar ? [reject] : [reject, approve]}
+      >
         {control.outdated && (
           <Notice tone="bad" title="Someone changed the arguments while you were reading">
             <div className="mt-1 flex flex-wrap items-center justify-between gap-2">

@@ -1,3 +1,4 @@
+import clsx from "clsx";
 import { type ComponentProps, type ReactNode, useRef } from "react";
 import type { DecisionType } from "@/server/contract/escalations";
 import { LIMITS } from "@/server/contract/limits";
@@ -22,11 +23,14 @@ export function DecisionBar({
   control,
   choices,
   commentHint = "Kept in the record, with your name",
+  pinned = true,
   children,
 }: {
   control: DecisionControl;
   choices: Choice[];
   commentHint?: string;
+  /** On a phone the buttons stay in view, unless something above them must be read first. */
+  pinned?: boolean;
   children?: ReactNode;
 }): ReactNode {
   const comment = useRef<HTMLTextAreaElement>(null);
@@ -45,7 +49,12 @@ export function DecisionBar({
         />
       </Field>
       {children}
-      <div className="flex flex-wrap justify-end gap-2 max-md:sticky max-md:bottom-0 max-md:-my-2 max-md:bg-sunken max-md:py-2">
+      <div
+        className={clsx(
+          "flex flex-wrap justify-end gap-2 max-md:-m-2 max-md:bg-sunken max-md:p-2",
+          pinned && "max-md:sticky max-md:bottom-0",
+        )}
+      >
         {choices.map(({ decision, label, variant, disabled, choose }) => (
           <Button
             key={decision}

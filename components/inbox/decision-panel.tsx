@@ -7,6 +7,7 @@ import { ApprovalPanel } from "./approval-panel";
 import { ApprovalTerms } from "./approval-terms";
 import { DecisionRecord } from "./decision-record";
 import { ReviewPanel } from "./review-panel";
+import { editedByDecider } from "./standing";
 import { StuckPanel } from "./stuck-panel";
 import { UnknownOutcomePanel } from "./unknown-outcome-panel";
 import { type DecisionControl, type DecisionOptions, useDecision } from "./use-decision";
@@ -18,17 +19,11 @@ const PANELS: Record<EscalationKind, ComponentType<{ item: Escalation; control: 
   unknown_outcome: UnknownOutcomePanel,
 };
 
-function Outcome({ item: { kind, decision, call, closedAt, status, lastOutput } }: { item: Escalation }): ReactNode {
+function Outcome({ item }: { item: Escalation }): ReactNode {
+  const { kind, decision, call, closedAt, status, lastOutput } = item;
+  const before = editedByDecider(item) ? call?.proposedArgs : call?.args;
   if (decision && closedAt)
-    return (
-      <DecisionRecord
-        kind={kind}
-        decision={decision}
-        proposed={call?.proposedArgs}
-        written={lastOutput}
-        at={closedAt}
-      />
-    );
+    return <DecisionRecord kind={kind} decision={decision} proposed={before} written={lastOutput} at={closedAt} />;
   return (
     <p>
       {status === "expired"

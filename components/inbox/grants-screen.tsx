@@ -83,6 +83,11 @@ export function GrantsScreen(): ReactNode {
       <PageHeader title="Grants">
         <Segmented label="Grants" value={view} options={VIEWS} onChange={setView} />
       </PageHeader>
+      {Boolean(grants?.length) && (
+        <p className="border-b px-4 py-2 text-muted text-xs md:px-6">
+          A grant never beats a block or a limit, and stops applying if the policy that it answers is changed.
+        </p>
+      )}
       {!grants && (list.error ? <ErrorState error={list.error} onRetry={list.refetch} /> : <SkeletonRows />)}
       {grants?.length === 0 && (
         <EmptyState icon={TicketCheck} title={view === "active" ? "No grant is in force" : "No grants yet"}>

@@ -144,7 +144,7 @@ export function InboxScreen(): ReactNode {
             )}
           </div>
           {selectedId && (
-            <div key={selectedId} className="relative min-w-0 flex-1 overflow-y-auto">
+            <div key={selectedId} className="relative min-w-0 flex-1 overflow-y-auto max-md:scroll-pb-16">
               <Button
                 variant="ghost"
                 icon={ArrowLeft}

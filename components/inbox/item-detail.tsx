@@ -17,6 +17,7 @@ import { Claimant, ClaimButton } from "./claim";
 import { Deadline } from "./countdown";
 import { DecisionPanel } from "./decision-panel";
 import { JudgementView } from "./judgement";
+import { editedByDecider } from "./standing";
 import { subjectOf } from "./subject";
 
 export function ItemStatus({ item, plain }: { item: Escalation; plain?: boolean }): ReactNode {
@@ -61,9 +62,7 @@ export function ItemDetail({
         <h2 className="wrap-anywhere font-mono font-semibold text-lg tracking-tight">{subjectOf(item)}</h2>
         {call && <Status of="effect" value={call.effect} />}
         <ItemStatus item={item} />
-        {open && item.expiresAt && <Deadline at={item.expiresAt} />}
         <div className="ml-auto flex items-center gap-2">
-          {open && item.claimedBy && <Claimant by={item.claimedBy} />}
           {open && <ClaimButton item={item} />}
           <ButtonLink
             href={`/runs/${item.runId}${item.delegationId ? `?delegation=${item.delegationId}` : ""}`}
@@ -73,6 +72,12 @@ export function ItemDetail({
             <span className="max-sm:sr-only">Open run</span>
           </ButtonLink>
         </div>
+        {open && (
+          <div className="flex w-full flex-wrap gap-2 empty:hidden">
+            {item.expiresAt && <Deadline at={item.expiresAt} />}
+            {item.claimedBy && <Claimant by={item.claimedBy} />}
+          </div>
+        )}
       </div>
       <Card>
         <div className="flex flex-col gap-3 p-4">
@@ -98,7 +103,7 @@ export function ItemDetail({
               >
                 <ValueList values={edited ? call.proposedArgs : call.args} />
               </Fact>
-              {edited && !item.decision?.args && (
+              {edited && !editedByDecider(item) && (
                 <Fact label="Edited">
                   <ValueDiff before={call.proposedArgs} after={call.args} />
                   {item.approvals[0] && (

@@ -21,7 +21,7 @@ function Source({ match, args }: { match: RuleMatch; args: JsonObject }): ReactN
       {match.when && (
         <>
           , {isLimit ? "which adds up" : "when"}{" "}
-          <code className="inline-block rounded bg-hover px-1 text-ink">{match.when}</code>
+          <code className="rounded bg-hover box-decoration-clone px-1 text-ink">{match.when}</code>
         </>
       )}
       {values.map(([path, value], index) => (

@@ -1,9 +1,11 @@
+import clsx from "clsx";
 import { useSearchParams } from "next/navigation";
-import { type ReactNode, useEffect, useRef } from "react";
+import { type ReactNode, useEffect, useRef, useState } from "react";
 import type { CallSearch } from "@/server/contract/call-search";
 import { setUrlState } from "../data/url-state";
 import { useUrlText } from "../data/use-url-text";
 import { NameFilter } from "../inbox/name-filter";
+import { Button } from "../ui/button";
 import { Field, Input } from "../ui/field";
 
 export type CallFilter = Omit<CallSearch, "limit" | "cursor">;
@@ -35,7 +37,7 @@ function TimeFilter({ name, label, value }: { name: string; label: string; value
     if (box.current && box.current !== document.activeElement) box.current.value = toLocal(value);
   }, [value]);
   return (
-    <Field label={label}>
+    <Field label={label} className="max-sm:col-span-2">
       <Input
         type="datetime-local"
         max="9999-12-31T23:59"
@@ -47,6 +49,7 @@ function TimeFilter({ name, label, value }: { name: string; label: string; value
 }
 
 export function CallFilters({ filter }: { filter: CallFilter }): ReactNode {
+  const [unfolded, setUnfolded] = useState(() => Object.entries(filter).some(([name, set]) => set && name !== "value"));
   return (
     <search className="grid shrink-0 grid-cols-2 gap-2 border-b px-4 py-3 md:px-6 lg:grid-cols-4 [&_label]:text-muted [&_label]:text-xs">
       <Field label="An argument's value" className="col-span-2">
@@ -57,20 +60,32 @@ export function CallFilters({ filter }: { filter: CallFilter }): ReactNode {
           placeholder="An order, an address or an amount"
         />
       </Field>
-      <Field label="Only in the argument">
-        <Input {...useUrlText("argument")} maxLength={200} placeholder="Any" disabled={!filter.value} />
-      </Field>
-      <Field label="Approved by">
-        <Input {...useUrlText("approver")} maxLength={200} placeholder="Anyone" />
-      </Field>
-      <Field label="Tool">
-        <NameFilter kind="Tool" value={filter.tool} onChange={(tool) => setUrlState({ tool })} />
-      </Field>
-      <Field label="Agent">
-        <NameFilter kind="Agent" value={filter.agent} onChange={(agent) => setUrlState({ agent })} />
-      </Field>
-      <TimeFilter name="from" label="From" value={filter.from} />
-      <TimeFilter name="to" label="Until" value={filter.to} />
+      {!unfolded && (
+        <Button
+          size="sm"
+          variant="ghost"
+          className="-ml-2 justify-self-start sm:hidden"
+          onClick={() => setUnfolded(true)}
+        >
+          More filters
+        </Button>
+      )}
+      <div className={clsx("contents", !unfolded && "max-sm:hidden")}>
+        <Field label="Only in the argument">
+          <Input {...useUrlText("argument")} maxLength={200} placeholder="Any" disabled={!filter.value} />
+        </Field>
+        <Field label="Approved by">
+          <Input {...useUrlText("approver")} maxLength={200} placeholder="Anyone" />
+        </Field>
+        <Field label="Tool">
+          <NameFilter kind="Tool" value={filter.tool} onChange={(tool) => setUrlState({ tool })} />
+        </Field>
+        <Field label="Agent">
+          <NameFilter kind="Agent" value={filter.agent} onChange={(agent) => setUrlState({ agent })} />
+        </Field>
+        <TimeFilter name="from" label="From" value={filter.from} />
+        <TimeFilter name="to" label="Until" value={filter.to} />
+      </div>
     </search>
   );
 }

@@ -14,7 +14,7 @@ function HoldLine({ hold: { scope, name, reason, createdBy, createdAt } }: { hol
     <li className="flex min-h-10 items-center gap-2.5 px-4 py-1.5 md:px-6">
       <Icon className="text-bad" />
       <p className="wrap-anywhere min-w-0 flex-1">
-        <strong className="mr-2 font-medium text-bad">
+        <strong className="mr-2 font-medium text-bad max-sm:block">
           {name ? (
             <Link href={`/${scope}s/${name}`} className="underline underline-offset-2">
               {name}

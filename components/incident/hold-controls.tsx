@@ -1,4 +1,4 @@
-import { Play } from "lucide-react";
+import { LockOpen } from "lucide-react";
 import { type ComponentProps, type ReactNode, useState } from "react";
 import type { HoldTarget } from "@/server/contract/holds";
 import { refresh } from "../data/live";
@@ -28,7 +28,7 @@ export function HoldButton({ scope, name, ...look }: HoldButtonProps): ReactNode
 
   return (
     <>
-      <Button {...look} icon={held ? Play : words.icon} onClick={() => setAsking(held ? "lift" : "place")}>
+      <Button {...look} icon={held ? LockOpen : words.icon} onClick={() => setAsking(held ? "lift" : "place")}>
         {held ? words.lift : words.place}
         {held && name && <span className="sr-only"> {name}</span>}
       </Button>

@@ -20,7 +20,8 @@ export const HOLD_WORDS: Record<HoldTarget["scope"], HoldWords> = {
     state: "Quarantined",
     place: "Quarantine",
     lift: "Release",
-    placed: "It stops at once and gets no new work until someone releases it. The supervisor deals with its tasks as it does with any that cannot go on.",
+    placed:
+      "It stops at once and gets no new work until someone releases it. Its tasks go to another agent or to the inbox, and its approved calls do not run.",
     lifted: "It takes work again.",
   },
   tool: {
