@@ -9,6 +9,8 @@ test("a redaction clears every open page, and is in a log that verifies", async 
   context,
   watchbill: { api },
 }) => {
+  const pageful = Array.from({ length: 50 }, (_, index) => ({ kind: "Thresholds", name: `spare-${index}` }));
+  await api.post("/apply", { resources: pageful });
   await api.post("/samples");
   const run = await api.post("/runs", {
     task: `Refund 5000 on order 1042. Key: ${LEAK}`,
@@ -25,7 +27,7 @@ test("a redaction clears every open page, and is in a log that verifies", async 
     await expect(tab.getByRole("main")).toContainText(`Not ${LEAK}`);
   }
   await page.getByRole("button", { name: "Redact" }).click();
-  await page.getByLabel("Leaked text").fill(LEAK);
+  await page.getByRole("textbox", { name: "Leaked text" }).fill(LEAK);
   await page.getByRole("button", { name: "Find it" }).click();
   await page.getByLabel("Reason", { exact: true }).fill("A key was pasted into the task");
   await expectSoundScreen(page);
