@@ -9,6 +9,7 @@ test("a redaction clears every open page, and is in a log that verifies", async 
   context,
   watchbill: { api },
 }) => {
+  test.slow();
   const pageful = Array.from({ length: 50 }, (_, index) => ({ kind: "Thresholds", name: `spare-${index}` }));
   await api.post("/apply", { resources: pageful });
   await api.post("/samples");

@@ -73,7 +73,10 @@ export function AuditFilters({ filter }: { filter: AuditFilter }): ReactNode {
         ))}
       </Select>
       {Object.entries(DAYS).map(([name, label]) => (
-        <div key={name} className="flex min-w-0 items-center gap-1.5 text-faint max-md:basis-2/5 max-md:grow">
+        <div
+          key={name}
+          className="flex min-w-0 items-center gap-1.5 text-faint max-md:basis-2/5 max-md:grow max-md:[&_input]:px-1"
+        >
           <label htmlFor={`audit-${name}`}>{label}</label>
           <Input
             id={`audit-${name}`}

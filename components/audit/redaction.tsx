@@ -1,6 +1,7 @@
 import { Eraser } from "lucide-react";
 import { type ReactNode, useEffect, useState } from "react";
 import type { ServerMessages } from "@/server/contract/live";
+import { hasEnded, type Run } from "@/server/contract/runs";
 import { socket } from "../data/live";
 import { useCan } from "../data/session";
 import { queryClient, trpc } from "../data/trpc";
@@ -16,19 +17,19 @@ const forgetIfRedacted: ServerMessages["events"] = ({ events }) => {
 };
 
 /** Offers admins a redaction, and clears the page for every viewer once one has been made. */
-export function Redaction({ runId }: { runId: string }): ReactNode {
+export function Redaction({ run: { id, status } }: { run: Run }): ReactNode {
   const [open, setOpen] = useState(false);
   useEffect(() => {
     socket.on("events", forgetIfRedacted);
     return () => void socket.off("events", forgetIfRedacted);
   }, []);
-  if (!useCan("configure")) return null;
+  if (!useCan("configure") || !hasEnded(status)) return null;
   return (
     <>
       <Button icon={Eraser} className="max-lg:px-2" onClick={() => setOpen(true)}>
         <span className="max-lg:sr-only">Redact</span>
       </Button>
-      {open && <RedactDialog id={runId} onClose={() => setOpen(false)} />}
+      {open && <RedactDialog id={id} onClose={() => setOpen(false)} />}
     </>
   );
 }

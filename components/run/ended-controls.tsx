@@ -4,7 +4,6 @@ import { type ReactNode, useState } from "react";
 import { toast } from "sonner";
 import type { Pattern } from "@/server/contract/run-request";
 import type { Run } from "@/server/contract/runs";
-import { Redaction } from "../audit/redaction";
 import { messageOf } from "../data/errors";
 import { useCan } from "../data/session";
 import { api } from "../data/trpc";
@@ -38,7 +37,6 @@ export function EndedControls({ run: { id, pattern, status } }: { run: Run }): R
   const download = useMutation({ mutationFn: downloadResult, onError: (error) => toast.error(messageOf(error)) });
   return (
     <>
-      <Redaction runId={id} />
       <Button icon={Download} busy={download.isPending} className="max-lg:px-2" onClick={() => download.mutate(id)}>
         <span className="max-lg:sr-only">Download result</span>
       </Button>

@@ -4,6 +4,7 @@ import { SearchX } from "lucide-react";
 import { type ReactNode, useState } from "react";
 import { hasEnded } from "@/server/contract/runs";
 import { idSchema } from "@/server/contract/values";
+import { Redaction } from "../audit/redaction";
 import { statusOf } from "../data/errors";
 import { useUrlState } from "../data/url-state";
 import { ButtonLink } from "../ui/button";
@@ -57,6 +58,7 @@ export function RunScreen({ id }: { id: string }): ReactNode {
               <span className={hasEnded(run.status) ? "flex max-sm:hidden" : "flex"}>
                 <JumpButton openItem={openItem} />
               </span>
+              <Redaction run={run} />
               {hasEnded(run.status) ? (
                 <EndedControls run={run} />
               ) : (
