@@ -1,16 +1,28 @@
 "use client";
 
-import type { ReactNode } from "react";
+import { type ReactNode, useState } from "react";
+import type { Json, JsonObject } from "@/server/contract/values";
 import { asList, asObject, asText } from "../registry/draft";
 import { useDraft } from "../registry/draft-context";
 import { FormSection } from "../registry/form-layout";
 import { EXAMPLE_POLICIES } from "./examples";
 
-/** Offered only until a rule has been written, so that choosing one loses nothing. */
+function isWritten(rule: Json): boolean {
+  return Object.keys(asObject(rule)).some((key) => key !== "decision");
+}
+
+/** An example is added to what has been written, so that choosing one loses nothing. */
 export function ExamplePicker(): ReactNode {
   const { value, change, isNew } = useDraft();
-  const written = [...asList(value.rules), ...asList(value.limits)].flatMap((rule) => Object.keys(asObject(rule)));
-  if (!isNew || written.some((key) => key !== "decision")) return null;
+  const [isOffered, setOffered] = useState(isNew && !asList(value.rules).some(isWritten));
+  if (!isOffered) return null;
+
+  function adopt(example: JsonObject): void {
+    const joined = (list: string): Json[] => [...asList(value[list]).filter(isWritten), ...asList(example[list])];
+    change([], { ...example, ...value, rules: joined("rules"), limits: joined("limits") });
+    setOffered(false);
+  }
+
   return (
     <FormSection title="Start from an example" about="Then put in your own tools, domains and amounts.">
       <div className="grid gap-3 sm:grid-cols-2">
@@ -19,7 +31,7 @@ export function ExamplePicker(): ReactNode {
             key={title}
             type="button"
             className="flex flex-col gap-0.5 rounded-lg border px-3 py-2.5 text-left hover:bg-hover"
-            onClick={() => change([], { ...policy, ...value, rules: policy.rules ?? [], limits: policy.limits ?? [] })}
+            onClick={() => adopt(policy)}
           >
             <span className="font-medium">{title}</span>
             <span className="text-muted">{asText(policy.description)}</span>

@@ -1,6 +1,14 @@
 "use client";
 
-import { type ComponentType, type FormEvent, type ReactNode, useEffect, useRef, useState } from "react";
+import {
+  type ComponentType,
+  type FormEvent,
+  type KeyboardEvent,
+  type ReactNode,
+  useEffect,
+  useRef,
+  useState,
+} from "react";
 import { toast } from "sonner";
 import { WatchbillError } from "@/server/contract/errors";
 import type { Resource } from "@/server/contract/resources";
@@ -50,6 +58,11 @@ export function Editor(props: EditorProps): ReactNode {
   );
 }
 
+/** Enter in a sample's field must not save the draft. */
+function withoutSubmitting(event: KeyboardEvent): void {
+  if (event.key === "Enter" && event.target instanceof HTMLInputElement) event.preventDefault();
+}
+
 type FrameProps = EditorProps & { latest: Subject["base"]; onRestart: (draft: JsonObject) => void };
 
 function Frame({ Form, Trials, latest, onRestart, onSaved, onClose, ...subject }: FrameProps): ReactNode {
@@ -84,60 +97,57 @@ function Frame({ Form, Trials, latest, onRestart, onSaved, onClose, ...subject }
   }
 
   return (
-    <>
-      <form ref={form} onSubmit={submit} className="shrink-0">
-        <PageHeader
-          parent={{ label: title, href }}
-          title={base ? `Edit ${base.name}` : `New ${noun}`}
-          actions={
-            <>
-              <Segmented label="View" options={VIEWS} value={source === null ? "form" : "yaml"} onChange={show} />
-              <Button onClick={() => (editor.dirty ? guard.ask(onClose) : onClose())}>Cancel</Button>
-              <Button type="submit" variant="primary" busy={saving}>
-                Save
-              </Button>
-            </>
-          }
-        >
-          {base && <Badge>{versionLabel(base)}</Badge>}
-        </PageHeader>
-        <PageBody>
-          {overtaken ? (
-            <Conflict base={base} latest={latest} mine={value} onRestart={onRestart} />
-          ) : (
-            <ErrorNotice error={save.error instanceof WatchbillError ? check.error : (save.error ?? check.error)} />
-          )}
-          {source !== null && (
-            <YamlEditor text={source} problems={check.result?.problems} onChange={editor.setSource} />
-          )}
-          {(attempted || source !== null) && <Problems problems={problems} />}
-          <MissingSecrets names={check.result?.missingSecrets} />
-          {source === null && value && (
-            <DraftContext value={{ value, problems, attempted, change: editor.change, isNew: !base }}>
-              <div className="flex flex-col gap-6">
-                <Form />
-              </div>
-            </DraftContext>
-          )}
-        </PageBody>
-        {guard.leave && (
-          <Confirm
-            title="Discard your changes?"
-            description="They have not been saved."
-            action="Discard"
-            onConfirm={async () => guard.leave?.()}
-            onClose={guard.stay}
-          />
+    <form ref={form} onSubmit={submit} className="shrink-0">
+      <PageHeader
+        parent={{ label: title, href }}
+        title={base ? `Edit ${base.name}` : `New ${noun}`}
+        actions={
+          <>
+            <Segmented label="View" options={VIEWS} value={source === null ? "form" : "yaml"} onChange={show} />
+            <Button onClick={() => (editor.dirty ? guard.ask(onClose) : onClose())}>Cancel</Button>
+            <Button type="submit" variant="primary" busy={saving}>
+              Save
+            </Button>
+          </>
+        }
+      >
+        {base && <Badge>{versionLabel(base)}</Badge>}
+      </PageHeader>
+      <PageBody>
+        {overtaken ? (
+          <Conflict base={base} latest={latest} mine={value} onRestart={onRestart} />
+        ) : (
+          <ErrorNotice error={save.error instanceof WatchbillError ? check.error : (save.error ?? check.error)} />
         )}
-      </form>
-      {/* Outside the form, so that Enter in a sample's field does not save. */}
-      {Trials && (
-        <div className="shrink-0 border-t">
-          <PageBody>
+        {source !== null && <YamlEditor text={source} problems={check.result?.problems} onChange={editor.setSource} />}
+        {(attempted || source !== null) && <Problems problems={problems} />}
+        <MissingSecrets names={check.result?.missingSecrets} />
+        {source === null && value && (
+          <DraftContext value={{ value, problems, attempted, change: editor.change, isNew: !base }}>
+            <div className="flex flex-col gap-6">
+              <Form />
+            </div>
+          </DraftContext>
+        )}
+        {Trials && (
+          <fieldset
+            aria-label="Before saving"
+            className="flex min-w-0 flex-col gap-6 border-t pt-6"
+            onKeyDown={withoutSubmitting}
+          >
             <Trials draft={(problems.length === 0 && check.result?.resources[0]) || null} />
-          </PageBody>
-        </div>
+          </fieldset>
+        )}
+      </PageBody>
+      {guard.leave && (
+        <Confirm
+          title="Discard your changes?"
+          description="They have not been saved."
+          action="Discard"
+          onConfirm={async () => guard.leave?.()}
+          onClose={guard.stay}
+        />
       )}
-    </>
+    </form>
   );
 }

@@ -1,8 +1,9 @@
-import { type CelInput, celList, celMap, isCelError, parse, plan } from "@bufbuild/cel";
+import { type CelInput, type CelResult, celList, celMap, isCelError, parse, plan } from "@bufbuild/cel";
 import type { Policy } from "@/server/contract/policy";
 import type { Json, JsonObject } from "@/server/contract/values";
 import { environment } from "./expression/environment";
 import { nameFault } from "./expression/faults";
+import { withPlainVariables } from "./expression/plain-variables";
 import { loadSqlParser } from "./expression/sql";
 
 export type Bindings = Record<string, CelInput>;
@@ -37,8 +38,12 @@ export async function loadFunctionsFor(policies: Iterable<Policy>): Promise<void
   if ([...policies].flatMap(sourcesOf).some((source) => /(?<![\w.])sql\s*\./.test(source))) await loadSqlParser();
 }
 
+function compile(source: string): (bindings: Bindings) => CelResult {
+  return plan(environment, withPlainVariables(parse(source).expr));
+}
+
 export function compileAmount(source: string): Amount {
-  const evaluate = plan(environment, parse(source));
+  const evaluate = compile(source);
   return (bindings) => {
     const result = evaluate(bindings);
     if (isCelError(result)) return { error: result.message };
@@ -48,7 +53,7 @@ export function compileAmount(source: string): Amount {
 }
 
 export function compileCondition(source: string): Condition {
-  const evaluate = plan(environment, parse(source));
+  const evaluate = compile(source);
   return (bindings) => {
     const result = evaluate(bindings);
     if (typeof result === "boolean") return result;

@@ -28,30 +28,32 @@ function source<Row extends Recorded>(
   where: Prisma.Sql,
   select: (rows: Prisma.Sql) => Prisma.Sql,
 ): Source<Row> {
-  const rowsAfter = (id: string): Prisma.Sql =>
-    Prisma.sql`FROM ${Prisma.raw(table)} own WHERE id > ${id}::uuid AND ${inPeriod(period)} AND ${where}`;
+  const from = Prisma.raw(table);
+  const wanted = Prisma.sql`${inPeriod(period)} AND ${where}`;
 
-  async function batchAfter(id: string): Promise<Row[]> {
-    const rows = Prisma.sql`(SELECT * ${rowsAfter(id)} ORDER BY id LIMIT ${Prisma.raw(String(BATCH_ROWS))}) own`;
-    // As one text, because converting each column of each row costs more than judging it.
-    const [batch] = await db().$queryRaw<{ json: string | null }[]>`
-      SELECT json_agg(record ORDER BY id)::text AS json FROM (${select(rows)}) record`;
-    return JSON.parse(batch?.json ?? "[]");
+  async function batchAfter(id: string): Promise<{ lastId: string | null; json: string | null } | undefined> {
+    // Cut by key first and filtered after, or Postgres sorts the whole period for each batch.
+    // It comes as one text, because converting each column of each row costs more than judging it.
+    const [batch] = await db().$queryRaw<{ lastId: string | null; json: string | null }[]>`
+      WITH batch AS (SELECT * FROM ${from} WHERE id > ${id}::uuid ORDER BY id LIMIT ${Prisma.raw(String(BATCH_ROWS))})
+      SELECT (SELECT id FROM batch ORDER BY id DESC LIMIT 1) AS "lastId", json_agg(record ORDER BY id)::text AS json
+      FROM (${select(Prisma.sql`(SELECT * FROM batch own WHERE ${wanted}) own`)}) record`;
+    return batch;
   }
 
   return {
     async count() {
       const [row] = await db().$queryRaw<{ count: number }[]>`
-        SELECT count(*)::int AS count ${rowsAfter(firstIdAt(period.from))}`;
+        SELECT count(*)::int AS count FROM ${from} own WHERE ${wanted}`;
       return row?.count ?? 0;
     },
     async *batches() {
       let next = batchAfter(firstIdAt(period.from));
-      for (let rows = await next, last = rows.at(-1); last; rows = await next, last = rows.at(-1)) {
-        next = batchAfter(last.id);
+      for (let batch = await next; batch?.lastId; batch = await next) {
+        next = batchAfter(batch.lastId);
         // It fails where it is awaited, and must not count as unhandled until then.
         next.catch(() => {});
-        yield rows;
+        yield JSON.parse(batch.json ?? "[]");
       }
     },
   };

@@ -22,13 +22,15 @@ export function compilePattern(source: string): RE2JS {
   return pattern;
 }
 
+/** Up to this length, reading a list again costs less than remembering its items. */
+const SHORT_LIST = 16;
 const joinedItems = new WeakMap<CelList, CelValue[]>();
 
 /** `map` and `filter` add an item at a time, and the library's own `+` nests a level deeper for each. */
 function joinLists(left: CelList, right: CelList): CelList {
   const items = (joinedItems.get(left) ?? [...left]).concat([...right]);
   const joined = celList(items);
-  joinedItems.set(joined, items);
+  if (items.length > SHORT_LIST) joinedItems.set(joined, items);
   return joined;
 }
 

@@ -1,9 +1,8 @@
-import type { parse } from "@bufbuild/cel";
 import { suggestion } from "../input-faults";
 import { compilePattern, environment } from "./environment";
+import type { Expr } from "./plain-variables";
 
-type Expr = ReturnType<typeof parse>["expr"];
-type Call = Extract<NonNullable<Expr>["exprKind"], { case: "callExpr" }>["value"];
+type Call = Extract<Expr["exprKind"], { case: "callExpr" }>["value"];
 
 const FIELDS = new Map([
   ["tool", ["name", "effect"]],
