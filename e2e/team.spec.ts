@@ -50,6 +50,7 @@ test("two people approve one call, with an edit between", async ({ adminPage: pa
   expect(clerk.sent()).toEqual([]);
   await button(page, "Approve").click();
   await expect.poll(clerk.sent).toEqual([{ order: "1042", amount: 4000 }]);
+  await expect(other.getByRole("article")).toContainText(/by Controller.*Controller approved.*Admin approved it/);
   await other.context().close();
 
   await page.goto(`/runs/${runId}`);

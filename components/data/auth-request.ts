@@ -5,7 +5,7 @@ import { UNREACHABLE } from "./errors";
 const refusalSchema = z.object({ message: z.string(), problems: z.array(problemSchema).default([]) });
 
 export async function authRequest(
-  path: "setup" | "sign-in/email" | "sign-out" | "change-password",
+  path: "setup" | "accept-invitation" | "sign-in/email" | "sign-out" | "change-password",
   body: object,
 ): Promise<void> {
   const response = await fetch(`/api/auth/${path}`, {

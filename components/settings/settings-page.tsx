@@ -7,15 +7,25 @@ import { useUrlState } from "../data/url-state";
 import { PageBody, PageHeader } from "../ui/page";
 import { Tabs } from "../ui/tabs";
 import { Account } from "./account";
+import { Invitations } from "./invitations";
 import { SampleTeam } from "./sample-team";
 import { Secrets } from "./secrets";
 import { Tokens } from "./tokens";
 import { Users } from "./users";
 
+function People(): ReactNode {
+  return (
+    <div className="flex flex-col gap-8">
+      <Users />
+      <Invitations />
+    </div>
+  );
+}
+
 const TABS = [
   { value: "tokens", label: "API tokens", needs: "read", Panel: Tokens },
   { value: "secrets", label: "Secrets", needs: "configure", Panel: Secrets },
-  { value: "users", label: "Users", needs: "configure", Panel: Users },
+  { value: "users", label: "Users", needs: "configure", Panel: People },
   { value: "samples", label: "Sample team", needs: "configure", Panel: SampleTeam },
   { value: "account", label: "Account", needs: "read", Panel: Account },
 ] as const;

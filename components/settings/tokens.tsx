@@ -11,22 +11,13 @@ import { everyPage } from "../registry/queries";
 import { Button } from "../ui/button";
 import { Section } from "../ui/card";
 import { Confirm } from "../ui/confirm";
-import { CopyButton } from "../ui/copy";
 import { Field, Input, Select } from "../ui/field";
 import { EmptyState, Notice } from "../ui/states";
 import { Td, Th, Tr } from "../ui/table";
 import { RelativeTime } from "../ui/time";
+import { Copyable } from "./copyable";
 import { ROLE_TERMS, RoleField } from "./roles";
 import { SettingsTable } from "./settings-table";
-
-function Copyable({ label, text }: { label: string; text: string }): ReactNode {
-  return (
-    <figure aria-label={label} className="flex items-center gap-2 rounded-md border bg-surface py-1 pr-1 pl-2.5">
-      <code className="flex-1 break-all text-xs">{text}</code>
-      <CopyButton text={text} label={`Copy the ${label}`} />
-    </figure>
-  );
-}
 
 function NewToken({ created, onDone }: { created: CreatedToken; onDone: () => void }): ReactNode {
   return (

@@ -73,9 +73,9 @@ export function Users(): ReactNode {
   return (
     <Section
       title="Users"
-      description="Nobody can sign up: an admin adds each user."
+      description="Nobody can sign up: an admin invites or adds each user."
       actions={
-        <Button variant="primary" icon={Plus} onClick={() => setAdding(true)}>
+        <Button icon={Plus} onClick={() => setAdding(true)}>
           New user
         </Button>
       }

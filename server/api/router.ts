@@ -7,6 +7,7 @@ import { deliveriesRouter } from "./routers/deliveries";
 import { escalationsRouter } from "./routers/escalations";
 import { grantsRouter } from "./routers/grants";
 import { holdsRouter } from "./routers/holds";
+import { invitationsRouter } from "./routers/invitations";
 import { notifiersRouter } from "./routers/notifiers";
 import { policiesRouter } from "./routers/policies";
 import { resourcesRouter } from "./routers/resources";
@@ -42,6 +43,7 @@ export const appRouter = router({
   samples: samplesRouter,
   tokens: tokensRouter,
   users: usersRouter,
+  invitations: invitationsRouter,
   audit: auditRouter,
 });
 

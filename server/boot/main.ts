@@ -21,4 +21,8 @@ async function loadReader(): Promise<DocumentReader> {
 const verifyExport: VerifyExport = async (lines, noted) =>
   (await import("@/server/rules/audit/verify-export")).verifyExport(lines, noted);
 
-await runProgram({ serve: serveConsole, verifyExport, loadReader });
+async function resetPassword(email: string, password: string): Promise<number> {
+  return (await import("./reset-password")).resetPasswordHere(email, password);
+}
+
+await runProgram({ serve: serveConsole, resetPassword, verifyExport, loadReader });

@@ -1,18 +1,16 @@
-import { join } from "node:path";
 import { createApi } from "@/server/api/create-api";
 import { startEngine, stopEngine } from "@/server/engine/lifecycle";
 import { configureNotifications } from "@/server/engine/notify/receivers";
 import { closeDatabase, openDatabase } from "@/server/store/database";
-import { unlockSecrets, WrongSecretError } from "@/server/store/secrets";
 import type { Config } from "./config";
-import { keptKey, makeDataFolder } from "./data-folder";
+import { makeDataFolder } from "./data-folder";
 import { listen } from "./listener";
 import { applyMigrations } from "./migrations";
 import type { StartPages } from "./pages";
 import { startPrivatePostgres } from "./postgres/private-postgres";
 import { startSamples } from "./samples";
-import { StartError } from "./start-error";
 import { Teardown } from "./teardown";
+import { unlock } from "./unlock";
 
 export type Hooks = {
   startPages: StartPages;
@@ -21,19 +19,6 @@ export type Hooks = {
 };
 
 export type RunningServer = { url: string; publicUrl: string; setupLink: string | null; stop(): Promise<void> };
-
-async function unlock(config: Config): Promise<string> {
-  const file = join(config.dataDir, "secret");
-  const secret = config.secret ?? (await keptKey(file));
-  try {
-    await unlockSecrets(secret);
-    return secret;
-  } catch (error) {
-    if (!(error instanceof WrongSecretError)) throw error;
-    const source = config.secret ? "WATCHBILL_SECRET" : `The key in ${file}`;
-    throw new StartError(`${source} does not match this database; set WATCHBILL_SECRET to the key it was set up with.`);
-  }
-}
 
 async function startPostgres(config: Config, hooks: Hooks, teardown: Teardown): Promise<string> {
   hooks.onProgress(`Starting Postgres in ${config.dataDir}`);

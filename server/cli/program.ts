@@ -3,6 +3,7 @@ import { description, version } from "@/package.json";
 import { DEFAULT_URL } from "./client";
 import { CommandError, EXIT } from "./exit";
 import { examples } from "./options";
+import { addAdmin, type ResetPassword } from "./subcommands/admin";
 import { addApply } from "./subcommands/apply";
 import { addAudit, type VerifyExport } from "./subcommands/audit";
 import { addCapability } from "./subcommands/capability";
@@ -37,11 +38,12 @@ Exit codes:
 /** These are passed in because the command line may import nothing but the contract. */
 type FromServer = {
   serve(options: { json?: boolean }): Promise<void>;
+  resetPassword: ResetPassword;
   loadReader: LoadReader;
   verifyExport: VerifyExport;
 };
 
-function createProgram({ serve, loadReader, verifyExport }: FromServer): Command {
+function createProgram({ serve, resetPassword, loadReader, verifyExport }: FromServer): Command {
   const program = new Command("watchbill")
     .description(description)
     .version(version)
@@ -64,6 +66,7 @@ function createProgram({ serve, loadReader, verifyExport }: FromServer): Command
   addDecide(program);
   addSecret(program);
   addToken(program);
+  addAdmin(program, resetPassword);
   addAudit(program, verifyExport);
   return program;
 }

@@ -6,14 +6,25 @@ import { recordAudit } from "@/server/store/audit/record";
 import type { Tx } from "@/server/store/database";
 import { db } from "@/server/store/database";
 import { inTurn } from "@/server/store/in-turn";
+import { withdrawInvitations } from "@/server/store/invitations";
 import { countAdmins, deleteUser, insertUser, isEmailTaken, readUser, updateRole } from "@/server/store/users";
 
-/** Without an actor, the user has signed themselves up. */
-async function addUser(tx: Tx, user: Omit<NewUser, "password">, passwordHash: string, actor?: Actor): Promise<User> {
-  if (await isEmailTaken(tx, user.email)) {
+export async function refuseTakenEmail(tx: Tx, email: string): Promise<void> {
+  if (await isEmailTaken(tx, email)) {
     const message = "already belongs to a user";
-    throw new WatchbillError("CONFLICT", `${user.email} ${message}.`, [{ path: "email", message }]);
+    throw new WatchbillError("CONFLICT", `${email} ${message}.`, [{ path: "email", message }]);
   }
+}
+
+/** Without an actor, the user has signed themselves up. */
+export async function addUser(
+  tx: Tx,
+  user: Omit<NewUser, "password">,
+  passwordHash: string,
+  actor?: Actor,
+): Promise<User> {
+  await refuseTakenEmail(tx, user.email);
+  await withdrawInvitations(tx, { email: user.email }, actor ?? null);
   const added = await insertUser(tx, user, passwordHash);
   const { id, name, email, role } = added;
   const details = { userId: id, name, role };
@@ -44,7 +55,10 @@ export async function createFirstAdmin({ password, ...user }: Omit<NewUser, "rol
 export function setUserRole(id: string, role: Role, actor: Actor): Promise<User> {
   return inTurn("users", async (tx) => {
     const user = await readUser(tx, id);
-    if (role !== "admin") await refuseLastAdmin(tx, user);
+    if (role !== "admin") {
+      await refuseLastAdmin(tx, user);
+      await withdrawInvitations(tx, { inviterId: id }, actor);
+    }
     const details = { userId: id, from: user.role, to: role };
     if (role !== user.role) await recordAudit(tx, { action: "user.role_changed", actor, subject: user.email, details });
     return updateRole(tx, id, role);
@@ -55,6 +69,7 @@ export function removeUser(id: string, actor: Actor): Promise<void> {
   return inTurn("users", async (tx) => {
     const user = await readUser(tx, id);
     await refuseLastAdmin(tx, user);
+    await withdrawInvitations(tx, { inviterId: id }, actor);
     await deleteUser(tx, id);
     const details = { userId: id, name: user.name, role: user.role };
     await recordAudit(tx, { action: "user.removed", actor, subject: user.email, details });

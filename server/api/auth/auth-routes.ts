@@ -1,8 +1,10 @@
 import type { IncomingMessage, ServerResponse } from "node:http";
 import { isAPIError } from "better-auth/api";
+import { acceptInvitation } from "@/server/commands/manage-invitations";
 import { createFirstAdmin, notePasswordChange } from "@/server/commands/manage-users";
 import { changePasswordSchema, setupSchema, signInSchema } from "@/server/contract/accounts";
 import { badInput, WatchbillError } from "@/server/contract/errors";
+import { acceptanceSchema } from "@/server/contract/invitations";
 import { parseInput } from "@/server/rules/input-faults";
 import type { Auth } from "@/server/store/auth";
 import { noSuchRoute, readJson, sendJson } from "../http/messages";
@@ -41,6 +43,12 @@ const setUp: Route = async ({ auth, secret }, body) => {
   return startSession(auth, user.email, user.password);
 };
 
+const join: Route = async ({ auth }, body) => {
+  const acceptance = parseInput(acceptanceSchema, body);
+  const { email } = await acceptInvitation(acceptance);
+  return startSession(auth, email, acceptance.password);
+};
+
 const signIn: Route = ({ auth, req, res }, body) => {
   const { email, password } = parseInput(signInSchema, body);
   return throttled(req, res, email, () => startSession(auth, email, password));
@@ -68,6 +76,7 @@ const changePassword: Route = async ({ auth, req, res }, body) => {
 
 const ROUTES = new Map([
   ["/api/auth/setup", setUp],
+  ["/api/auth/accept-invitation", join],
   ["/api/auth/sign-in/email", signIn],
   ["/api/auth/sign-out", signOut],
   ["/api/auth/change-password", changePassword],

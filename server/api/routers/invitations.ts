@@ -1,0 +1,46 @@
+import { z } from "zod";
+import { invite, readInvitation, revokeInvitation } from "@/server/commands/manage-invitations";
+import {
+  createdInvitationSchema,
+  invitationSchema,
+  invitationTokenSchema,
+  newInvitationSchema,
+} from "@/server/contract/invitations";
+import { idSchema, pageRequestSchema, pageSchema } from "@/server/contract/values";
+import { listInvitations } from "@/server/store/invitations";
+import { pageOf } from "../page-of";
+import { DONE, doneSchema, procedure, publicProcedure, router } from "../trpc";
+
+export const invitationsRouter = router({
+  list: procedure({
+    permission: "configure",
+    route: "GET /invitations",
+    summary: "List the invitations that have not been accepted",
+    input: pageRequestSchema,
+    output: pageSchema(invitationSchema),
+  }).query(async ({ input }) => pageOf(await listInvitations(), input)),
+
+  create: procedure({
+    permission: "configure",
+    route: "POST /invitations",
+    summary: "Invite someone, in place of any earlier invitation to that address",
+    input: newInvitationSchema,
+    output: createdInvitationSchema,
+  }).mutation(({ input, ctx }) => invite(input, ctx.caller.actor, String(ctx.auth.options.baseURL))),
+
+  revoke: procedure({
+    permission: "configure",
+    route: "DELETE /invitations/{id}",
+    summary: "Revoke an invitation",
+    input: z.strictObject({ id: idSchema }),
+    output: doneSchema,
+  }).mutation(({ input, ctx }) => revokeInvitation(input.id, ctx.caller.actor).then(() => DONE)),
+
+  // A POST, so that the token is never part of an address.
+  preview: publicProcedure({
+    route: "POST /invitations/preview",
+    summary: "Read an invitation by its token, without using it",
+    input: invitationTokenSchema,
+    output: invitationSchema,
+  }).mutation(({ input }) => readInvitation(input.token)),
+});

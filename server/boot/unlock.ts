@@ -1,0 +1,18 @@
+import { join } from "node:path";
+import { unlockSecrets, WrongSecretError } from "@/server/store/secrets";
+import type { Config } from "./config";
+import { keptKey } from "./data-folder";
+import { StartError } from "./start-error";
+
+export async function unlock(config: Config): Promise<string> {
+  const file = join(config.dataDir, "secret");
+  const secret = config.secret ?? (await keptKey(file));
+  try {
+    await unlockSecrets(secret);
+    return secret;
+  } catch (error) {
+    if (!(error instanceof WrongSecretError)) throw error;
+    const source = config.secret ? "WATCHBILL_SECRET" : `The key in ${file}`;
+    throw new StartError(`${source} does not match this database; set WATCHBILL_SECRET to the key it was set up with.`);
+  }
+}

@@ -1,0 +1,54 @@
+import { createHash } from "node:crypto";
+import { type Actor, actorSchema, roleSchema } from "@/server/contract/access";
+import type { Invitation } from "@/server/contract/invitations";
+import { recordAudit } from "./audit/record";
+import { db, type Tx } from "./database";
+import type { Invitation as InvitationRow } from "./generated/client";
+
+/** A token is 256 random bits, so a fast hash is enough. */
+function hashOf(token: string): string {
+  return createHash("sha256").update(token).digest("hex");
+}
+
+function toInvitation({ id, email, role, invitedBy, createdAt, expiresAt }: InvitationRow): Invitation {
+  return {
+    id,
+    email,
+    role: roleSchema.parse(role),
+    invitedBy: actorSchema.parse(invitedBy),
+    createdAt: createdAt.toISOString(),
+    expiresAt: expiresAt.toISOString(),
+  };
+}
+
+export async function listInvitations(): Promise<Invitation[]> {
+  return (await db().invitation.findMany({ orderBy: { id: "asc" } })).map(toInvitation);
+}
+
+export async function findInvitation(token: string, tx: Tx = db()): Promise<Invitation | null> {
+  const row = await tx.invitation.findUnique({ where: { tokenHash: hashOf(token) } });
+  return row && toInvitation(row);
+}
+
+export async function insertInvitation(tx: Tx, invitation: Invitation, token: string): Promise<void> {
+  await tx.invitation.create({ data: { ...invitation, tokenHash: hashOf(token) } });
+}
+
+type InvitationsOf = { id: string } | { email: string } | { inviterId: string };
+
+/** Returns those that it deleted. */
+export async function deleteInvitations(tx: Tx, of: InvitationsOf): Promise<Invitation[]> {
+  const where = "inviterId" in of ? { invitedBy: { path: ["id"], equals: of.inviterId } } : of;
+  const rows = await tx.invitation.findMany({ where });
+  await tx.invitation.deleteMany({ where });
+  return rows.map(toInvitation);
+}
+
+/** Returns how many there were. */
+export async function withdrawInvitations(tx: Tx, of: InvitationsOf, actor: Actor | null): Promise<number> {
+  const withdrawn = await deleteInvitations(tx, of);
+  for (const { email, role } of withdrawn) {
+    await recordAudit(tx, { action: "invitation.revoked", actor, subject: email, details: { role } });
+  }
+  return withdrawn.length;
+}
