@@ -1,6 +1,7 @@
 import type { Limit, Policy, RuleMatch } from "@/server/contract/policy";
 import type { Versioned } from "@/server/contract/resources";
 import { type Amount, compileAmount } from "./expression";
+import { decimalSum } from "./expression/decimals";
 import { bindingsFor, enabledIn, type Facts, matchOf, type Policies, toolMatcher } from "./policy";
 
 /** What a call asks of one limit. With an `error` it asks for nothing, and a person must look. */
@@ -24,11 +25,11 @@ export function claimsOf(policies: Policies, facts: Facts): Claim[] {
       .filter((limit) => compiled(limit).covers(facts.tool?.name))
       .map((limit) => {
         const amount = compiled(limit).amountOf(bindingsFor(facts));
-        const claim = { policy, limit, scope: scopes[limit.per] };
+        const scope = scopes[limit.per];
         // A negative amount counts as nothing, or it would make room.
         return typeof amount === "number"
-          ? { ...claim, amount: Math.max(0, amount), error: null }
-          : { ...claim, amount: 0, error: amount.error };
+          ? { policy, limit, scope, amount: Math.max(0, amount), error: null }
+          : { policy, limit, scope, amount: 0, error: amount.error };
       }),
   );
 }
@@ -44,8 +45,7 @@ export function overrunOf({ policy, limit, amount, error }: Claim, used: number)
       when,
       reason: `Limit "${limit.name}" could not be evaluated: ${error}`,
     });
-  // To 15 digits, so that 0.1 + 0.2 fits under 0.3.
-  const total = Number((used + amount).toPrecision(15));
+  const total = decimalSum(used, amount);
   if (amount === 0 || total <= limit.max) return null;
   const window = limit.windowSeconds ? ` over ${limit.windowSeconds} s` : "";
   const figures = `This brings ${SCOPE_WORDS[limit.per]}${window} to ${total}${limit.sum ? "" : " calls"}, above the limit of ${limit.max}`;

@@ -16,12 +16,16 @@ function divisor(value: number): number {
   return value;
 }
 
-export function add(left: number, right: number): number {
-  const sum = finite(left + right);
-  if (Number.isInteger(sum)) return sum;
+export function decimalSum(left: number, right: number): number {
+  const sum = left + right;
+  if (Number.isInteger(sum) || !Number.isFinite(sum)) return sum;
   // The noise is as large as the operands' last digit, however small the result: 100.1 - 100.
   const wholeDigits = Math.ceil(Math.log10(Math.max(Math.abs(left), Math.abs(right), Math.abs(sum))));
   return Number(sum.toFixed(Math.min(100, Math.max(0, DIGITS - wholeDigits))));
+}
+
+export function add(left: number, right: number): number {
+  return finite(decimalSum(left, right));
 }
 
 export function subtract(left: number, right: number): number {
