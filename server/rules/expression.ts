@@ -1,9 +1,8 @@
-import { type CelInput, type CelResult, celList, celMap, isCelError, parse, plan } from "@bufbuild/cel";
+import { type CelInput, celList, celMap, isCelError, parse, plan } from "@bufbuild/cel";
 import type { Policy } from "@/server/contract/policy";
 import type { Json, JsonObject } from "@/server/contract/values";
 import { environment } from "./expression/environment";
 import { nameFault } from "./expression/faults";
-import { withPlainVariables } from "./expression/plain-variables";
 import { loadSqlParser } from "./expression/sql";
 
 export type Bindings = Record<string, CelInput>;
@@ -24,7 +23,8 @@ function toInput(value: Json): CelInput {
 }
 
 export function bind(facts: JsonObject): Bindings {
-  const bindings: Bindings = {};
+  // The library asks for "args.amount" before "args", and such a miss is quicker without a prototype.
+  const bindings: Bindings = Object.create(null);
   for (const name of Object.keys(facts)) bindings[name] = toInput(facts[name] ?? null);
   return bindings;
 }
@@ -38,12 +38,8 @@ export async function loadFunctionsFor(policies: Iterable<Policy>): Promise<void
   if ([...policies].flatMap(sourcesOf).some((source) => /(?<![\w.])sql\s*\./.test(source))) await loadSqlParser();
 }
 
-function compile(source: string): (bindings: Bindings) => CelResult {
-  return plan(environment, withPlainVariables(parse(source).expr));
-}
-
 export function compileAmount(source: string): Amount {
-  const evaluate = compile(source);
+  const evaluate = plan(environment, parse(source));
   return (bindings) => {
     const result = evaluate(bindings);
     if (isCelError(result)) return { error: result.message };
@@ -53,7 +49,7 @@ export function compileAmount(source: string): Amount {
 }
 
 export function compileCondition(source: string): Condition {
-  const evaluate = compile(source);
+  const evaluate = plan(environment, parse(source));
   return (bindings) => {
     const result = evaluate(bindings);
     if (typeof result === "boolean") return result;

@@ -1,6 +1,6 @@
 import type { Limit, Policy, Rule } from "@/server/contract/policy";
 import type { CheckedRule, Trial } from "@/server/contract/policy-trial";
-import { add } from "./expression/decimals";
+import { decimalSum } from "./expression/decimals";
 import { type Claim, claimsOf, overrunOf } from "./limits";
 import { applyPolicy, type Facts, type Policies, toolMatcher } from "./policy";
 
@@ -19,7 +19,9 @@ function withEarlierCalls(policies: Policies, facts: Facts, effectOf: EffectOf, 
   );
   return standings.map(({ claim, used }) => ({
     claim,
-    used: earlier.filter(({ limit }) => limit === claim.limit).reduce((sum, { amount }) => add(sum, amount), used),
+    used: earlier
+      .filter(({ limit }) => limit === claim.limit)
+      .reduce((sum, { amount }) => decimalSum(sum, amount), used),
   }));
 }
 
@@ -43,7 +45,7 @@ export function explainVerdict(
     );
     const match = own.find((each) => each === decisive) ?? own[0];
     const standing = standings.find(({ claim }) => claim.limit === source);
-    const room = standing && `${add(standing.used, standing.claim.amount)} of ${standing.claim.limit.max}`;
+    const room = standing && `${decimalSum(standing.used, standing.claim.amount)} of ${standing.claim.limit.max}`;
     const applies = policy.enabled && toolMatcher(source.tool)(facts.tool?.name);
     const unmatched = applies ? "not_matched" : "not_applicable";
     return {

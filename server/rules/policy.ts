@@ -68,24 +68,27 @@ export function enabledIn({ policies }: Policies): Versioned<Policy>[] {
 export function matchOf(
   policy: Versioned<Policy>,
   source: Rule | Limit,
-  found: Pick<RuleMatch, "kind" | "when" | "reason">,
+  { kind, when, reason }: Pick<RuleMatch, "kind" | "when" | "reason">,
 ): RuleMatch {
   const { name: rule, approvers = null, minApprovals = 1, excludeLauncher = false } = source;
   return {
     policy: policy.name,
     policyVersion: policy.version,
     rule,
-    ...found,
+    kind,
+    when,
+    reason,
     // The gate fails closed: whatever a rule that cannot be evaluated meant to do, a person looks.
-    decision: found.kind === "error" ? "escalate" : source.decision,
+    decision: kind === "error" ? "escalate" : source.decision,
     shadow: policy.mode === "shadow",
     expiresInSeconds: source.expiresInSeconds ?? null,
     terms: approvers || minApprovals > 1 || excludeLauncher ? { rule, approvers, minApprovals, excludeLauncher } : null,
   };
 }
 
-function bindAs(agent: AgentFacts, { above, ...facts }: Facts): Bindings {
-  return bind({ ...facts, agent, chain: [...above, facts.agent].map(({ name }) => name) });
+function bindAs(agent: AgentFacts, { args, tool, agent: acting, above, run }: Facts): Bindings {
+  const chain = [...above, acting].map(({ name }) => name);
+  return bind(tool ? { args, tool, agent, chain, run } : { args, agent, chain, run });
 }
 
 /** The rules and each of the limits ask about the same call, one after another. */
@@ -140,8 +143,8 @@ export function applyPolicy(policies: Policies, facts: Facts, overruns: RuleMatc
   for (const next of matches) {
     if (!next.shadow && (!match || VERDICTS.indexOf(next.decision) > VERDICTS.indexOf(match.decision))) match = next;
   }
-  const decided = match ? { verdict: match.decision, reason: match.reason } : defaultFor(facts.tool);
-  return { ...decided, match, matches, revision: policies.revision };
+  const { verdict, reason } = match ? { verdict: match.decision, reason: match.reason } : defaultFor(facts.tool);
+  return { verdict, reason, match, matches, revision: policies.revision };
 }
 
 /** The rules and limits that ask for a person. */

@@ -65,7 +65,7 @@ export class CallReplay {
       calls.push({ tool, args: call.editedArgs ?? args, status });
       if (calls.length > LIMITS.earlierCalls) calls.shift();
     }
-    return change ? [{ ...change, subject: "call", summary: `${tool} ${JSON.stringify(args)}` }] : [];
+    return change ? [{ subject: "call", summary: `${tool} ${JSON.stringify(args)}`, ...change }] : [];
   }
 
   private earlierCallsOf({ runId, runEndedAt, at }: RecordedCall): EarlierCall[] {

@@ -1,5 +1,5 @@
 import type { Limit } from "@/server/contract/policy";
-import { add, subtract } from "../expression/decimals";
+import { decimalSum } from "../expression/decimals";
 import type { Claim } from "../limits";
 
 type Account = { total: number; uses: { at: number; amount: number }[]; expired: number };
@@ -12,7 +12,7 @@ export class Ledger {
     const account = this.accountOf(claim);
     const since = at - (claim.limit.windowSeconds ?? Infinity) * 1000;
     for (let use = account.uses[account.expired]; use && use.at <= since; use = account.uses[++account.expired]) {
-      account.total = subtract(account.total, use.amount);
+      account.total = decimalSum(account.total, -use.amount);
     }
     if (account.expired > account.uses.length / 2) {
       account.uses = account.uses.slice(account.expired);
@@ -23,7 +23,7 @@ export class Ledger {
 
   take(claim: Claim, at: number): void {
     const account = this.accountOf(claim);
-    account.total = add(account.total, claim.amount);
+    account.total = decimalSum(account.total, claim.amount);
     if (claim.limit.windowSeconds) account.uses.push({ at, amount: claim.amount });
   }
 
@@ -32,9 +32,10 @@ export class Ledger {
   }
 
   private accountOf({ limit, scope }: Claim): Account {
-    const byScope = this.accounts.get(limit) ?? new Map<string, Account>();
-    const account = byScope.get(scope) ?? { total: 0, uses: [], expired: 0 };
-    this.accounts.set(limit, byScope.set(scope, account));
+    const known = this.accounts.get(limit)?.get(scope);
+    if (known) return known;
+    const account: Account = { total: 0, uses: [], expired: 0 };
+    this.accounts.set(limit, (this.accounts.get(limit) ?? new Map<string, Account>()).set(scope, account));
     return account;
   }
 }

@@ -20,9 +20,17 @@ function readHeader(header: string): string[] | null {
   return mailboxes.map(({ address }) => address.toLowerCase());
 }
 
+/** Several rules usually ask about the same call. */
+let latest: { header: string; addresses: string[] | null } | undefined;
+
+function recall(header: string): string[] | null {
+  if (latest?.header !== header) latest = { header, addresses: readHeader(header) };
+  return latest.addresses;
+}
+
 /** The recipients in some address headers, in lower case, or null when one of them is unclear. */
 export function readRecipients(headers: string[]): string[] | null {
-  const lists = headers.map(readHeader);
+  const lists = headers.map(recall);
   return lists.every((list) => list !== null) ? lists.flat() : null;
 }
 

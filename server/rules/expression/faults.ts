@@ -1,7 +1,8 @@
+import type { parse } from "@bufbuild/cel";
 import { suggestion } from "../input-faults";
 import { compilePattern, environment } from "./environment";
-import type { Expr } from "./plain-variables";
 
+type Expr = NonNullable<ReturnType<typeof parse>["expr"]>;
 type Call = Extract<Expr["exprKind"], { case: "callExpr" }>["value"];
 
 const FIELDS = new Map([
