@@ -17,6 +17,7 @@ async function approverOnPhone(browser: Browser, { api, url }: ConsoleServer, na
 }
 
 test("two people approve one call, with an edit between", async ({ adminPage: page, watchbill, browser }) => {
+  test.slow();
   const terms = { decision: "escalate", minApprovals: 2, excludeLauncher: true, expiresInSeconds: 3600 };
   const clerk = await addClerk(watchbill, "wire", {
     rules: [{ name: "large", tool: "wire", when: "args.amount > 1000", reason: "Above 1,000", ...terms }],

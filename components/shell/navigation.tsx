@@ -13,7 +13,7 @@ import { trpc } from "../data/trpc";
 import { PLACE_GROUPS, type Place } from "./places";
 
 const ENTRY =
-  "relative flex shrink-0 items-center rounded-md font-medium text-muted hover:text-ink aria-[current]:text-ink max-md:h-13 max-md:flex-1 max-md:flex-col max-md:justify-center max-md:text-[11px] max-md:aria-[current]:bg-line/70 md:h-8 md:gap-2.5 md:px-2 md:aria-[current]:bg-line/80 md:hover:bg-line/50";
+  "relative flex shrink-0 items-center rounded-md font-medium text-muted -outline-offset-2 hover:text-ink aria-[current]:text-ink max-md:h-13 max-md:flex-1 max-md:flex-col max-md:justify-center max-md:text-[11px] max-md:aria-[current]:bg-line/70 md:h-8 md:gap-2.5 md:px-2 md:aria-[current]:bg-line/80 md:hover:bg-line/50";
 
 function InboxCount(): ReactNode {
   const open = useQuery(trpc.escalations.count.queryOptions()).data?.open;
