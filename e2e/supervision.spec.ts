@@ -102,7 +102,7 @@ test("the clocks run in silence and stop in a pause, and steering is read on res
   await expect.poll(() => secondsOn(page, "Idle time")).toBeGreaterThan(1);
   expect(await secondsOn(page, "Working time")).toBeGreaterThan(1);
 
-  await page.getByRole("button", { name: "Pause" }).click();
+  await page.getByRole("button", { name: "Pause", exact: true }).click();
   await expect(status(page)).toHaveText("Paused");
   await expect(page.getByText("The reply was cut short")).toBeVisible();
   const stopped = await secondsOn(page, "Working time");
