@@ -29,6 +29,8 @@ export const LIMITS = {
   debateRounds: 10,
   itemsPerRun: 50_000,
   concurrency: 256,
+  /** A step's task, or one of its arguments, with the variables filled in. */
+  promptChars: 4_000_000,
   /** All the prompts of a map stage, together. */
   mapChars: 64_000_000,
   blackboardKeys: 50_000,

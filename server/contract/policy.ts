@@ -96,8 +96,8 @@ export const judgementSchema = z.object({
   matches: z.array(ruleMatchSchema),
   /** The registry revision whose policies were read. */
   revision: z.number(),
-  /** The agent's trust is too low for it to act alone. */
-  distrusted: z.boolean().optional(),
+  /** Why it needs a person whatever the rules say, such as the agent's low trust. */
+  caution: z.string().optional(),
   /** The standing grant that answered an `escalate`. */
   grant: z.object({ id: z.string(), by: actorSchema }).optional(),
 });

@@ -12,3 +12,11 @@ export function deadlineOf(judgement: Judgement): number | null {
   const deadlines = escalating(judgement).flatMap(({ expiresInSeconds }) => expiresInSeconds ?? []);
   return deadlines.length > 0 ? Math.min(...deadlines) : null;
 }
+
+/** The deciding rule's reason, and any limit, fault or caution besides, which an approver must not miss. */
+export function reasonsOf(judgement: Judgement): string {
+  const others = escalating(judgement).filter(({ kind }) => kind !== "rule");
+  return [...new Set([judgement.reason, ...others.map(({ reason }) => reason), judgement.caution ?? []].flat())].join(
+    ". ",
+  );
+}

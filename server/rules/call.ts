@@ -31,7 +31,8 @@ export function isInFlight({ status, attempts }: CallRecord): boolean {
 
 /** It was sent without an answer at least once, and nothing since has shown whether that took effect. */
 export function mayHaveHappened(call: CallRecord): boolean {
-  return isInFlight(call) || (call.status === "failed" && call.attempts > 1);
+  const { status, attempts } = call;
+  return isInFlight(call) || (status === "failed" && attempts > 1) || (status === "expired" && attempts > 0);
 }
 
 /** What the agent is told of a call that has ended. */

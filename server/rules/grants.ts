@@ -8,7 +8,7 @@ import { escalating } from "./policy";
  * stand in for a limit, a rule that failed, low trust, or a rule that wants a second person.
  */
 export function grantableRules(judgement: Judgement | null): string[] | null {
-  if (judgement?.verdict !== "escalate" || judgement.distrusted) return null;
+  if (judgement?.verdict !== "escalate" || judgement.caution) return null;
   const matches = escalating(judgement);
   const needsMore = matches.some(
     ({ kind, terms }) => kind !== "rule" || (terms && (terms.minApprovals > 1 || terms.excludeLauncher)),
@@ -19,10 +19,25 @@ export function grantableRules(judgement: Judgement | null): string[] | null {
     : ["(no rule)"];
 }
 
+function isWithin(given: number, approved: number): boolean {
+  return given >= Math.min(0, approved) && given <= Math.max(0, approved);
+}
+
+/** What may vary keeps its shape, and no number in it grows. */
 function fits(approved: Json | undefined, given: Json | undefined, mayVary: boolean): boolean {
   if (!mayVary) return canonicalJson(approved) === canonicalJson(given);
-  if (typeof approved !== "number") return true;
-  return typeof given === "number" && given >= Math.min(0, approved) && given <= Math.max(0, approved);
+  if (typeof approved === "number") return typeof given === "number" && isWithin(given, approved);
+  if (typeof approved === "string") {
+    // Some tools take amounts as text.
+    return (
+      typeof given === "string" && (!/^-?\d+(\.\d+)?$/.test(approved) || isWithin(Number(given), Number(approved)))
+    );
+  }
+  if (typeof approved !== "object" || approved === null)
+    return typeof approved === "boolean" ? typeof given === "boolean" : given === approved;
+  if (typeof given !== "object" || given === null || Array.isArray(given) !== Array.isArray(approved)) return false;
+  const keys = new Set([...Object.keys(approved), ...Object.keys(given)]);
+  return [...keys].every((key) => fits(Reflect.get(approved, key), Reflect.get(given, key), true));
 }
 
 export function grantCovers(grant: Pick<Grant, "args" | "vary" | "rules">, args: JsonObject, rules: string[]): boolean {

@@ -48,3 +48,7 @@ export async function callsBefore(tx: Tx, runId: string, beforeId: string | unde
   });
   return calls.reverse() as EarlierCall[];
 }
+
+export async function escalatedCalls(tx: Tx, runId: string): Promise<CallRow[]> {
+  return (await tx.call.findMany({ where: { runId, escalated: true } })) as CallRow[];
+}

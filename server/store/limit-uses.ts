@@ -16,7 +16,7 @@ export async function amountUsed(tx: Tx, callId: string, { policy, limit, scope,
     WITH mine AS (
       SELECT place FROM limit_use
       WHERE "callId" = ${callId}::uuid AND policy = ${policy.name} AND "limit" = ${limit.name} AND amount >= ${amount}::float8)
-    SELECT coalesce(sum(amount::numeric), 0)::float8 AS used FROM limit_use
+    SELECT least(coalesce(sum(amount::numeric), 0), 1e308)::float8 AS used FROM limit_use
     WHERE policy = ${policy.name} AND "limit" = ${limit.name} AND scope = ${scope} AND "callId" <> ${callId}::uuid
       AND ("sentAt" > ${since} OR ("sentAt" IS NULL AND coalesce(place < (SELECT place FROM mine), true)))`;
   return row?.used ?? 0;

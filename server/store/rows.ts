@@ -63,7 +63,7 @@ export type CallRow = Narrow<
     proposedArgs: JsonObject | null;
     args: JsonObject | null;
     judgement: Judgement | null;
-    approvers: Actor[];
+    approvers: (Actor & { email: string })[];
     facts: (Pick<Facts, "agent" | "above"> & Pick<Facts["run"], "tokens" | "usd">) | null;
   }
 >;

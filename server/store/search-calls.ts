@@ -44,6 +44,7 @@ export async function searchCalls(search: CallSearch): Promise<Page<SentCall>> {
     WHERE ${Prisma.join(conditions, " AND ")} ORDER BY c."sentAt" DESC, c.id DESC LIMIT ${limit + 1}`;
   const calls = rows.map(({ proposedArgs, sentAt, result, ...row }) => ({
     ...row,
+    approvers: row.approvers.map(({ id, name }) => ({ id, name })),
     edited: !sameArgs(proposedArgs, row.args),
     sentAt: sentAt.toISOString(),
     result: result && excerpt(result, RESULT_CHARS),

@@ -21,7 +21,11 @@ export async function updateStep(tx: Tx, step: StepRow, patch: Partial<StepRow>)
 
 export async function loadStages(tx: Tx, runId: string): Promise<EndedStep[][]> {
   const steps = await tx.$queryRaw<(EndedStep & { stage: number })[]>`
-    SELECT stage, "rootId", role, name, agent, trust, status, "doneBy", output, failure FROM step
+    SELECT stage, "rootId", role, name, agent, trust, status, "doneBy", output, failure,
+      CASE WHEN role = 'action' AND status <> 'succeeded' THEN EXISTS (
+        SELECT FROM call WHERE call."runId" = step."runId" AND "rootStepId" = "rootId" AND effect <> 'read'
+          AND attempts > 0 AND call.status NOT IN ('failed', 'rejected')) ELSE false END AS "hadEffects"
+    FROM step
     WHERE "runId" = ${runId}::uuid AND stage >= 0 ORDER BY stage, position`;
   const stages: EndedStep[][] = [];
   for (const step of steps) {

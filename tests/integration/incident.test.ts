@@ -1,5 +1,5 @@
 import { expect, test } from "vitest";
-import { replies, useStage } from "../support/stage";
+import { latch, replies, useStage } from "../support/stage";
 
 const stage = useStage();
 
@@ -91,4 +91,44 @@ test("sent calls can be found by tool, agent and an argument's value, page by pa
   expect(await amounts({ value: "amount" })).toEqual([]);
   expect(await amounts({ tool: held })).toEqual([]);
   expect(await amounts({ cursor: (await search({ limit: 2 })).nextCursor })).toEqual([80]);
+});
+
+test("work that a quarantined agent handed on has no effects without a person", async () => {
+  const quarantined = latch();
+  const tool = await stage.allowedTool("pay");
+  const { capability, agents } = await stage.team([() => quarantined.opened.then(() => ({ calls: [{ tool }] }))], {
+    tools: [tool],
+  });
+  const lead = await stage.agent(replies({ calls: [{ tool: "delegate", args: { capability, task: "Pay" } }] }), {
+    delegatesTo: [capability],
+  });
+  const id = await stage.start({ agent: lead });
+  await stage.until(() => stage.model.requests(agents[0])).toHaveLength(1);
+  await place({ scope: "agent", name: lead });
+  quarantined.open();
+  expect(await stage.openItems(id)).toMatchObject([
+    { kind: "approval", reason: expect.stringContaining("quarantined") },
+  ]);
+});
+
+test("a call that may have happened is not dropped when its tool is disabled before it is sent again", async () => {
+  const disabled = latch();
+  const tool = await stage.allowedTool("put", { effect: "idempotent" }, () =>
+    disabled.opened.then(() => ({ status: 500 })),
+  );
+  const id = await stage.start({ agent: await stage.agent(replies({ calls: [{ tool }] }), { tools: [tool] }) });
+  await stage.until(() => stage.sent(tool)).toHaveLength(1);
+  await place({ scope: "tool", name: tool });
+  disabled.open();
+  expect(await stage.openItems(id)).toMatchObject([{ kind: "unknown_outcome", attempts: 1 }]);
+});
+
+test("an output approved during a pause is delivered only on resume", async () => {
+  const id = await stage.start({ agent: await stage.agent(() => "Draft"), review: "always" });
+  const [item] = await stage.openItems(id);
+  await stage.signal(id, { type: "pause" });
+  await stage.decide(item, { decision: "approve", output: "Final" });
+  expect((await stage.run(id)).status).toBe("paused");
+  await stage.signal(id, { type: "resume" });
+  expect((await stage.reaches(id, "succeeded")).output).toBe("Final");
 });

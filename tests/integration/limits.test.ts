@@ -173,3 +173,9 @@ test.each([
   });
   expect([status, body.message]).toEqual([400, expect.stringContaining(path)]);
 });
+
+test("amounts too large to add up do not break the limit for others", async () => {
+  const { start } = await limited({ per: "all" });
+  await stage.openItems(await start([1e308, 1e308]), 2);
+  expect(await stage.openItems(await start([5]))).toMatchObject([{ kind: "approval" }]);
+});

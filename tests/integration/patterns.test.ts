@@ -311,3 +311,20 @@ test("a faulty request is refused by field, with the nearest match, before anyth
   }
   expect((await stage.server.api.get("/runs?search=Faulty")).items).toEqual([]);
 });
+
+test("a template that would expand without bound fails its run by name", async () => {
+  const steps = [{ agent: await says("A"), task: "{{task}}".repeat(3000) }];
+  expect((await finish({ pattern: "pipeline", task: "x".repeat(200_000), steps }, "failed")).failure.reason).toBe(
+    "template_error",
+  );
+});
+
+test("a classifier that the budget has no room for is not asked", async () => {
+  const [classifier, agent] = [
+    await says("{}"),
+    await stage.agent(() => "ok", { generalist: true, blackboard: false }),
+  ];
+  const request = { pattern: "map_reduce", items: [1, 2, 3], map: {}, reduce: { agent }, budget: { tokens: 300 } };
+  const { id } = await finish({ ...request, thresholds: await stage.thresholds({ classifier }) });
+  expect([stage.model.requests(classifier), await stage.logged(id, "routing.classified")]).toEqual([[], []]);
+});

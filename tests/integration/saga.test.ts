@@ -1,5 +1,5 @@
 import { expect, test } from "vitest";
-import { latch, useStage } from "../support/stage";
+import { latch, replies, useStage } from "../support/stage";
 
 const stage = useStage();
 
@@ -137,4 +137,58 @@ test("agents can act and compensate, even when the budget is what ran out", asyn
   const run = await stage.reaches(await stage.start({ pattern: "saga", steps, budget: { tokens: 510 } }), "failed");
   expect([run.failure.reason, run.result.compensated]).toEqual(["budget_exceeded", ["a"]]);
   expect(stage.model.requests(undoer)[0].lastText).toContain("Booked seat 4");
+});
+
+test("a later call that still holds a value which a person edited away waits for a person too", async () => {
+  const [charge, email, refund] = [
+    await stage.tool("charge"),
+    await stage.allowedTool("email"),
+    await stage.allowedTool("refund"),
+  ];
+  const steps = [
+    {
+      name: "charge",
+      action: { tool: charge, args: { amount: 5000 } },
+      compensation: { tool: refund, args: { amount: 5000 } },
+    },
+    { name: "email", action: { tool: email, args: { text: "We charged you 5000." } } },
+  ];
+  const id = await stage.start({ pattern: "saga", steps });
+  for (const decision of [{ args: { amount: 800 } }, { decision: "reject" }, { args: { amount: 800 } }]) {
+    await stage.decide((await stage.openItems(id))[0], { decision: "approve", ...decision });
+  }
+  await stage.reaches(id, "failed");
+  expect([stage.sent(email), stage.sent(refund)]).toEqual([[], [{ amount: 800 }]]);
+});
+
+test("a long id reaches its compensation exactly, and a result that cannot be stored goes to a person", async () => {
+  const exact = await booking({ a: () => ({ body: '{"id":9007199254740993}' }), b: refuses });
+  await stage.reaches(exact.id, "failed");
+  expect(stage.sent(exact.tool).at(-1).id).toBe("9007199254740993");
+
+  const broken = await booking({ a: () => ({ body: '{"id":{"note":"\\ud83d"}}' }), b: refuses });
+  expect(await stage.openItems(broken.id)).toMatchObject([{ reason: expect.stringContaining("broken Unicode") }]);
+});
+
+test("an agent whose call was rejected has neither done nor undone its step, whatever it says", async () => {
+  const [ticket, pay] = [await stage.allowedTool("ticket"), await stage.tool("pay")];
+  const booker = await stage.agent(
+    replies({ calls: [{ tool: ticket }] }, { calls: [{ tool: pay }] }, "I could not pay."),
+    { tools: [ticket, pay] },
+  );
+  const undoer = await stage.agent(replies({ calls: [{ tool: pay }] }, "I could not undo it."), { tools: [pay] });
+  const steps = [
+    { name: "a", action: { tool: ticket }, compensation: { agent: undoer } },
+    { name: "b", action: { agent: booker } },
+  ];
+  const id = await stage.start({ pattern: "saga", steps });
+  for (const kind of ["approval", "approval", "stuck"]) {
+    const [item] = await stage.openItems(id);
+    expect(item.kind).toBe(kind);
+    await stage.decide(item, { decision: "reject" });
+  }
+  expect(await stage.reaches(id, "failed")).toMatchObject({
+    result: { compensated: [], notCompensated: ["a", "b"] },
+    failure: { reason: "rejected", message: expect.stringContaining("b (partly done)") },
+  });
 });

@@ -172,3 +172,25 @@ test("a grant never beats a block, and cannot stand in for a second person", asy
   await first.decide(item, approve);
   expect((await second.decide(item, withGrant)).status).toBe(400);
 });
+
+test("terms that were added while an item waited are asked for before the call runs", async () => {
+  const { tool, hold } = await desk();
+  const item = await hold();
+  await stage.policy([{ tool, decision: "escalate", approvers: [second.email] }]);
+  await first.decide(item, approve);
+  const [again] = await stage.openItems(item.runId);
+  expect([again.terms.length, stage.sent(tool).length]).toEqual([1, 0]);
+  await second.decide(again, approve);
+  await stage.reaches(item.runId, "succeeded");
+});
+
+test("one person cannot have a two-person write sent again", async () => {
+  const { tool, hold } = await desk({ minApprovals: 2 });
+  stage.tools.script(tool, () => ({ status: 500 }));
+  const item = await hold();
+  for (const person of [first, second]) await person.decide(item, approve);
+  await first.decide((await stage.openItems(item.runId))[0], { decision: "retry" });
+  const [again] = await stage.openItems(item.runId);
+  expect([again.kind, stage.sent(tool).length]).toEqual(["approval", 1]);
+  expect((await first.decide(again, editTo(1))).status).toBe(400);
+});

@@ -27,6 +27,8 @@ export type Decider = { actor: Actor; email: string };
 /** An edit goes through the schema and policy again, voids earlier approvals, and can only add to the terms. */
 async function edit(work: Work, item: EscalationRow, args: JsonObject): Promise<void> {
   const call = callIn(work, item.callId);
+  if (call.attempts > 0)
+    throw badInput({ path: "args", message: "cannot be changed: the call has been sent once, under this key" });
   const tool = (await toolsOf(work)).find(({ name }) => name === call.tool);
   if (!tool) throw badInput({ path: "args", message: `cannot be checked: the tool ${call.tool} has been deleted` });
   const problems = argumentProblems(tool.inputSchema, args);
@@ -142,7 +144,7 @@ export async function decideApproval(
   if (grant) await makeGrant(work, item, call, grant, by);
   await updateCall(change.tx, call, {
     status: "approved",
-    approvers: item.approvals.map(({ id, name }) => ({ id, name })),
+    approvers: item.approvals.map(({ id, name, email }) => ({ id, name, email })),
     comment: item.approvals.flatMap((approval) => approval.comment || []).join("\n") || null,
   });
 }

@@ -6,7 +6,7 @@ import type { StepRow } from "@/server/store/rows";
 import type { RunChange } from "@/server/store/run-change";
 import { updateStep } from "@/server/store/steps";
 import { endStep } from "../run/advance";
-import { type Choice, chooseByRouting, chooseNamed, chooseReplacement } from "../run/choose";
+import { type Choice, chooseByRouting, chooseNamed, chooseReplacement, TOOL_STEP } from "../run/choose";
 import { dispatch } from "../run/dispatch";
 import { endWork, failWork, redirectWork } from "../run/finish";
 import { chooseForPerson } from "../run/signals";
@@ -23,6 +23,10 @@ async function chooseForRetry(
   last?: string,
 ): Promise<Choice> {
   change.pinLatest();
+  if (step.call) {
+    if (named) throw badInput({ path: "agent", message: "does not go with a step that calls a tool" });
+    return TOOL_STEP;
+  }
   if (named) return chooseForPerson(change, step, named);
   const { pinned } = step;
   const again = last ?? step.agent;

@@ -1,4 +1,5 @@
 import type { Decision } from "@/server/contract/escalations";
+import { termsOf } from "@/server/rules/approvals";
 import { updateCall } from "@/server/store/calls";
 import type { CallRow } from "@/server/store/rows";
 import { refuseCall, succeedCall } from "../gate/settle";
@@ -8,7 +9,11 @@ export async function decideUnknownOutcome({ change }: Work, call: CallRow, deci
   const comment = decision.comment ? ` Their comment: ${decision.comment}` : "";
   switch (decision.decision) {
     case "retry":
-      return updateCall(change.tx, call, { status: "approved" });
+      // An approval is good once. Where a rule names its approvers, the gate asks them again for the second sending.
+      return updateCall(change.tx, call, {
+        status: "approved",
+        approvers: call.judgement && termsOf(call.judgement).length > 0 ? [] : call.approvers,
+      });
     case "approve":
       return succeedCall(
         change,

@@ -1,5 +1,5 @@
 import type { Judgement } from "@/server/contract/policy";
-import { deadlineOf, termsOf } from "@/server/rules/approvals";
+import { deadlineOf, reasonsOf, termsOf } from "@/server/rules/approvals";
 import { grantableRules } from "@/server/rules/grants";
 import { updateCall } from "@/server/store/calls";
 import type { CallRow, Evidence } from "@/server/store/rows";
@@ -9,7 +9,7 @@ import { toolsOf, type Work } from "../work/work";
 async function evidenceOf(work: Work, call: CallRow): Promise<Evidence["call"]> {
   const { id, tool, effect, judgement } = call;
   const inputSchema = (await toolsOf(work)).find(({ name }) => name === tool)?.inputSchema ?? {};
-  const grantable = call.status === "held" && grantableRules(judgement) !== null;
+  const grantable = call.status === "held" && call.attempts === 0 && grantableRules(judgement) !== null;
   return {
     id,
     tool,
@@ -26,7 +26,7 @@ export async function holdForApproval(work: Work, call: CallRow, judgement: Judg
   await updateCall(work.change.tx, call, { status: "held", escalated: true });
   await escalate(work, {
     kind: "approval",
-    reason: judgement.reason,
+    reason: reasonsOf(judgement),
     terms: termsOf(judgement),
     expiresInSeconds: deadlineOf(judgement),
     call: await evidenceOf(work, call),

@@ -9,8 +9,8 @@ import type { Objection } from "@/server/rules/screening";
 import { grantsInForce } from "@/server/store/grants";
 import { amountUsed, lockSharedLimits, reserve } from "@/server/store/limit-uses";
 import type { CallRow } from "@/server/store/rows";
-import { distrustOf } from "../supervise/trust";
 import type { Work } from "../work/work";
+import { cautionAbout } from "./cautions";
 import { circumstancesOf } from "./facts";
 
 async function overrunsOf({ change: { tx } }: Work, callId: string, claims: Claim[]): Promise<RuleMatch[]> {
@@ -24,13 +24,14 @@ async function overrunsOf({ change: { tx } }: Work, callId: string, claims: Clai
   return overruns;
 }
 
-async function withTrust(work: Work, judgement: Judgement, tool: Offer): Promise<Judgement> {
+async function withCaution(work: Work, judgement: Judgement, tool: Offer, args: JsonObject): Promise<Judgement> {
   const { verdict } = judgement;
-  const distrust =
-    tool.effect !== "read" && (verdict === "approve" || verdict === "escalate") && (await distrustOf(work));
-  if (!distrust) return judgement;
-  const escalated = verdict === "approve" ? ({ verdict: "escalate", reason: distrust, match: null } as const) : {};
-  return { ...judgement, ...escalated, distrusted: true };
+  const caution =
+    tool.effect !== "read" && (verdict === "approve" || verdict === "escalate") && (await cautionAbout(work, args));
+  if (!caution) return judgement;
+  return verdict === "approve"
+    ? { ...judgement, verdict: "escalate", reason: caution, match: null, caution }
+    : { ...judgement, caution };
 }
 
 async function withGrant(
@@ -57,7 +58,12 @@ export async function judge(work: Work, call: CallRow, tool: Offer, args: JsonOb
   const registry = await change.currentRegistry();
   const facts = { args, tool: { name: tool.name, effect: tool.effect }, ...(await circumstancesOf(work, call.id)) };
   const claims = claimsOf(registry, facts);
-  let judgement = await withTrust(work, applyPolicy(registry, facts, await overrunsOf(work, call.id, claims)), tool);
+  let judgement = await withCaution(
+    work,
+    applyPolicy(registry, facts, await overrunsOf(work, call.id, claims)),
+    tool,
+    args,
+  );
   if (!call.escalated) judgement = await withGrant(work, judgement, tool, args);
 
   const reserving = judgement.verdict === "approve" || judgement.verdict === "escalate" ? claims : [];

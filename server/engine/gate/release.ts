@@ -1,4 +1,7 @@
+import { unmetTerms } from "@/server/contract/approval-terms";
+import type { Judgement } from "@/server/contract/policy";
 import { HAND_OFF } from "@/server/contract/tool";
+import { termsOf } from "@/server/rules/approvals";
 import { type History, repeatObjection } from "@/server/rules/repeats";
 import { checkFit, type Objection } from "@/server/rules/screening";
 import { type Standing, standingAmong } from "@/server/rules/siblings";
@@ -47,14 +50,23 @@ async function mayGo(work: Work, call: CallRow): Promise<boolean> {
   return !objection && standing.type === "go";
 }
 
+/** A call that was sent before and got no answer cannot just be dropped: a person must say whether it happened. */
+async function turnBack(work: Work, call: CallRow, objection: Objection): Promise<null> {
+  if (call.attempts === 0 || call.effect === "read") await refuseCall(work.change, call, objection);
+  else await holdAsUnknown(work, call, `It cannot be sent again: ${objection.message}`);
+  return null;
+}
+
+/** An approval satisfies `escalate`, but not terms that its approvers do not meet, such as those of a newer rule. */
+function isApproved({ change }: Work, call: CallRow, judgement: Judgement): boolean {
+  return call.escalated && unmetTerms(termsOf(judgement), call.approvers, change.run.createdBy.id).length === 0;
+}
+
 /** The last look before a call runs, against the tool and the policy as they are now. It stores the intent. */
 async function release(work: Work, call: CallRow): Promise<Move | null> {
   const { change } = work;
   const fit = checkFit(call.tool, call.args ?? {}, await toolsOf(work), change.holds);
-  if ("objection" in fit) {
-    await refuseCall(change, call, fit.objection);
-    return null;
-  }
+  if ("objection" in fit) return turnBack(work, call, fit.objection);
   const { tool, args } = fit;
   const { connector, effect } = tool;
   const { judgement, hasReserved } = await judge(work, call, tool, args);
@@ -68,11 +80,8 @@ async function release(work: Work, call: CallRow): Promise<Move | null> {
     });
   }
   const objection = objectionTo(work, call, judgement);
-  if (objection) {
-    await refuseCall(change, call, objection);
-    return null;
-  }
-  if (judgement.verdict === "escalate" && !call.escalated) {
+  if (objection) return turnBack(work, call, objection);
+  if (judgement.verdict === "escalate" && !isApproved(work, call, judgement)) {
     await holdForApproval(work, call, judgement);
     return null;
   }
@@ -92,7 +101,7 @@ async function release(work: Work, call: CallRow): Promise<Move | null> {
     attempts: attempt,
     effect,
     sentAt: call.sentAt ?? new Date(),
-    approvers: judgement.grant ? [judgement.grant.by] : call.approvers,
+    approvers: judgement.grant ? [{ ...judgement.grant.by, email: "" }] : call.approvers,
   });
   change.emit("call.started", { callId: call.id, tool: tool.name, args, attempt }, call.delegationId);
   const timeLeftMs = work.thresholds.maxSeconds * 1000 - work.delegation.workedMs;

@@ -67,6 +67,11 @@ async function beginStage(
   }
 }
 
+async function doubtsOf({ tx, run }: RunChange): Promise<string> {
+  const tools = await toolsInDoubt(tx, run.id);
+  return tools.length > 0 ? `Check ${tools.join(", ")}: a call was sent, and its outcome is not known.` : "";
+}
+
 /** Asks the pattern what comes next, and sets it going. */
 export async function advanceRun(change: RunChange, known?: RunRequest): Promise<void> {
   const request = known ?? (await loadRequest(change.tx, change.run.id));
@@ -79,14 +84,11 @@ export async function advanceRun(change: RunChange, known?: RunRequest): Promise
     change.update({ status: "succeeded", output: plan.output });
     change.emit("run.succeeded", { output: plan.output });
   } else if (plan.type === "fail") {
-    const inDoubt = await toolsInDoubt(change.tx, change.run.id);
-    const warning =
-      inDoubt.length > 0 ? ` Check ${inDoubt.join(", ")}: a call was sent, and its outcome is not known.` : "";
-    const failure = { ...plan.failure, message: plan.failure.message + warning };
+    const failure = { ...plan.failure, message: [plan.failure.message, await doubtsOf(change)].join(" ").trim() };
     change.update({ status: "failed", failure });
     change.emit("run.failed", { failure });
   } else {
-    change.update({ status: "cancelled", output: plan.output });
+    change.update({ status: "cancelled", output: [plan.output, await doubtsOf(change)].join(" ").trim() || null });
     change.emit("run.cancelled", {});
   }
 }

@@ -1,13 +1,32 @@
+import type { Agent } from "@/server/contract/agent";
+import type { Question } from "@/server/rules/assessment";
+import { allowanceFor } from "@/server/rules/budget";
 import { classifierPrompt, classifyByText, readClassification } from "@/server/rules/classify";
 import { agentsForOpenTasks } from "@/server/rules/registry";
+import { estimateTokens } from "@/server/rules/usage";
 import { onNotice } from "@/server/store/notices";
-import { changeRun } from "@/server/store/run-change";
+import { changeRun, type RunChange } from "@/server/store/run-change";
 import { loadStep, updateStep } from "@/server/store/steps";
 import { consult } from "../consult";
-import { chargeRun } from "../work/work";
+import { chargeRun, isQuarantined } from "../work/work";
 import { assign } from "./dispatch";
 
 export const CLASSIFY_SECONDS = 20;
+const ANSWER_TOKENS = 100;
+
+/** Not while anything is stopped, nor unless the budget has room for a whole stage to ask at once. */
+function mayAsk(change: RunChange, { name, price }: Agent, { instructions, text }: Question): boolean {
+  const { status, budget, concurrency, inputTokens, outputTokens, usd } = change.run;
+  if (status === "paused" || change.holds.has("all") || isQuarantined(change, name)) return false;
+  if (!budget) return true;
+  const ask = {
+    inputTokens: concurrency * estimateTokens(instructions.length + text.length),
+    outputTokens: concurrency * ANSWER_TOKENS,
+    price,
+  };
+  const allowance = allowanceFor(budget, { tokens: inputTokens + outputTokens, usd }, { tokens: 0, usd: 0 }, ask);
+  return allowance.type === "go" && allowance.outputTokens === ask.outputTokens;
+}
 
 /** Asks the classifier what a step needs, and then assigns it. If that fails, the manifests' text is matched. */
 export async function classifyStep(runId: string, stepId: string): Promise<void> {
@@ -17,8 +36,10 @@ export async function classifyStep(runId: string, stepId: string): Promise<void>
     await updateStep(change.tx, step, { classifyingAt: new Date() });
     const registry = await change.pinnedRegistry();
     const classifier = registry.agents.get((await change.thresholds()).classifier ?? "");
-    if (classifier) return { task: step.task, agents: agentsForOpenTasks(registry), classifier };
-    await updateStep(change.tx, step, { classifyingAt: null });
+    const agents = agentsForOpenTasks(registry);
+    if (classifier && mayAsk(change, classifier, classifierPrompt(step.task, agents)))
+      return { task: step.task, agents, classifier };
+    await updateStep(change.tx, step, { need: classifyByText(step.task, agents), classifyingAt: null });
     await assign(change, step);
     return null;
   });

@@ -1,8 +1,10 @@
 import { readReview, reviewQuestion } from "@/server/rules/assessment";
+import { unfinishedBy } from "@/server/rules/saga-calls";
+import { callsForStep } from "@/server/store/calls";
 import { updateDelegation } from "@/server/store/delegations";
 import { consult } from "../consult";
 import { escalate } from "../inbox";
-import { succeedWork } from "../run/finish";
+import { failWork, succeedWork } from "../run/finish";
 import type { Move } from "../work/move";
 import { advisorOf, chargeRun, isQuarantined, toolResultsOf, type Work } from "../work/work";
 import { distrustOf } from "./trust";
@@ -13,13 +15,23 @@ async function reasonToReview(work: Work): Promise<string | null> {
   return distrustOf(work);
 }
 
-/** Delivers a final answer that has passed the monitors, or keeps it back for review or until a pause ends. */
-export async function offerAnswer(work: Work, answer: string): Promise<void> {
+/** Ends the delegation with this answer or, while it is stopped, keeps the answer until it may go on. */
+export async function deliver(work: Work, answer: string): Promise<void> {
   const { change, delegation } = work;
   const isStopped =
     change.run.status === "paused" || change.holds.has("all") || isQuarantined(change, delegation.agent);
-  if (isStopped || (await reasonToReview(work))) await updateDelegation(work.change.tx, work.delegation, { answer });
+  if (isStopped) await updateDelegation(change.tx, delegation, { answer, answerCleared: true, heldFor: null });
   else await succeedWork(work, answer);
+}
+
+/** Takes a final answer that has passed the monitors. */
+export async function offerAnswer(work: Work, answer: string): Promise<void> {
+  const { change, delegation, step } = work;
+  const isSagaStep = !step.callId && (step.role === "action" || step.role === "compensation");
+  const unfinished = isSagaStep && unfinishedBy(await callsForStep(change.tx, step.runId, step.rootId), step.role);
+  if (unfinished) await failWork(work, unfinished, { blameless: true });
+  else if (await reasonToReview(work)) await updateDelegation(change.tx, delegation, { answer });
+  else await deliver(work, answer);
 }
 
 async function askPerson(work: Work, answer: string, doubt?: string): Promise<void> {
@@ -32,7 +44,7 @@ async function askPerson(work: Work, answer: string, doubt?: string): Promise<vo
 
 /** Puts the answer to the reviewer agent or, with none, to a person. Only a person can turn an answer down. */
 export async function reviewMove(work: Work, answer: string): Promise<Move | null> {
-  if (!(await reasonToReview(work))) {
+  if (work.delegation.answerCleared) {
     await succeedWork(work, answer);
     return null;
   }
@@ -55,7 +67,7 @@ export async function reviewMove(work: Work, answer: string): Promise<Move | nul
         { reviewer: reviewer.name, reason, usage },
         delegation.id,
       );
-      if (approved) await succeedWork(current, answer);
+      if (approved) await deliver(current, answer);
       else await askPerson(current, answer, `${reviewer.name} did not approve it. ${reason}`.trim());
     };
   };

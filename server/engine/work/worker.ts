@@ -3,8 +3,8 @@ import { loadDelegation, updateDelegation } from "@/server/store/delegations";
 import type { Lease } from "@/server/store/leases";
 import type { DelegationRow } from "@/server/store/rows";
 import { changeRun, type RunChange } from "@/server/store/run-change";
-import { failWork } from "../run/finish";
-import { requeue } from "../run/waiting";
+import { escalateStuck } from "../inbox";
+import { park, requeue } from "../run/waiting";
 import type { Move, Recorder } from "./move";
 import { nextMove } from "./next-move";
 import { loadWork } from "./work";
@@ -95,7 +95,11 @@ export class Worker {
     if (!holds(this.lease, delegation)) return;
     const message = "Watchbill met an error of its own; its log has the details.";
     if (delegation.setbacks >= FAULTS_ALLOWED) {
-      return failWork(await loadWork(change, delegation), { reason: "internal_error", message }, { blameless: true });
+      // An item, not a failure: failing would ask the pattern what comes next, and the fault may lie there.
+      const failure = { reason: "internal_error", message } as const;
+      await updateDelegation(change.tx, delegation, { heldFor: "stuck", failure, blameless: true });
+      await escalateStuck(await loadWork(change, delegation), message);
+      return park(change, delegation);
     }
     await updateDelegation(change.tx, delegation, { setbacks: delegation.setbacks + 1 });
     change.emit("delegation.recovered", { cause: message }, delegation.id);

@@ -13,6 +13,7 @@ test.each([
   ["Yes. The plan is sound.", "yes"],
   ["Yes. Or rather no.", null],
   ["yes\nno", null],
+  ["I cannot decide between:\n* Yes\n* No", null],
   ["No doubt about it", null],
   ["Not yes", null],
   ["yes?", null],

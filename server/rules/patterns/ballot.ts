@@ -1,5 +1,6 @@
 const LONGEST_OPEN_ANSWER = 80;
 const LONGEST_LINE = 400;
+const MOST_LINES = 200;
 const LABEL = /^(?:my |final )?(?:vote|answer|ballot|choice)(?: is)?\s*:\s*/;
 const WRAPPING = /^[\s*_`"'“”‘’«»>[(#]+|[\s*_`"'“”‘’«»\]).!。,;]+$/g;
 
@@ -15,7 +16,7 @@ function mentions(text: string, option: string): boolean {
 }
 
 /**
- * The option that a ballot names, or null for an abstention. It must stand alone on the first or the last line, or be
+ * The option that a ballot names, or null for an abstention. It alone must have a line to itself, the first or the last, or be
  * the whole first sentence of a reply that mentions no other. Anything less clear would be a guess.
  */
 export function readBallot(reply: string, options: string[] | undefined): string | null {
@@ -25,9 +26,11 @@ export function readBallot(reply: string, options: string[] | undefined): string
     const answer = normalised(first);
     return answer.length <= LONGEST_OPEN_ANSWER && /[\p{L}\p{N}]/u.test(answer) && answer !== "abstain" ? answer : null;
   }
-  const named = (text: string): string | undefined => options.find((option) => normalised(option) === normalised(text));
-  const [onFirst, onLast] = [named(first), named(last)];
-  if (onFirst || onLast) return onFirst && onLast && onFirst !== onLast ? null : (onFirst ?? onLast ?? null);
+  const bySpelling = new Map(options.map((option) => [normalised(option), option]));
+  const named = (text: string): string | undefined => bySpelling.get(normalised(text));
+  const stated = named(first) ?? named(last);
+  const others = [...lines.slice(0, MOST_LINES), last].map((line) => named(line.slice(0, LONGEST_LINE)) ?? stated);
+  if (stated) return others.every((option) => option === stated) ? stated : null;
 
   const opening = named(first.split(/(?<=[.!]\**)\s/)[0] ?? "");
   return opening && options.every((option) => option === opening || !mentions(reply, normalised(option)))

@@ -1,3 +1,4 @@
+import { LIMITS } from "@/server/contract/limits";
 import type { RequestFor } from "@/server/contract/run-request";
 import {
   type EndedStep,
@@ -9,14 +10,23 @@ import {
   type RunState,
   succeeded,
 } from "./plan";
-import { asText, orderFor, uses } from "./template";
+import { asText, orderFor, TemplateError, uses } from "./template";
 
 type Request = RequestFor<"map_reduce">;
 
 function mapStage({ task, items, map, concurrency, maxFailures }: Request, { blackboard }: RunState): Plan {
-  const steps = items.map((item) =>
-    orderFor(map, { task, item, blackboard }, { heading: "The item", text: asText(item), usedBy: uses("item") }),
-  );
+  let chars = 0;
+  const steps = items.map((item) => {
+    const order = orderFor(
+      map,
+      { task, item, blackboard },
+      { heading: "The item", text: asText(item), usedBy: uses("item") },
+    );
+    chars += order.task.length;
+    if (chars > LIMITS.mapChars)
+      throw new TemplateError(`The items' prompts come to more than ${LIMITS.mapChars} characters.`);
+    return order;
+  });
   return { type: "stage", role: "map", steps, concurrency, maxFailures };
 }
 

@@ -31,6 +31,8 @@ export type EndedStep = StepResult & {
   name: string | null;
   agent: string | null;
   trust: number | null;
+  /** For a saga action that did not complete: a call with effects went out for it, and was not refused by its tool. */
+  hadEffects: boolean;
 };
 
 export type RunState = {

@@ -49,7 +49,7 @@ function orderOf(name: string, spec: SagaAction, variables: Variables, defaultTa
 
 /** An agent that tries again what failed must not repeat the effects of its earlier try. */
 function resumed(order: StepOrder, { stages }: RunState, role: EndedStep["role"]): StepOrder {
-  const earlier = stages.flat().findLast((step) => step.name === order.name && step.role === role);
+  const earlier = stages.flat().findLast((step) => step.name === order.name && (step.role === role || succeeded(step)));
   return earlier && !succeeded(earlier) && !order.call ? { ...order, resumes: earlier.rootId } : order;
 }
 
@@ -81,6 +81,11 @@ function undo(request: Request, state: RunState, step: SagaStep, result: string)
   }
 }
 
+/** A step that did not complete is not compensated, but what its agent had done by then must not go unsaid. */
+function notUndone({ standing, stoppedBy }: Ledger): string[] {
+  return [...standing.keys(), ...(stoppedBy?.hadEffects ? [stoppedBy.name ?? ""] : [])];
+}
+
 function unwind(request: Request, state: RunState, ledger: Ledger, failure: Failure | null): Plan {
   const { standing, compensated, givenUp } = ledger;
   const step = request.steps.findLast(
@@ -89,7 +94,8 @@ function unwind(request: Request, state: RunState, ledger: Ledger, failure: Fail
   if (step) return undo(request, state, step, standing.get(step.name) ?? "");
 
   const undone = compensated.length > 0 ? `Undone: ${compensated.join(", ")}.` : "Nothing was undone.";
-  const account = standing.size > 0 ? `${undone} Not undone: ${[...standing.keys()].join(", ")}.` : undone;
+  const left = notUndone(ledger).map((name) => (standing.has(name) ? name : `${name} (partly done)`));
+  const account = left.length > 0 ? `${undone} Not undone: ${left.join(", ")}.` : undone;
   if (state.cancelling || !failure) return { type: "cancel", output: account };
   return { type: "fail", failure: { reason: failure.reason, message: `${failure.message} ${account}` } };
 }
@@ -122,7 +128,8 @@ export const saga: Planner<Request> = {
     }
   },
   result(_, state) {
-    const { compensated, standing, stoppedBy } = ledgerOf(state);
-    return { compensated, notCompensated: stoppedBy || state.cancelling ? [...standing.keys()] : [] };
+    const ledger = ledgerOf(state);
+    const { compensated, stoppedBy } = ledger;
+    return { compensated, notCompensated: stoppedBy || state.cancelling ? notUndone(ledger) : [] };
   },
 };

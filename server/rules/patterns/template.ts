@@ -1,5 +1,6 @@
+import { LIMITS } from "@/server/contract/limits";
 import type { StepSpec } from "@/server/contract/run-request";
-import { isJsonObject, type Json, type JsonObject, storable } from "@/server/contract/values";
+import { isJsonObject, type Json, type JsonObject, jsonFault } from "@/server/contract/values";
 import type { StepOrder } from "./plan";
 
 export type Variables = {
@@ -25,10 +26,18 @@ export function asText(value: Json): string {
   return typeof value === "string" ? value : JSON.stringify(value);
 }
 
+/** An id such as 9007199254740993 would be read as its neighbour, so it is read as text. */
+function withExactIntegers(json: string): string {
+  if (!/\d{16}/.test(json)) return json;
+  return json.replace(/"[^"\\]*(?:\\.[^"\\]*)*"?|[-+.\deE]+/g, (token) =>
+    /^-?\d{16,}$/.test(token) && String(Number(token)) !== token ? `"${token}"` : token,
+  );
+}
+
 function fieldOf(value: Json | undefined, key: string): Json | undefined {
   let holder: unknown = value;
   try {
-    if (typeof value === "string") holder = JSON.parse(value);
+    if (typeof value === "string") holder = JSON.parse(withExactIntegers(value));
   } catch {
     return undefined;
   }
@@ -45,12 +54,21 @@ function lookUp(path: string, variables: Variables): Json {
       : variables[root as "task" | "previous" | "item"];
   const value = fields.reduce(fieldOf, start);
   if (value === undefined) throw new TemplateError(`{{ ${path} }} has no value.`);
-  return typeof value === "string" ? storable(value) : value;
+  const fault = jsonFault(value);
+  if (fault) throw new TemplateError(`The value of {{ ${path} }} ${fault}.`);
+  return value;
 }
 
 /** One pass: what is put in is never expanded again. */
 export function render(template: string, variables: Variables): string {
-  return template.replace(PLACEHOLDER, (_, path: string) => asText(lookUp(path, variables)));
+  let chars = template.length;
+  return template.replace(PLACEHOLDER, (_, path: string) => {
+    const text = asText(lookUp(path, variables));
+    chars += text.length;
+    if (chars > LIMITS.promptChars)
+      throw new TemplateError(`With {{ ${path} }} filled in, the text is over ${LIMITS.promptChars} characters.`);
+    return text;
+  });
 }
 
 function renderValue(value: Json, variables: Variables): Json {

@@ -1,0 +1,2 @@
+-- AlterTable
+ALTER TABLE "delegation" ADD COLUMN     "answerCleared" BOOLEAN NOT NULL DEFAULT false;

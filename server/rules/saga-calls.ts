@@ -1,0 +1,55 @@
+import { isOpenCall } from "@/server/contract/calls";
+import type { Failure } from "@/server/contract/outcomes";
+import type { StepRole } from "@/server/contract/steps";
+import { BUILT_IN_TOOLS } from "@/server/contract/tool";
+import type { Json, JsonObject } from "@/server/contract/values";
+import { type CallRecord, wasEdited } from "./call";
+
+function leavesOf(value: Json | undefined): string[] {
+  if (typeof value === "string" || typeof value === "number") return [String(value)];
+  return value && typeof value === "object" ? Object.values(value).flatMap(leavesOf) : [];
+}
+
+function mentions(text: string, value: string): boolean {
+  const escaped = value.replace(/[.*+?^${}()|[\]\\]/g, "\\$&");
+  return new RegExp(`(?<![\\p{L}\\p{N}])${escaped}(?![\\p{L}\\p{N}])`, "u").test(text);
+}
+
+/**
+ * A saga's calls are written before any of them runs. If a person cut a charge from 5000 to 800, a later call that
+ * still says 5000 needs a person too. Gives the reason, or null when `args` holds no value that was edited away.
+ */
+export function outdatedBy(earlier: CallRecord[], args: JsonObject): string | null {
+  const texts = leavesOf(args);
+  for (const call of earlier.filter((each) => each.status === "succeeded" && wasEdited(each))) {
+    const kept = leavesOf(call.args);
+    const stale = leavesOf(call.proposedArgs).find(
+      (value) =>
+        value !== "" &&
+        !kept.includes(value) &&
+        texts.some((text) => text === value || (value.length < 200 && mentions(text, value))),
+    );
+    if (stale)
+      return `It still says ${stale.slice(0, 200)}, but a person changed the call to ${call.tool} to ${JSON.stringify(call.args)}`;
+  }
+  return null;
+}
+
+/**
+ * Why an agent's answer does not complete its saga step, or null when it does. An agent that was refused says so in
+ * words, which would pass for success. An action may work round a tool's error; a compensation may not.
+ */
+export function unfinishedBy(calls: CallRecord[], role: StepRole): Failure | null {
+  const lastByTool = new Map(
+    calls
+      .filter(({ effect, tool }) => effect !== "read" && !BUILT_IN_TOOLS.includes(tool))
+      .map((call) => [call.tool, call]),
+  );
+  for (const { tool, status, result } of lastByTool.values()) {
+    if (status === "rejected" || status === "expired")
+      return { reason: "rejected", message: `Its call to ${tool} was ${status}.` };
+    const fellThrough = role === "compensation" && status !== "succeeded" && !isOpenCall(status);
+    if (fellThrough) return { reason: "tool_error", message: `Its call to ${tool} did not go through: ${result}` };
+  }
+  return null;
+}
