@@ -33,7 +33,7 @@ export function History({ current, onRestore }: HistoryProps): ReactNode {
           <article key={version} aria-label={`Version ${version}`} className="flex flex-col gap-2 px-4 py-3">
             <div className="flex min-h-7 flex-wrap items-center gap-x-3">
               <h2 className="font-medium">Version {version}</h2>
-              <p className="flex-1 text-muted">
+              <p className="min-w-48 flex-1 text-muted">
                 {resource ? (created ? "Created" : "Changed") : "Deleted"} by {updatedBy.name},{" "}
                 <RelativeTime at={updatedAt} />
               </p>
