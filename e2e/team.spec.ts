@@ -87,6 +87,7 @@ test("bulk reject keeps to the filter, records the reason and reports what it sk
   await page.getByLabel("Tool", { exact: true }).selectOption("credit");
   await expect(page).toHaveURL(/tool=credit&item=/);
   await expect(rows).toHaveCount(3);
+  await expect(button(page, "Approve")).toBeEnabled();
   await page.keyboard.press("x");
   await expect(button(page, "Reject 1 item")).toBeVisible();
   for (const row of [1, 2]) await rows.nth(row).getByRole("checkbox").check();
