@@ -6,6 +6,7 @@ import { notALeak, redactColumns } from "@/server/rules/redaction/fields";
 import { Leak } from "@/server/rules/redaction/leak";
 import { recordRedaction } from "@/server/store/audit/record";
 import { sealBatch } from "@/server/store/audit/seal";
+import { deleteAllBacktests } from "@/server/store/backtests";
 import { grantsInForceFrom } from "@/server/store/grants";
 import { takeTurn } from "@/server/store/in-turn";
 import { awaitsLastWords } from "@/server/store/redaction/run-state";
@@ -56,6 +57,8 @@ export function redactRun({ id, text, reason }: Redaction, by: Actor): Promise<P
     const scrub = new Scrub(tx, run.id, leak, true);
     const found = await scrub.run();
     if (found.total === 0) throw badInput({ path: "text", message: "is nowhere in this run" });
+
+    await deleteAllBacktests(tx);
 
     const details = { reason: leak.redact(reason), places: found.total };
     change.emit("run.redacted", { by, ...details });

@@ -1,7 +1,7 @@
 import type { Backtest, BacktestReport } from "@/server/contract/backtest";
 import { WatchbillError } from "@/server/contract/errors";
 import { LIMITS } from "@/server/contract/limits";
-import { db } from "./database";
+import { db, type Tx } from "./database";
 
 const KEPT_MS = 24 * 3600 * 1000;
 /** A backtest that has reported nothing for this long went down with its server. */
@@ -35,4 +35,9 @@ export async function readBacktest(id: string): Promise<Backtest> {
 
 export async function deleteBacktest(id: string): Promise<void> {
   await db().backtest.deleteMany({ where: { id } });
+}
+
+/** Their reports quote runs, so a redaction clears them all. One takes seconds to run again. */
+export async function deleteAllBacktests(tx: Tx): Promise<void> {
+  await tx.backtest.deleteMany();
 }

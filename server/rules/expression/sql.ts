@@ -60,10 +60,15 @@ function isHarmless(key: string, value: Json): boolean {
   }
 }
 
-/** Databases disagree on where a comment or a backslashed quote ends, so either can hide a statement from this parser. */
+/** What every database takes for a comment, and ends in the same place: none nested, and none that MySQL runs. */
+const PLAIN_COMMENT = /^(?:--(?:[ \t][^\r\n]*)?|\/\*(?![!+]|M!)(?:(?!\/\*)[\s\S])*)$/;
+
+/** Databases disagree on odd comments and on a backslashed quote, so either can hide a statement from this parser. */
 function isAmbiguous({ scanSync }: Parser, sql: string): boolean {
   if (sql.includes("\\'")) return true;
-  return /--|\/\*/.test(sql) && scanSync(sql).tokens.some(({ tokenName }) => tokenName.endsWith("_COMMENT"));
+  if (!/--|\/\*/.test(sql)) return false;
+  const comments = scanSync(sql).tokens.filter(({ tokenName }) => tokenName.endsWith("_COMMENT"));
+  return comments.some(({ text }) => !PLAIN_COMMENT.test(text)) || (comments.length > 0 && /\r(?!\n)/.test(sql));
 }
 
 function read(loaded: Parser, sql: string): SqlReading {

@@ -1,4 +1,27 @@
 -- CreateTable
+CREATE TABLE "audit_entry" (
+    "arrival" BIGSERIAL NOT NULL,
+    "id" UUID NOT NULL,
+    "at" TIMESTAMPTZ(3) NOT NULL,
+    "action" TEXT NOT NULL,
+    "actorId" TEXT,
+    "actorName" TEXT,
+    "runId" UUID,
+    "subject" TEXT,
+    "details" JSON NOT NULL,
+    "salt" TEXT NOT NULL,
+    "digest" TEXT NOT NULL,
+    "redacted" BOOLEAN NOT NULL DEFAULT false,
+    "rewrote" JSON,
+    "proof" TEXT,
+    "seq" INTEGER,
+    "previous" TEXT,
+    "hash" TEXT,
+
+    CONSTRAINT "audit_entry_pkey" PRIMARY KEY ("arrival")
+);
+
+-- CreateTable
 CREATE TABLE "auth_user" (
     "id" TEXT NOT NULL,
     "name" TEXT NOT NULL,
@@ -92,6 +115,89 @@ CREATE TABLE "auth_login_attempt" (
     "resetsAt" TIMESTAMPTZ(3) NOT NULL,
 
     CONSTRAINT "auth_login_attempt_pkey" PRIMARY KEY ("key")
+);
+
+-- CreateTable
+CREATE TABLE "backtest" (
+    "id" UUID NOT NULL,
+    "status" TEXT NOT NULL,
+    "report" JSON NOT NULL,
+    "updatedAt" TIMESTAMPTZ(3) NOT NULL,
+
+    CONSTRAINT "backtest_pkey" PRIMARY KEY ("id")
+);
+
+-- CreateTable
+CREATE TABLE "invitation" (
+    "id" UUID NOT NULL,
+    "email" TEXT NOT NULL,
+    "role" TEXT NOT NULL,
+    "tokenHash" TEXT NOT NULL,
+    "invitedBy" JSONB NOT NULL,
+    "createdAt" TIMESTAMPTZ(3) NOT NULL DEFAULT CURRENT_TIMESTAMP,
+    "expiresAt" TIMESTAMPTZ(3) NOT NULL,
+
+    CONSTRAINT "invitation_pkey" PRIMARY KEY ("id")
+);
+
+-- CreateTable
+CREATE TABLE "delivery" (
+    "id" UUID NOT NULL,
+    "notifier" TEXT NOT NULL,
+    "type" TEXT NOT NULL,
+    "escalationId" UUID,
+    "status" TEXT NOT NULL,
+    "note" TEXT,
+    "dueAt" TIMESTAMPTZ(3),
+    "failures" INTEGER NOT NULL DEFAULT 0,
+    "attempts" JSONB NOT NULL DEFAULT '[]',
+    "epoch" INTEGER NOT NULL DEFAULT 0,
+    "executor" TEXT,
+    "claimedAt" TIMESTAMPTZ(3),
+    "createdAt" TIMESTAMPTZ(3) NOT NULL DEFAULT CURRENT_TIMESTAMP,
+
+    CONSTRAINT "delivery_pkey" PRIMARY KEY ("id")
+);
+
+-- CreateTable
+CREATE TABLE "limit_use" (
+    "callId" UUID NOT NULL,
+    "policy" TEXT NOT NULL,
+    "limit" TEXT NOT NULL,
+    "scope" TEXT NOT NULL,
+    "amount" DOUBLE PRECISION NOT NULL,
+    "place" BIGSERIAL NOT NULL,
+    "sentAt" TIMESTAMPTZ(3),
+
+    CONSTRAINT "limit_use_pkey" PRIMARY KEY ("callId","policy","limit")
+);
+
+-- CreateTable
+CREATE TABLE "grant" (
+    "id" UUID NOT NULL,
+    "runId" UUID NOT NULL,
+    "agent" TEXT NOT NULL,
+    "tool" TEXT NOT NULL,
+    "args" JSON NOT NULL,
+    "vary" TEXT[],
+    "rules" TEXT[],
+    "createdBy" JSONB NOT NULL,
+    "createdAt" TIMESTAMPTZ(3) NOT NULL,
+    "expiresAt" TIMESTAMPTZ(3) NOT NULL,
+    "revokedBy" JSONB,
+    "revokedAt" TIMESTAMPTZ(3),
+
+    CONSTRAINT "grant_pkey" PRIMARY KEY ("id")
+);
+
+-- CreateTable
+CREATE TABLE "hold" (
+    "target" TEXT NOT NULL,
+    "reason" TEXT NOT NULL,
+    "createdBy" JSONB NOT NULL,
+    "createdAt" TIMESTAMPTZ(3) NOT NULL DEFAULT CURRENT_TIMESTAMP,
+
+    CONSTRAINT "hold_pkey" PRIMARY KEY ("target")
 );
 
 -- CreateTable
@@ -208,9 +314,12 @@ CREATE TABLE "delegation" (
     "setbacks" INTEGER NOT NULL DEFAULT 0,
     "notes" TEXT[] DEFAULT ARRAY[]::TEXT[],
     "answer" TEXT,
+    "answerCleared" BOOLEAN NOT NULL DEFAULT false,
     "corrections" INTEGER NOT NULL DEFAULT 0,
     "loopsFrom" INTEGER NOT NULL DEFAULT 0,
     "wrappingUp" BOOLEAN NOT NULL DEFAULT false,
+    "vouched" BOOLEAN NOT NULL DEFAULT false,
+    "blameless" BOOLEAN NOT NULL DEFAULT false,
     "workedMs" DOUBLE PRECISION NOT NULL DEFAULT 0,
     "drift" DOUBLE PRECISION,
     "quality" DOUBLE PRECISION,
@@ -258,6 +367,9 @@ CREATE TABLE "call" (
     "escalated" BOOLEAN NOT NULL DEFAULT false,
     "comment" TEXT,
     "attempts" INTEGER NOT NULL DEFAULT 0,
+    "sentAt" TIMESTAMPTZ(3),
+    "approvers" JSONB NOT NULL DEFAULT '[]',
+    "facts" JSONB,
     "result" TEXT,
 
     CONSTRAINT "call_pkey" PRIMARY KEY ("id")
@@ -274,6 +386,13 @@ CREATE TABLE "escalation" (
     "status" TEXT NOT NULL,
     "reason" TEXT NOT NULL,
     "evidence" JSON NOT NULL,
+    "agent" TEXT,
+    "tool" TEXT,
+    "editedArgs" JSON,
+    "revision" INTEGER NOT NULL DEFAULT 0,
+    "approvals" JSONB NOT NULL DEFAULT '[]',
+    "claimedBy" JSONB,
+    "remindAt" TIMESTAMPTZ(3),
     "decision" JSON,
     "createdAt" TIMESTAMPTZ(3) NOT NULL DEFAULT CURRENT_TIMESTAMP,
     "expiresAt" TIMESTAMPTZ(3),
@@ -372,6 +491,15 @@ CREATE TABLE "trust_change" (
 );
 
 -- CreateIndex
+CREATE UNIQUE INDEX "audit_entry_id_key" ON "audit_entry"("id");
+
+-- CreateIndex
+CREATE INDEX "audit_entry_seq_arrival_idx" ON "audit_entry"("seq", "arrival");
+
+-- CreateIndex
+CREATE INDEX "audit_entry_runId_idx" ON "audit_entry"("runId");
+
+-- CreateIndex
 CREATE UNIQUE INDEX "auth_user_email_key" ON "auth_user"("email");
 
 -- CreateIndex
@@ -388,6 +516,27 @@ CREATE UNIQUE INDEX "auth_token_key_key" ON "auth_token"("key");
 
 -- CreateIndex
 CREATE INDEX "auth_token_referenceId_idx" ON "auth_token"("referenceId");
+
+-- CreateIndex
+CREATE UNIQUE INDEX "invitation_email_key" ON "invitation"("email");
+
+-- CreateIndex
+CREATE UNIQUE INDEX "invitation_tokenHash_key" ON "invitation"("tokenHash");
+
+-- CreateIndex
+CREATE INDEX "delivery_status_dueAt_idx" ON "delivery"("status", "dueAt");
+
+-- CreateIndex
+CREATE INDEX "delivery_notifier_id_idx" ON "delivery"("notifier", "id");
+
+-- CreateIndex
+CREATE INDEX "delivery_escalationId_idx" ON "delivery"("escalationId");
+
+-- CreateIndex
+CREATE INDEX "limit_use_policy_limit_scope_sentAt_idx" ON "limit_use"("policy", "limit", "scope", "sentAt");
+
+-- CreateIndex
+CREATE INDEX "grant_agent_tool_expiresAt_idx" ON "grant"("agent", "tool", "expiresAt");
 
 -- CreateIndex
 CREATE UNIQUE INDEX "resource_version_kind_name_version_key" ON "resource_version"("kind", "name", "version");
@@ -420,6 +569,9 @@ CREATE INDEX "delegation_agent_runId_idx" ON "delegation"("agent", "runId");
 CREATE INDEX "call_runId_rootStepId_idx" ON "call"("runId", "rootStepId");
 
 -- CreateIndex
+CREATE INDEX "call_sentAt_id_idx" ON "call"("sentAt", "id");
+
+-- CreateIndex
 CREATE UNIQUE INDEX "call_delegationId_turn_position_key" ON "call"("delegationId", "turn", "position");
 
 -- CreateIndex
@@ -427,6 +579,9 @@ CREATE INDEX "escalation_status_id_idx" ON "escalation"("status", "id");
 
 -- CreateIndex
 CREATE INDEX "escalation_status_expiresAt_idx" ON "escalation"("status", "expiresAt");
+
+-- CreateIndex
+CREATE INDEX "escalation_status_remindAt_idx" ON "escalation"("status", "remindAt");
 
 -- CreateIndex
 CREATE INDEX "escalation_runId_status_idx" ON "escalation"("runId", "status");
@@ -448,6 +603,9 @@ ALTER TABLE "auth_session" ADD CONSTRAINT "auth_session_userId_fkey" FOREIGN KEY
 
 -- AddForeignKey
 ALTER TABLE "auth_account" ADD CONSTRAINT "auth_account_userId_fkey" FOREIGN KEY ("userId") REFERENCES "auth_user"("id") ON DELETE CASCADE ON UPDATE CASCADE;
+
+-- AddForeignKey
+ALTER TABLE "delivery" ADD CONSTRAINT "delivery_escalationId_fkey" FOREIGN KEY ("escalationId") REFERENCES "escalation"("id") ON DELETE CASCADE ON UPDATE CASCADE;
 
 -- AddForeignKey
 ALTER TABLE "step" ADD CONSTRAINT "step_runId_fkey" FOREIGN KEY ("runId") REFERENCES "run"("id") ON DELETE CASCADE ON UPDATE CASCADE;

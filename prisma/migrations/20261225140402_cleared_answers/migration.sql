@@ -1,2 +1,0 @@
--- AlterTable
-ALTER TABLE "delegation" ADD COLUMN     "answerCleared" BOOLEAN NOT NULL DEFAULT false;
