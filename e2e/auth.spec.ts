@@ -26,8 +26,8 @@ test("a viewer signs in, returns to the link, and is offered nothing to change",
   await expect(page.getByText("Only approvers and admins decide.")).toBeVisible();
   await expect(page).toHaveURL(`/inbox?item=${itemId}`);
   await page.getByRole("link", { name: "Open run" }).click();
-  await expect(page).toHaveURL(`/runs/${runId}`);
-  await expect(page.getByText("Only operators and admins cancel.")).toBeVisible();
+  await expect(page).toHaveURL(new RegExp(`/runs/${runId}\\?delegation=`));
+  await expect(page.getByText("Only operators and admins control a run.")).toBeVisible();
   await expect(page.getByText("Only approvers and admins decide.")).toBeVisible();
   await expect(page.getByRole("button", { name: /Approve|Reject|Cancel run/ })).toHaveCount(0);
 });

@@ -5,6 +5,7 @@ import { createTRPCClient, httpBatchLink } from "@trpc/client";
 import { Ajv2020 } from "ajv/dist/2020";
 import { afterAll, beforeAll, expect, test } from "vitest";
 import type { AppRouter } from "@/server/api/router";
+import { INPUT_LIMITS } from "@/server/contract/input-limits";
 import { LIMITS } from "@/server/contract/limits";
 import { request } from "../support/accounts";
 import { startWatchbill, type Watchbill } from "../support/server";
@@ -65,7 +66,7 @@ test.each(["/api/v1/runs", "/api/trpc/runs.start"])(
       return `${reply.status} ${(reply.body.error ?? reply.body).message}`;
     };
     expect(await send(`{"task":${"[".repeat(200_000)}${"]".repeat(200_000)}}`)).toMatch(/^400 task.*nested more than/);
-    expect(await send(JSON.stringify({ task: Array(500_000).fill(1) }))).toMatch(/^400 .*values/);
+    expect(await send(JSON.stringify({ task: Array(INPUT_LIMITS.values + 1).fill(1) }))).toMatch(/^400 .*values/);
     expect(await send(JSON.stringify({ task: "x".repeat(LIMITS.bodyBytes) }))).toMatch(/^413 .*limit/);
   },
 );
@@ -121,9 +122,11 @@ test("the OpenAPI document describes what the server sends and takes", async () 
   const { id } = await server.api.post("/runs", runRequest);
   await expect.poll(() => server.api.get("/escalations/count")).toEqual({ open: 1 });
 
-  const fields: Record<string, string> = { id, kind: "Agent", name: "sample-refund-clerk" };
+  const fields: Record<string, string> = { id, kind: "Agent", name: "sample-refund-clerk", key: "absent" };
   const readable = Object.keys(paths).filter(
-    (path) => paths[path].get && !/^\/(escalations|tools|policies)\/\{/.test(path),
+    (path) =>
+      paths[path].get?.responses[200].content["application/json"] &&
+      (!path.includes("{") || /^\/(runs|agents|resources)\//.test(path)),
   );
   expect(readable.length).toBeGreaterThan(10);
   for (const path of readable) {
