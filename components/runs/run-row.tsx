@@ -53,8 +53,10 @@ export function RunRow({ row, dropped }: { row: RunSummary; dropped: boolean }):
       </Td>
       <Td className="text-muted max-md:hidden">{PATTERNS[run.pattern as Pattern].label}</Td>
       <Td className="text-muted max-lg:hidden">
-        {agent && <AgentName {...agent} />}
-        {others.length > 0 && ` +${others.length}`}
+        <span className="flex items-center gap-1.5">
+          {agent && <AgentName {...agent} />}
+          {others.length > 0 && <span className="shrink-0">+{others.length}</span>}
+        </span>
       </Td>
       <Td className="max-xl:hidden">
         <CopyId id={run.id} />
