@@ -7,6 +7,7 @@ import { type Registry, thresholdsNamed } from "@/server/rules/registry";
 import { unsealedRow } from "./audit/record";
 import { db, type Tx } from "./database";
 import type { Prisma } from "./generated/client";
+import { Lines } from "./lines";
 import { announce, type Notice, publish } from "./notices";
 import { runNotFound } from "./read-runs";
 import { registryAt } from "./registry";
@@ -124,17 +125,15 @@ async function lock(tx: Tx, id: string): Promise<RunChange> {
   return new RunChange(tx, row, row.latest, new Set(row.holds));
 }
 
-const lastInLine = new Map<string, Promise<void>>();
+const lines = new Lines<RunChange>((id, body) => transact((tx) => lock(tx, id), body));
 
-/** The only way to change a run. Changes to one run happen one after another, on every replica. */
-export function changeRun<Result>(id: string, body: Body<Result>): Promise<Result> {
+/**
+ * The only way to change a run. Changes to one run happen one after another, on every replica. Those of one `group`
+ * may share a transaction.
+ */
+export function changeRun<Result>(id: string, body: Body<Result>, group?: string): Promise<Result> {
   if (!idSchema.safeParse(id).success) return Promise.reject(runNotFound(id));
-  // Changes wait their turn here first. Waiting at the row's lock, a wide fan-out would hold every connection.
-  const result = (lastInLine.get(id) ?? Promise.resolve()).then(() => transact((tx) => lock(tx, id), body));
-  const leave = (): void => void (lastInLine.get(id) === done && lastInLine.delete(id));
-  const done = result.then(leave, leave);
-  lastInLine.set(id, done);
-  return result;
+  return lines.join(id, body, group);
 }
 
 export type NewRun = Pick<

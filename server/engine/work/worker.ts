@@ -73,6 +73,8 @@ export class Worker {
     const [move, seq] = await changeRun(
       this.lease.runId,
       async (change) => [await this.decide(change, record), change.run.lastSeq] as const,
+      // By agent, so that a shared transaction does not lock the trust of several in an order of its own.
+      this.agent,
     );
     this.seenSeq = seq;
     this.reply = new AbortController();
