@@ -1,4 +1,4 @@
-/** A request that got no response. */
+/** A request that got no response, or no whole one. */
 export class SendError extends Error {
   /** Some of the request may have reached the server. */
   readonly sent: boolean;
@@ -13,8 +13,15 @@ export class SendError extends Error {
   }
 }
 
+/** SDKs wrap what their `fetch` throws. */
+export function sendErrorIn(error: unknown): SendError | null {
+  if (error instanceof SendError) return error;
+  return error instanceof Error ? sendErrorIn(error.cause) : null;
+}
+
 /** Says in plain words what Node's error code means for this address. */
 export function explainNetworkError(error: NodeJS.ErrnoException, url: URL, sent: boolean): SendError {
+  if (error instanceof SendError) return error;
   const code = error.code ?? "";
   const lasting = (message: string): SendError => new SendError(message, { sent, lasting: true });
   const passing = (message: string): SendError => new SendError(message, { sent });

@@ -1,6 +1,7 @@
 import http, { type IncomingMessage } from "node:http";
 import https from "node:https";
 import type { Headers } from "./headers";
+import { checkedDialling } from "./link-local";
 import { realAddress } from "./sample-address";
 import { explainNetworkError, SendError } from "./send-error";
 
@@ -17,8 +18,10 @@ const securePool = new https.Agent(POOL);
 export type Outbound = {
   url: URL;
   headers: Headers;
-  /** With a body it is a POST of JSON, without one a GET. */
-  body?: string;
+  /** Unless it is given: POST with a body, GET without. */
+  method?: string;
+  /** JSON, unless the headers say otherwise. */
+  body?: string | Buffer;
   /** It has no effect, so it goes again when a kept connection turns out to be closed. */
   repeatable?: boolean;
 };
@@ -31,10 +34,12 @@ export function send(outbound: Outbound, signal: AbortSignal): Promise<IncomingM
   return new Promise((resolve, reject) => {
     if (signal.aborted) throw new SendError("The request was stopped before it was sent.");
     const url = realAddress(outbound.url);
+    if (!/^https?:$/.test(url.protocol)) throw new SendError("Only http and https are spoken.", { lasting: true });
     const secure = url.protocol === "https:";
     const request = (secure ? https : http).request(url, {
       agent: secure ? securePool : plainPool,
-      method: outbound.body === undefined ? "GET" : "POST",
+      ...checkedDialling(url.hostname),
+      method: outbound.method ?? (outbound.body === undefined ? "GET" : "POST"),
       headers: {
         "user-agent": "watchbill",
         "accept-encoding": "identity",

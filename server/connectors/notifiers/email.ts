@@ -3,6 +3,7 @@ import { connect, isIPv6 } from "node:net";
 import { createTransport } from "nodemailer";
 import { type EmailConnector, SMTP_PORTS } from "@/server/contract/notifier";
 import { headline, type Message, particulars } from "@/server/rules/notifications/message";
+import { checkedDialling } from "../http/link-local";
 import { explainNetworkError } from "../http/send-error";
 import { Redactor } from "../redactor";
 import { storedSecret } from "./stored-secret";
@@ -49,7 +50,7 @@ export async function sendEmail(
   const redactor = redactorFor(auth);
   const address = new URL(`smtp://${isIPv6(host) ? `[${host}]` : host}:${port}`);
   // The socket is ours, so that a failure to connect reads as it does for HTTP and nothing outlives the attempt.
-  const connection = connect({ host, port });
+  const connection = connect({ host, port, ...checkedDialling(host) });
   try {
     await once(connection, "connect", { signal });
   } catch (error) {
