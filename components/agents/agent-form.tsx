@@ -9,11 +9,12 @@ import { useField } from "../registry/draft-context";
 import { ChoiceField, NameField, NumberField, SwitchField, TextField, WordsField } from "../registry/fields";
 import { FieldRow, FormSection, ListField } from "../registry/form-layout";
 import { ConnectionTest } from "./connection-test";
-import { OpenaiFields } from "./openai-fields";
+import { AnthropicFields, OpenaiFields } from "./model-fields";
 import { ToolsField } from "./tools-field";
 
 const CONNECTORS: Record<AgentConnector["type"], ConnectorForm> = {
   openai: { label: "OpenAI-compatible server", Fields: OpenaiFields },
+  anthropic: { label: "Anthropic", Fields: AnthropicFields },
 };
 
 const COMPLEXITIES: Record<Complexity, string> = { low: "Low", medium: "Medium", high: "High" };

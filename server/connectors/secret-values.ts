@@ -1,4 +1,4 @@
-import { secretRefSchema } from "@/server/contract/connections";
+import { secretRefSchema } from "@/server/contract/connector-parts";
 import { isJsonObject } from "@/server/contract/values";
 
 /** The plain values of the secrets that a connector's settings name. One that is not stored is absent. */

@@ -1,36 +1,9 @@
 import { z } from "zod";
-import { filledTextSchema, jsonObjectSchema, nameSchema } from "./values";
+import { anthropicConnectorSchema } from "./anthropic";
+import { headersSchema, httpUrlSchema, refuseKeys, secretRefSchema } from "./connector-parts";
+import { filledTextSchema, jsonObjectSchema } from "./values";
 
-export const secretRefSchema = z.strictObject(
-  { secret: nameSchema },
-  { error: (issue) => (issue.code === "invalid_type" ? "must name a stored secret: { secret: NAME }" : undefined) },
-);
-export type SecretRef = z.infer<typeof secretRefSchema>;
-
-export const httpUrlSchema = z
-  .url({ protocol: /^https?$/, error: "must be an http or https address", abort: true })
-  .max(2000)
-  .refine((url) => !new URL(url).username && !new URL(url).password, "must not hold credentials: use a secret");
-
-/** They frame the request or identify the call. A fixed idempotency key would make every call look like a repeat. */
-const RESERVED_HEADERS = ["content-length", "transfer-encoding", "accept-encoding", "upgrade", "idempotency-key"];
 const RESERVED_OPTIONS = ["model", "messages", "tools", "stream", "n"];
-
-function refuseKeys(reserved: string[]): (settings: object, context: z.RefinementCtx) => void {
-  return (settings, context) => {
-    for (const key of Object.keys(settings).filter((name) => reserved.includes(name.toLowerCase()))) {
-      context.addIssue({ code: "custom", path: [key], message: "cannot be given: Watchbill sets it" });
-    }
-  };
-}
-
-const headersSchema = z
-  .record(
-    z.string().regex(/^[\w!#$%&'*+.^`|~-]{1,100}$/, "is not a valid header name"),
-    z.union([z.string().regex(/^[\x20-\x7e]{0,4000}$/, "must be one line of ASCII text"), secretRefSchema]),
-  )
-  .superRefine(refuseKeys(RESERVED_HEADERS));
-export type HeaderSettings = z.infer<typeof headersSchema>;
 
 export const openaiConnectorSchema = z.strictObject({
   type: z.literal("openai"),
@@ -43,7 +16,7 @@ export const openaiConnectorSchema = z.strictObject({
 });
 export type OpenaiConnector = z.infer<typeof openaiConnectorSchema>;
 
-export const agentConnectorSchema = z.discriminatedUnion("type", [openaiConnectorSchema]);
+export const agentConnectorSchema = z.discriminatedUnion("type", [openaiConnectorSchema, anthropicConnectorSchema]);
 export type AgentConnector = z.infer<typeof agentConnectorSchema>;
 
 export const httpConnectorSchema = z.strictObject({

@@ -1,5 +1,6 @@
 import { z } from "zod";
-import { httpConnectorSchema, httpUrlSchema, secretRefSchema } from "./connections";
+import { httpConnectorSchema } from "./connections";
+import { httpUrlSchema, secretRefSchema } from "./connector-parts";
 import { escalationKindSchema } from "./escalations";
 import { LIMITS } from "./limits";
 import { filledTextSchema, nameSchema, textSchema } from "./values";

@@ -1,5 +1,5 @@
 import { z } from "zod";
-import { httpUrlSchema, secretRefSchema } from "./connections";
+import { httpUrlSchema, secretRefSchema } from "./connector-parts";
 import { filledTextSchema, nameSchema, textSchema } from "./values";
 
 const DAY_SECONDS = 24 * 3600;

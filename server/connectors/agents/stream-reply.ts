@@ -1,7 +1,7 @@
 import { setTimeout as sleep } from "node:timers/promises";
 import type { AgentConnector } from "@/server/contract/connections";
 import type { SecretValues } from "../secret-values";
-import { askOnce } from "./openai/ask-once";
+import { askModel } from "./model-api";
 import { Outage } from "./outage";
 import { AgentError, type Prompt, type ReplyPart } from "./types";
 
@@ -16,7 +16,7 @@ export async function* streamReply(
 ): AsyncIterable<ReplyPart> {
   for (let attempt = 1; ; attempt++) {
     try {
-      for await (const part of askOnce(connector, prompt, secrets, signal)) {
+      for await (const part of askModel(connector, prompt, secrets, signal)) {
         signal.throwIfAborted();
         yield part;
       }

@@ -3,14 +3,13 @@ import type { AgentConnector, ConnectionReport } from "@/server/contract/connect
 import { SendError } from "../http/send-error";
 import { Redactor } from "../redactor";
 import { type SecretValues, secretNames } from "../secret-values";
-import { askOnce } from "./openai/ask-once";
+import { askModel, type ModelConnector, modelsAt } from "./model-api";
 import { endpointHeaders } from "./openai/endpoint";
-import { listModels } from "./openai/list-models";
 import { Refusal } from "./openai/refusal";
 import { AgentError, type Prompt } from "./types";
 
 type Check = ConnectionReport["checks"][number];
-type Probe = { connector: AgentConnector; secrets: SecretValues; signal: AbortSignal; seconds: number };
+type Probe = { connector: ModelConnector; secrets: SecretValues; signal: AbortSignal; seconds: number };
 
 const GREETING: Prompt = {
   instructions: "",
@@ -47,7 +46,7 @@ export async function testConnection(
     async () => checkSettings(probe),
     async () => {
       try {
-        models = (await listModels(connector, secrets, probe.signal)) ?? [];
+        models = (await modelsAt(connector, secrets, probe.signal)) ?? [];
         return [check("Server", "passed", `${new URL(connector.baseUrl).host} answers.`)];
       } catch (error) {
         return [check("Server", "failed", explain(error, probe))];
@@ -105,15 +104,16 @@ async function checkReply(probe: Probe, models: string[]): Promise<Check[]> {
   ];
 }
 
-/** The usual slips: no `/v1`, or the address of the endpoint in place of its base. */
+/** The usual slips: a `/v1` too few or too many, or the address of the endpoint in place of its base. */
 async function betterBaseUrl({ connector, secrets, signal }: Probe): Promise<string | null> {
   const url = new URL(connector.baseUrl);
   const given = url.pathname.replace(/\/+$/, "");
-  const base = given.replace(/\/(chat\/completions|models)$/, "");
-  for (const path of new Set([base, `${base.replace(/(\/v1)+$/, "")}/v1`, "/v1"])) {
+  const base = given.replace(/\/(chat\/completions|messages|models)$/, "");
+  const version = connector.type === "openai" ? "/v1" : "";
+  for (const path of new Set([base, base.replace(/(\/v1)+$/, "") + version, version])) {
     if (path === given) continue;
     url.pathname = path;
-    if (await listModels({ ...connector, baseUrl: url.href }, secrets, signal).catch(() => null)) return url.href;
+    if (await modelsAt({ ...connector, baseUrl: url.href }, secrets, signal).catch(() => null)) return url.href;
   }
   return null;
 }
@@ -133,7 +133,7 @@ async function checkTools(probe: Probe): Promise<Check[]> {
 /** Returns how many calls the reply proposed. */
 async function ask({ connector, secrets, signal }: Probe, prompt: Prompt): Promise<number> {
   let calls = 0;
-  for await (const part of askOnce(connector, prompt, secrets, signal)) {
+  for await (const part of askModel(connector, prompt, secrets, signal)) {
     if (part.type === "end") calls = part.calls.length;
   }
   return calls;

@@ -1,4 +1,4 @@
-import type { HeaderSettings, SecretRef } from "@/server/contract/connections";
+import type { HeaderSettings, SecretRef } from "@/server/contract/connector-parts";
 import type { SecretValues } from "../secret-values";
 import { SendError } from "./send-error";
 

@@ -34,7 +34,10 @@ export async function readBody(response: IncomingMessage, maxBytes: number, reda
 }
 
 /** How long the server asked us to wait, within reason. */
-export function retryAfterMs({ headers }: IncomingMessage, longestMs = LONGEST_RETRY_AFTER_MS): number | undefined {
+export function retryAfterMs(
+  { headers }: Pick<IncomingMessage, "headers">,
+  longestMs = LONGEST_RETRY_AFTER_MS,
+): number | undefined {
   const asked = headers["retry-after"] ?? "";
   const readings = [
     Number.parseFloat(String(headers["retry-after-ms"])),

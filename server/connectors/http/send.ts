@@ -24,11 +24,13 @@ export type Outbound = {
   body?: string | Buffer;
   /** It has no effect, so it goes again when a kept connection turns out to be closed. */
   repeatable?: boolean;
+  /** For a caller whose signal sets no deadline. It covers the answer too. */
+  timeoutSeconds?: number;
 };
 
 /**
- * Sends a request, at most once unless it is repeatable, and follows no redirect. Once connected, only the signal limits
- * the wait; it also closes the connection while the response is being read. Rejects with a SendError.
+ * Sends a request, at most once unless it is repeatable, and follows no redirect. Once connected, only the signal and
+ * the time-out limit the wait; they also close the connection while the response is being read. Rejects with a SendError.
  */
 export function send(outbound: Outbound, signal: AbortSignal): Promise<IncomingMessage> {
   return new Promise((resolve, reject) => {
@@ -51,12 +53,13 @@ export function send(outbound: Outbound, signal: AbortSignal): Promise<IncomingM
     let sent = false;
     let mayRepeat = outbound.repeatable;
     let connectTimer: NodeJS.Timeout | undefined;
+    const timedOut = (): void => void request.destroy(Object.assign(new Error(), { code: "ETIMEDOUT" }));
+    const deadline = outbound.timeoutSeconds && setTimeout(timedOut, outbound.timeoutSeconds * 1000).unref();
     const abort = (): void => void request.destroy(new Error("it was stopped"));
     signal.addEventListener("abort", abort);
 
     request.once("socket", (socket) => {
       if (!request.reusedSocket) {
-        const timedOut = (): void => void request.destroy(Object.assign(new Error(), { code: "ETIMEDOUT" }));
         connectTimer = setTimeout(timedOut, CONNECT_TIMEOUT_MS);
         socket.once(secure ? "secureConnect" : "connect", () => {
           clearTimeout(connectTimer);
@@ -83,6 +86,7 @@ export function send(outbound: Outbound, signal: AbortSignal): Promise<IncomingM
     });
     request.once("close", () => {
       clearTimeout(connectTimer);
+      clearTimeout(deadline);
       signal.removeEventListener("abort", abort);
       reject(new SendError(`${outbound.url.host} closed the connection without answering.`, { sent }));
     });

@@ -1,5 +1,5 @@
 import { unescape as percentDecode } from "node:querystring";
-import type { SecretRef } from "@/server/contract/connections";
+import type { SecretRef } from "@/server/contract/connector-parts";
 import type { Headers } from "../http/headers";
 import { readBody, retryAfterMs } from "../http/response";
 import { send } from "../http/send";

@@ -1,4 +1,4 @@
-import type { SecretRef } from "@/server/contract/connections";
+import type { SecretRef } from "@/server/contract/connector-parts";
 import { SendError } from "../http/send-error";
 import type { SecretValues } from "../secret-values";
 

@@ -1,15 +1,15 @@
 import type { IncomingMessage } from "node:http";
 import type { OpenaiConnector } from "@/server/contract/connections";
+import { LIMITS } from "@/server/contract/limits";
 import { readBody, retryAfterMs } from "../../http/response";
 import { send } from "../../http/send";
 import { SendError } from "../../http/send-error";
 import { Redactor } from "../../redactor";
 import type { SecretValues } from "../../secret-values";
-import { Outage } from "../outage";
-import { AgentError, type Prompt, type ReplyPart } from "../types";
+import type { Prompt, ReplyPart } from "../types";
 import { endpointHeaders, endpointUrl } from "./endpoint";
 import { readStream } from "./read-stream";
-import { explainStatus, Refusal } from "./refusal";
+import { explainStatus, explainUnanswered, Refusal } from "./refusal";
 import { type Quirk, quirkBehind, requestBody } from "./request-body";
 
 const ERROR_BODY_BYTES = 64 * 1024;
@@ -17,7 +17,6 @@ const ERROR_BODY_BYTES = 64 * 1024;
 /** By address and model, so that each quirk costs one refused request in the life of the process. */
 const knownQuirks = new Map<string, Quirk[]>();
 
-/** One attempt at a reply, with no retry after an outage. */
 export async function* askOnce(
   connector: OpenaiConnector,
   prompt: Prompt,
@@ -26,9 +25,7 @@ export async function* askOnce(
 ): AsyncGenerator<ReplyPart> {
   const redactor = new Redactor(secrets);
   const response = await open(connector, prompt, secrets, redactor, signal).catch((error: unknown) => {
-    if (!(error instanceof SendError)) throw error;
-    const message = redactor.quote(error.message);
-    throw error.lasting ? new AgentError("setup", message) : new Outage(message);
+    throw error instanceof SendError ? explainUnanswered(error, redactor) : error;
   });
   yield* readStream(response, connector, redactor);
 }
@@ -47,7 +44,13 @@ async function open(
 
   for (;;) {
     const response = await send(
-      { url, headers, body: requestBody(connector, prompt, quirks), repeatable: true },
+      {
+        url,
+        headers,
+        body: requestBody(connector, prompt, quirks),
+        repeatable: true,
+        timeoutSeconds: LIMITS.replySeconds,
+      },
       signal,
     );
     const status = response.statusCode ?? 0;

@@ -9,7 +9,10 @@ export function endpointUrl(baseUrl: string, path: string): URL {
   return url;
 }
 
-export function endpointHeaders(connector: OpenaiConnector, secrets: SecretValues): Headers {
+export function endpointHeaders(
+  connector: Pick<OpenaiConnector, "apiKey" | "headers">,
+  secrets: SecretValues,
+): Headers {
   return {
     ...(connector.apiKey && { authorization: `Bearer ${secretHeaderValue(connector.apiKey, secrets)}` }),
     ...resolveHeaders(connector.headers, secrets),

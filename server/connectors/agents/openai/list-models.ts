@@ -8,9 +8,6 @@ import type { SecretValues } from "../../secret-values";
 import { endpointHeaders, endpointUrl } from "./endpoint";
 import { parseObject } from "./parse-object";
 
-const MOST_MODELS = 2000;
-
-/** Null when the address answers with anything but a list of models. Throws a SendError when it does not answer. */
 export async function listModels(
   connector: OpenaiConnector,
   secrets: SecretValues,
@@ -22,6 +19,6 @@ export async function listModels(
   const listed = parseObject((await readBody(response, LIMITS.bodyBytes, redactor)).text)?.data;
   if (response.statusCode !== 200 || !Array.isArray(listed)) return null;
   return listed
-    .slice(0, MOST_MODELS)
+    .slice(0, LIMITS.listedModels)
     .flatMap((model) => (isJsonObject(model) && typeof model.id === "string" ? [redactor.quote(model.id)] : []));
 }

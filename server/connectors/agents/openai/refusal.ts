@@ -1,5 +1,6 @@
-import type { OpenaiConnector } from "@/server/contract/connections";
+import type { SecretRef } from "@/server/contract/connector-parts";
 import { isJsonObject, type Json } from "@/server/contract/values";
+import type { SendError } from "../../http/send-error";
 import type { Redactor } from "../../redactor";
 import { Outage } from "../outage";
 import { AgentError } from "../types";
@@ -29,9 +30,18 @@ export function errorMessage(error: Json): string {
   return typeof message === "string" ? message : JSON.stringify(error);
 }
 
+export function explainUnanswered(error: SendError, redactor: Redactor): AgentError {
+  const message = redactor.quote(error.message);
+  return error.lasting ? new AgentError("setup", message) : new Outage(message);
+}
+
 export type ErrorResponse = { status: number; body: string; location?: string; retryAfterMs?: number };
 
-export function explainStatus(connector: OpenaiConnector, response: ErrorResponse, redactor: Redactor): AgentError {
+export function explainStatus(
+  connector: { model: string; apiKey?: SecretRef },
+  response: ErrorResponse,
+  redactor: Redactor,
+): AgentError {
   const { status, body } = response;
   const said = isWebPage(body) ? "an HTML page" : redactor.quote(errorMessage(parseObject(body) ?? body));
   const answer = said ? `HTTP ${status}: ${said}` : `HTTP ${status}`;
@@ -46,7 +56,7 @@ export function explainStatus(connector: OpenaiConnector, response: ErrorRespons
     if (connector.apiKey) return refusal("key", `The server refused the API key "${connector.apiKey.secret}"`);
     return refusal("key", "The server refused access, and the connector has no API key");
   }
-  if (status === 402 || body.includes("insufficient_quota")) return refusal("key", "The account is out of credit");
+  if (status === 402 || NO_CREDIT.test(body)) return refusal("key", "The account is out of credit");
   if (status === 429) return new Outage(`The model server is limiting requests (${answer}).`, response.retryAfterMs);
   if (/model_not_found/.test(body) || (status < 500 && UNKNOWN_MODEL.test(said))) {
     return refusal("model", `The server does not know the model "${connector.model}"`);
@@ -59,4 +69,5 @@ export function explainStatus(connector: OpenaiConnector, response: ErrorRespons
   return refusal("request", "The server refused the request");
 }
 
-const UNKNOWN_MODEL = /\bmodel\b.*(not found|not exist|not a valid)|(unknown|invalid|no such) model/i;
+const NO_CREDIT = /insufficient_quota|credit balance is too low|spend_limit_reached/;
+const UNKNOWN_MODEL = /^model: \S+$|\bmodel\b.*(not found|not exist|not a valid)|(unknown|invalid|no such) model/i;

@@ -2,6 +2,8 @@ import type { Channel } from "@/server/contract/events";
 import { LIMITS } from "@/server/contract/limits";
 import { excerpt, isJsonObject, type Json, type JsonObject } from "@/server/contract/values";
 import type { Redactor } from "../../redactor";
+import { ReplyText } from "../reply-text";
+import { tokenCount } from "../token-count";
 import { AgentError, type ReplyPart } from "../types";
 import { CallAssembler } from "./call-assembler";
 import { cleanOpaque, mergeOpaque } from "./opaque";
@@ -15,17 +17,18 @@ const OPAQUE_FIELD = /^reasoning_|thinking|thought|signature|encrypted|^extra_co
 /** Folds the chunks of one reply into parts. */
 export class Reply {
   private readonly calls = new CallAssembler();
-  private readonly held: Record<Channel, string> = { reasoning: "", text: "" };
+  private readonly text: ReplyText;
   private readonly opaque: JsonObject = {};
   private readonly usage = { inputTokens: 0, outputTokens: 0 };
   private finishReason: string | null = null;
-  private chars = 0;
   private opaqueChars = 0;
 
-  constructor(private readonly redactor: Redactor) {}
+  constructor(private readonly redactor: Redactor) {
+    this.text = new ReplyText(redactor);
+  }
 
   get begun(): boolean {
-    return this.chars > 0;
+    return this.text.begun;
   }
 
   get finished(): boolean {
@@ -46,9 +49,7 @@ export class Reply {
   }
 
   *end(): Generator<ReplyPart> {
-    for (const channel of ["reasoning", "text"] as const) {
-      if (this.held[channel]) yield { type: "text", channel, text: this.redactor.text(this.held[channel]) };
-    }
+    yield* this.text.rest();
     const calls = this.calls.finish(this.finishReason === "length", this.redactor);
     // Providers want their reasoning back only to carry on after a tool call, and some refuse it at other times.
     if (calls.length === 0) delete this.opaque.reasoning_content;
@@ -63,8 +64,7 @@ export class Reply {
 
     if (Array.isArray(delta.tool_calls)) {
       const chars = delta.tool_calls.filter(isJsonObject).reduce((sum, call) => sum + this.calls.add(call), 0);
-      this.count(chars);
-      if (chars > 0) parts.push({ type: "progress", chars });
+      parts.push(...this.text.progress(chars));
     }
 
     for (const [field, value] of Object.entries(delta)) {
@@ -83,11 +83,7 @@ export class Reply {
         this.addText("reasoning", block.thinking, parts);
       }
     }
-    if (typeof content !== "string" || content === "") return;
-    this.count(content.length);
-    const { ready, held } = this.redactor.split(this.held[channel] + content);
-    this.held[channel] = held;
-    if (ready) parts.push({ type: "text", channel, text: ready });
+    if (typeof content === "string" && content !== "") parts.push(...this.text.add(channel, content));
   }
 
   /** Counts are totals so far, whether they come once or with every chunk. */
@@ -97,18 +93,4 @@ export class Reply {
     // All zeros come from a server that does not count, and must not pass for a measurement.
     if (this.usage.inputTokens + this.usage.outputTokens > 0) parts.push({ type: "usage", ...this.usage });
   }
-
-  private count(chars: number): void {
-    this.chars += chars;
-    if (this.chars > LIMITS.replyChars) {
-      throw new AgentError("garbled", `The reply is longer than ${LIMITS.replyChars} characters.`);
-    }
-  }
-}
-
-/** Far above any model's context, and low enough that the turns of a delegation add up within a 32-bit column. */
-const MOST_TOKENS = 10_000_000;
-
-function tokenCount(value: Json | undefined): number {
-  return typeof value === "number" && value > 0 && value <= MOST_TOKENS ? Math.round(value) : 0;
 }
