@@ -80,7 +80,7 @@ export function ValueField({ path }: { path: Path }): ReactNode {
   );
 }
 
-function HeaderValue({ path }: { path: Path }): ReactNode {
+export function TextOrSecretValue({ path }: { path: Path }): ReactNode {
   const { value, set, error } = useField(path);
   const isSecret = isJsonObject(value);
   return (
@@ -105,7 +105,7 @@ function HeaderValue({ path }: { path: Path }): ReactNode {
 export function HeadersField({ path }: { path: Path }): ReactNode {
   return (
     <EntriesField path={path} noun="header" firstName="Authorization">
-      {(entry) => <HeaderValue path={entry} />}
+      {(entry) => <TextOrSecretValue path={entry} />}
     </EntriesField>
   );
 }

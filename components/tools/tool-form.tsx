@@ -10,9 +10,13 @@ import { FieldRow, FormSection } from "../registry/form-layout";
 import { Notice } from "../ui/states";
 import { VOCABULARY } from "../ui/status-vocabulary";
 import { HttpFields } from "./http-fields";
+import { McpFields } from "./mcp-fields";
 import { OtherKeywords, ParameterFields } from "./parameter-fields";
 
-const CONNECTORS: Record<ToolConnector["type"], ConnectorForm> = { http: { label: "HTTP", Fields: HttpFields } };
+const CONNECTORS: Record<ToolConnector["type"], ConnectorForm> = {
+  http: { label: "HTTP", Fields: HttpFields },
+  mcp: { label: "MCP", Fields: McpFields },
+};
 
 const EFFECT_WORDS = Object.fromEntries(EFFECTS.map((effect) => [effect, VOCABULARY.effect[effect].word]));
 

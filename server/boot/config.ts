@@ -34,6 +34,7 @@ const environment = z.object({
     .refine(isOrigin, ORIGIN_RULE)
     .transform((text) => new URL(text).origin)
     .optional(),
+  WATCHBILL_ALLOW_STDIO: z.enum(["0", "1"], "must be 1 or 0").optional(),
   SUPERVISOR_ESCALATION_WEBHOOK: z.url({ protocol: /^https?$/, error: "must be an http or https address" }).optional(),
   SUPERVISOR_ESCALATION_WEBHOOK_SECRET: z
     .string()
@@ -51,6 +52,7 @@ export type Config = {
   secret: string | undefined;
   adminToken: string | undefined;
   publicUrl: string | undefined;
+  allowStdio: boolean;
   webhook: { url: string; secret: string | undefined } | undefined;
 };
 
@@ -76,6 +78,7 @@ export function readConfig(variables: Record<string, string | undefined>): Confi
     secret: env.WATCHBILL_SECRET,
     adminToken: env.WATCHBILL_ADMIN_TOKEN,
     publicUrl: env.WATCHBILL_PUBLIC_URL,
+    allowStdio: env.WATCHBILL_ALLOW_STDIO === "1",
     webhook: url ? { url, secret } : undefined,
   };
 }

@@ -1,4 +1,6 @@
 import { createApi } from "@/server/api/create-api";
+import { closeMcpConnections } from "@/server/connectors/tools/mcp/pool";
+import { allowPrograms } from "@/server/connectors/tools/mcp/programs";
 import { startEngine, stopEngine } from "@/server/engine/lifecycle";
 import { configureNotifications } from "@/server/engine/notify/receivers";
 import { closeDatabase, openDatabase } from "@/server/store/database";
@@ -52,6 +54,8 @@ export async function startServer(config: Config, hooks: Hooks): Promise<Running
     // Recovered runs may call the sample team at once.
     const samples = await startSamples({ dataDir });
     teardown.add(() => samples.close());
+    allowPrograms(config.allowStdio);
+    teardown.add(closeMcpConnections);
     await startEngine(databaseUrl);
     teardown.add(stopEngine);
 

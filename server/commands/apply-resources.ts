@@ -1,6 +1,9 @@
+import { isForbiddenProgram, PROGRAMS_OFF } from "@/server/connectors/tools/mcp/programs";
 import type { Actor } from "@/server/contract/access";
 import type { ApplyRequest, ApplyResult, Change, CheckResult, ResourceInput } from "@/server/contract/apply";
 import { badInput, WatchbillError } from "@/server/contract/errors";
+import type { Resource } from "@/server/contract/resources";
+import type { Fault } from "@/server/rules/input-faults";
 import { parseResources } from "@/server/rules/parse-resources";
 import { liveResources, type PlannedChange, planChanges, staleness } from "@/server/rules/plan-changes";
 import { inTurn } from "@/server/store/in-turn";
@@ -12,8 +15,13 @@ function toChange({ kind, name, version, action }: PlannedChange): Change {
   return { kind, name, version, action };
 }
 
+function programFaults(resource: Resource): Fault[] {
+  const isForbidden = resource.kind === "Tool" && isForbiddenProgram(resource.connector);
+  return isForbidden ? [{ path: ["connector", "command"], message: PROGRAMS_OFF }] : [];
+}
+
 export async function applyResources(request: ApplyRequest, actor: Actor): Promise<ApplyResult> {
-  const { resources, problemsAgainst } = parseResources(request);
+  const { resources, problemsAgainst } = parseResources(request, programFaults);
   const plan = await inTurn("registry", async (tx) => {
     const heads = await readHeads(tx);
     const problems = problemsAgainst(liveResources(heads));
@@ -36,7 +44,7 @@ export async function applyResources(request: ApplyRequest, actor: Actor): Promi
 
 /** What `applyResources` would say, with nothing stored. */
 export async function checkResources(input: ResourceInput): Promise<CheckResult> {
-  const { resources, problemsAgainst } = parseResources(input);
+  const { resources, problemsAgainst } = parseResources(input, programFaults);
   const heads = await readHeads();
   const problems = problemsAgainst(liveResources(heads));
   const changes = problems.length === 0 ? planChanges(resources, heads).map(toChange) : [];

@@ -12,6 +12,7 @@ export function secretNames(settings: unknown): string[] {
     settings.url,
     settings.signingSecret,
     settings.password,
+    ...(isJsonObject(settings.env) ? Object.values(settings.env) : []),
     ...(isJsonObject(settings.headers) ? Object.values(settings.headers) : []),
   ];
   const names = places.filter(isJsonObject).flatMap((place) => secretRefSchema.safeParse(place).data?.secret ?? []);

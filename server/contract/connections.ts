@@ -1,6 +1,7 @@
 import { z } from "zod";
 import { anthropicConnectorSchema } from "./anthropic";
 import { headersSchema, httpUrlSchema, refuseKeys, secretRefSchema } from "./connector-parts";
+import { mcpConnectorSchema } from "./mcp";
 import { filledTextSchema, jsonObjectSchema } from "./values";
 
 const RESERVED_OPTIONS = ["model", "messages", "tools", "stream", "n"];
@@ -27,7 +28,7 @@ export const httpConnectorSchema = z.strictObject({
 });
 export type HttpConnector = z.infer<typeof httpConnectorSchema>;
 
-export const toolConnectorSchema = z.discriminatedUnion("type", [httpConnectorSchema]);
+export const toolConnectorSchema = z.discriminatedUnion("type", [httpConnectorSchema, mcpConnectorSchema]);
 export type ToolConnector = z.infer<typeof toolConnectorSchema>;
 
 /** Each check that a connection test got to, in order. The first failure ends the list. */

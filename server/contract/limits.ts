@@ -45,6 +45,9 @@ export const LIMITS = {
   listedModels: 2000,
   callsPerTurn: 64,
   toolResultBytes: MIB,
+  mcpMessageBytes: 8 * MIB,
+  mcpListPages: 50,
+  mcpTools: 1000,
   turnsPerDelegation: 100,
   /** How often a `revise` verdict lets one delegation try again. */
   revisionsPerDelegation: 3,

@@ -58,7 +58,11 @@ function withoutVersionInfo(value: unknown): unknown {
   return Object.fromEntries(Object.entries(value).filter(([key]) => !isReadOnly(key)));
 }
 
-export function parseResources(input: ResourceInput): ParsedResources {
+/** `localFaults` finds what is valid, but not allowed on this installation. */
+export function parseResources(
+  input: ResourceInput,
+  localFaults: (resource: Resource) => Fault[] = () => [],
+): ParsedResources {
   const { entries, problems } = readEntries(input);
   const parsed: { resource: Resource; place: Placed["place"] }[] = [];
   // Faulty resources count too, or one fault in a tool would also be blamed on every agent that uses it.
@@ -66,7 +70,7 @@ export function parseResources(input: ResourceInput): ParsedResources {
 
   for (const { value, place } of entries) {
     const checked = checkInput(resourceSchema, withoutVersionInfo(value));
-    const faults = checked.ok ? ownFaults(checked.value) : checked.faults;
+    const faults = checked.ok ? [...ownFaults(checked.value), ...localFaults(checked.value)] : checked.faults;
     if (checked.ok) parsed.push({ resource: checked.value, place });
     if (isJsonObject(value) && typeof value.kind === "string" && typeof value.name === "string") {
       const label = resourceLabel({ kind: value.kind, name: value.name });

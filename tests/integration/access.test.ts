@@ -52,6 +52,7 @@ const EXPECTED: [procedure: string, route: string, allowed: readonly string[]][]
   ["agents.testConnection", "POST /agents/test-connection", ADMIN],
   ["tools.list", "GET /tools", MEMBERS],
   ["tools.get", "GET /tools/{name}", MEMBERS],
+  ["tools.discover", "POST /tools/discover", ADMIN],
   ["policies.list", "GET /policies", MEMBERS],
   ["policies.get", "GET /policies/{name}", MEMBERS],
   ["policies.try", "POST /policies/try", ADMIN],

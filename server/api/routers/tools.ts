@@ -1,4 +1,6 @@
 import { z } from "zod";
+import { discoverTools } from "@/server/commands/discover-tools";
+import { mcpConnectorSchema, mcpListingSchema } from "@/server/contract/mcp";
 import { versionInfoSchema } from "@/server/contract/resources";
 import { toolSchema } from "@/server/contract/tool";
 import { nameSchema, pageRequestSchema, pageSchema } from "@/server/contract/values";
@@ -23,4 +25,12 @@ export const toolsRouter = router({
     input: z.strictObject({ name: nameSchema }),
     output: versionedToolSchema,
   }).query(({ input }) => readResource("Tool", input.name)),
+
+  discover: procedure({
+    permission: "configure",
+    route: "POST /tools/discover",
+    summary: "List the tools of an MCP server, saved or not",
+    input: z.strictObject({ connector: mcpConnectorSchema }),
+    output: mcpListingSchema,
+  }).mutation(({ input }) => discoverTools(input.connector)),
 });

@@ -1,5 +1,5 @@
 import { afterAll, expect, test } from "vitest";
-import type { ToolConnector } from "@/server/contract/connections";
+import type { HttpConnector } from "@/server/contract/connections";
 import { LIMITS } from "@/server/contract/limits";
 import { closedOrigin, serveRaw } from "@/tests/support/model-client";
 import { startTools, type ToolAnswer } from "@/tests/support/tool";
@@ -10,9 +10,10 @@ afterAll(() => tools.close());
 
 const SECRET = "tool-secret-value";
 
-function call(url: string, settings: Partial<ToolConnector> = {}, signal = new AbortController().signal) {
+function call(url: string, settings: Partial<HttpConnector> = {}, signal = new AbortController().signal) {
   const connector = { type: "http", url, timeoutSeconds: 30, ...settings } as const;
-  return sendCall(connector, { args: { amount: 800 }, idempotencyKey: "key-1" }, new Map([["token", SECRET]]), signal);
+  const request = { tool: { name: "refund", inputSchema: {} }, args: { amount: 800 }, idempotencyKey: "key-1" };
+  return sendCall(connector, request, new Map([["token", SECRET]]), signal);
 }
 
 let count = 0;

@@ -9,6 +9,7 @@ import { send } from "../http/send";
 import { SendError } from "../http/send-error";
 import { Redactor } from "../redactor";
 import type { SecretValues } from "../secret-values";
+import { callMcpTool } from "./mcp/call-tool";
 import type { ToolOutcome, ToolRequest } from "./types";
 
 const ERROR_CHARS = 4000;
@@ -30,6 +31,7 @@ export async function sendCall(
   await setImmediate();
   await setImmediate();
   if (signal.aborted) return { type: "failed", error: "The call was stopped before it was sent." };
+  if (connector.type === "mcp") return callMcpTool(connector, request, secrets, signal);
 
   const redactor = new Redactor(secrets);
   const stop = new AbortController();

@@ -1,6 +1,7 @@
+import type { Tool } from "@/server/contract/tool";
 import type { JsonObject } from "@/server/contract/values";
 
-export type ToolRequest = { args: JsonObject; idempotencyKey: string };
+export type ToolRequest = { tool: Pick<Tool, "name" | "inputSchema">; args: JsonObject; idempotencyKey: string };
 
 /** What came of sending a call once. All its text is storable and free of secrets. */
 export type ToolOutcome =

@@ -105,7 +105,7 @@ async function release(work: Work, call: CallRow): Promise<Move | null> {
   });
   change.emit("call.started", { callId: call.id, tool: tool.name, args, attempt }, call.delegationId);
   const timeLeftMs = work.thresholds.maxSeconds * 1000 - work.delegation.workedMs;
-  return sendMove({ callId: call.id, connector, effect, args, attempt, timeLeftMs });
+  return sendMove({ callId: call.id, tool, connector, effect, args, attempt, timeLeftMs });
 }
 
 /** Moves the delegation's open calls along, in order, until one is ready to be sent. */

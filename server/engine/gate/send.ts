@@ -1,7 +1,7 @@
 import { setTimeout as sleep } from "node:timers/promises";
 import { secretNames } from "@/server/connectors/secret-values";
 import { sendCall } from "@/server/connectors/tools/send-call";
-import type { ToolOutcome } from "@/server/connectors/tools/types";
+import type { ToolOutcome, ToolRequest } from "@/server/connectors/tools/types";
 import type { ToolConnector } from "@/server/contract/connections";
 import type { Effect } from "@/server/contract/tool";
 import type { JsonObject } from "@/server/contract/values";
@@ -24,6 +24,7 @@ const EFFECT_GRACE_MS = 1000;
 
 type Intent = {
   callId: string;
+  tool: ToolRequest["tool"];
   connector: ToolConnector;
   effect: Effect;
   args: JsonObject;
@@ -73,7 +74,7 @@ async function recordOutcome(work: Work, held: boolean, intent: Intent, outcome:
 async function sendOnce(intent: Intent, stop: AbortSignal): Promise<ToolOutcome> {
   const { callId, connector, effect, args, timeLeftMs } = intent;
   const secrets = await readSecrets(secretNames(connector));
-  const request = { args, idempotencyKey: callId };
+  const request = { tool: intent.tool, args, idempotencyKey: callId };
   const cutOff = new AbortController();
   const timers = effect === "read" ? [setTimeout(() => cutOff.abort(), Math.ceil(timeLeftMs) + 1)] : [];
   const onStop = (): void =>

@@ -1,0 +1,112 @@
+"use client";
+
+import { type ReactNode, useState } from "react";
+import { asList, asObject, asText } from "../registry/draft";
+import { useField } from "../registry/draft-context";
+import { EntriesField, HeadersField, TextOrSecretValue } from "../registry/entries-field";
+import { NumberField, TextField } from "../registry/fields";
+import { FieldRow } from "../registry/form-layout";
+import { Field, Input, Select, Textarea } from "../ui/field";
+
+function ArgumentsField(): ReactNode {
+  const { value, set, error } = useField("connector.args");
+  // While it is typed, the text may hold empty lines that the draft does not.
+  const [typing, setTyping] = useState<string>();
+  function onText(text: string): void {
+    const args = text.split("\n").filter(Boolean);
+    setTyping(text);
+    set(args.length > 0 ? args : undefined);
+  }
+  return (
+    <Field label="Arguments" hint="One on each line. No shell reads them, so use no quotes." error={error}>
+      <Textarea
+        rows={2}
+        spellCheck={false}
+        className="font-mono"
+        value={typing ?? asList(value).map(asText).join("\n")}
+        onChange={({ target }) => onText(target.value)}
+        onBlur={() => setTyping(undefined)}
+      />
+    </Field>
+  );
+}
+
+function ProgramFields(): ReactNode {
+  const { value, set, error } = useField("connector.command");
+  return (
+    <>
+      <FieldRow>
+        <Field label="Command" hint="Runs on Watchbill's machine, as Watchbill's user." error={error}>
+          <Input
+            required
+            autoComplete="off"
+            spellCheck={false}
+            className="font-mono"
+            placeholder="npx"
+            value={asText(value)}
+            onChange={({ target }) => set(target.value)}
+          />
+        </Field>
+        <TextField path="connector.cwd" label="Working folder" mono hint="Watchbill's own, if left empty." />
+      </FieldRow>
+      <ArgumentsField />
+      <EntriesField path="connector.env" noun="variable" firstName="API_KEY">
+        {(entry) => <TextOrSecretValue path={entry} />}
+      </EntriesField>
+    </>
+  );
+}
+
+function AddressFields(): ReactNode {
+  return (
+    <>
+      <TextField
+        path="connector.url"
+        label="URL"
+        mono
+        placeholder="https://billing.example.com/mcp"
+        hint="As the Watchbill server reaches it."
+      />
+      <HeadersField path="connector.headers" />
+    </>
+  );
+}
+
+export function McpServerFields(): ReactNode {
+  const { value, set } = useField("connector");
+  const connector = asObject(value);
+  const isProgram = "command" in connector;
+  function switchTransport(): void {
+    const shared = Object.entries(connector).filter(([key]) => ["type", "tool", "timeoutSeconds"].includes(key));
+    set({ ...Object.fromEntries(shared), ...(!isProgram && { command: "" }) });
+  }
+  return (
+    <>
+      <FieldRow>
+        <Field label="Transport" className="sm:col-span-2">
+          <Select value={isProgram ? "stdio" : "http"} onChange={switchTransport}>
+            <option value="http">An address (Streamable HTTP)</option>
+            <option value="stdio">A program (stdio)</option>
+          </Select>
+        </Field>
+        <NumberField path="connector.timeoutSeconds" label="Time-out (seconds)" placeholder="30" />
+      </FieldRow>
+      {isProgram ? <ProgramFields /> : <AddressFields />}
+    </>
+  );
+}
+
+export function McpFields(): ReactNode {
+  return (
+    <>
+      <McpServerFields />
+      <TextField
+        path="connector.tool"
+        label="Name on the server"
+        mono
+        placeholder={asText(useField("name").value)}
+        hint="It runs only while the parameters below are the server's. Once it is saved, its page offers to copy them."
+      />
+    </>
+  );
+}

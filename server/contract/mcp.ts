@@ -1,0 +1,97 @@
+import { z } from "zod";
+import { headersSchema, httpUrlSchema, secretRefSchema } from "./connector-parts";
+import { filledTextSchema, isJsonObject, type Json, type JsonObject, jsonObjectSchema, textSchema } from "./values";
+
+const PROGRAM_FIELDS = ["args", "env", "cwd"] as const;
+
+type Form = Partial<Record<"url" | "command" | (typeof PROGRAM_FIELDS)[number], unknown>> & { headers?: object };
+
+/** A server is an address or a program, and takes only the settings of the one that it is. */
+function checkMcpForm(settings: Form, context: z.RefinementCtx): void {
+  const refuse = (message: string, ...path: string[]): void => context.addIssue({ code: "custom", path, message });
+  if (settings.command !== undefined) {
+    for (const field of ["url", "headers"] as const) {
+      if (settings[field] !== undefined) refuse("cannot be given together with command", field);
+    }
+    return;
+  }
+  if (settings.url === undefined) refuse("is required, unless command is given", "url");
+  for (const field of PROGRAM_FIELDS) if (settings[field] !== undefined) refuse("needs a command", field);
+  for (const name of Object.keys(settings.headers ?? {})) {
+    if (/^mcp-(session-id|protocol-version|method|name|param-.*)$/i.test(name)) {
+      refuse("cannot be given: Watchbill sets it", "headers", name);
+    }
+  }
+}
+
+export const mcpConnectorSchema = z
+  .strictObject({
+    type: z.literal("mcp"),
+    url: httpUrlSchema.optional(),
+    headers: headersSchema.optional(),
+    command: filledTextSchema(2000).optional(),
+    args: z.array(textSchema(4000)).max(100).optional(),
+    env: z
+      .record(
+        z.string().regex(/^[A-Za-z_]\w{0,199}$/, "is not a valid variable name"),
+        z.union([textSchema(4000), secretRefSchema]),
+      )
+      .optional(),
+    cwd: filledTextSchema(2000).optional(),
+    /** The server's own name for the tool, where it differs from ours. */
+    tool: filledTextSchema(200).optional(),
+    timeoutSeconds: z.number().positive().max(3600).default(30),
+  })
+  .superRefine(checkMcpForm);
+export type McpConnector = z.infer<typeof mcpConnectorSchema>;
+
+export const MCP_HINTS = ["read_only", "idempotent", "destructive", "open_world"] as const;
+export type McpHint = (typeof MCP_HINTS)[number];
+
+export const mcpToolSchema = z.object({
+  name: z.string(),
+  description: z.string(),
+  inputSchema: jsonObjectSchema,
+  /** What the server claims of the tool. They are for a person to read, and permit nothing. */
+  hints: z.array(z.enum(MCP_HINTS)),
+  /** Why it cannot be registered. */
+  fault: z.string().nullable(),
+});
+export type McpTool = z.infer<typeof mcpToolSchema>;
+
+export const mcpListingSchema = z.object({
+  server: z.object({ name: z.string(), version: z.string() }).nullable(),
+  protocolVersion: z.string(),
+  tools: z.array(mcpToolSchema),
+});
+export type McpListing = z.infer<typeof mcpListingSchema>;
+
+const UNORDERED = ["required", "enum", "type"];
+const SCHEMAS_BY_NAME = ["properties", "patternProperties", "dependentSchemas", "$defs", "definitions"];
+const DATA = ["const", "default", "examples"];
+const SAY_NOTHING = ['["properties",{}]', '["required",[]]'];
+
+function comparableKeyword(keyword: string, value: Json): Json {
+  if (DATA.includes(keyword)) return value;
+  if (Array.isArray(value) && UNORDERED.includes(keyword)) {
+    return value.toSorted((a, b) => (JSON.stringify(a) < JSON.stringify(b) ? -1 : 1));
+  }
+  if (isJsonObject(value) && SCHEMAS_BY_NAME.includes(keyword)) {
+    return Object.fromEntries(Object.entries(value).map(([name, schema]) => [name, comparablePart(schema)]));
+  }
+  return comparablePart(value);
+}
+
+function comparablePart(value: Json): Json {
+  if (Array.isArray(value)) return value.map(comparablePart);
+  return isJsonObject(value) ? comparableSchema(value) : value;
+}
+
+/** A schema without the differences that mean nothing. Descriptions stay: "dollars" may have become "cents". */
+export function comparableSchema({ $schema: _dialect, ...schema }: JsonObject): JsonObject {
+  return Object.fromEntries(
+    Object.entries(schema)
+      .map(([keyword, value]) => [keyword, comparableKeyword(keyword, value)])
+      .filter((entry) => !SAY_NOTHING.includes(JSON.stringify(entry))),
+  );
+}
