@@ -33,7 +33,7 @@ class Options(TypedDict, total=False):
 
 class Explaining(Protocol):
     @overload
-    def __call__(  # type: ignore[overload-overlap]
+    def __call__(
         self, tool: Callable[P, Coroutine[Any, Any, R]], /
     ) -> Callable[P, Coroutine[Any, Any, R | str]]: ...
     @overload

@@ -1,0 +1,105 @@
+import { randomUUID } from "node:crypto";
+import type { Client } from "./client.js";
+import { OutcomeUnknown, Refused, RequestFailed, ToolFailed } from "./errors.js";
+import { excerpt, reportable } from "./json.js";
+import { FOREVER, POLL_SECONDS, persist, sleep, warn } from "./persist.js";
+import type { GateCall, GateReport, JsonObject } from "./types.js";
+
+/** An approved call. `id` is the same on every attempt, so it serves as an idempotency key. */
+export type Call = Pick<GateCall, "id" | "runId" | "args" | "edited" | "reason"> & { signal?: AbortSignal };
+
+type Passage = {
+  gate: Client["gate"];
+  name: string;
+  tool: (args: JsonObject, call: Call) => unknown;
+  reportForMs: number;
+  signal?: AbortSignal;
+};
+
+const BREATH_MS = 250;
+
+function describe(error: unknown): string {
+  return excerpt(error instanceof Error ? `${error.name}: ${error.message}` : error);
+}
+
+function callOf({ id, runId, args, edited, reason }: GateCall, signal?: AbortSignal): Call {
+  return { id, runId, args, edited, reason, signal };
+}
+
+async function wait({ gate, signal }: Passage, id: string): Promise<GateCall> {
+  while (true) {
+    const state = await persist((options) => gate.get(id, POLL_SECONDS, options), FOREVER, signal);
+    if (state.decision !== "escalate" || state.result) return state;
+    await sleep(BREATH_MS, signal);
+  }
+}
+
+/** Never fails, because the tool has run and its caller must hear how that went. */
+async function report({ gate, reportForMs, signal }: Passage, id: string, result: GateReport): Promise<void> {
+  const deliver = (body: GateReport): Promise<void> =>
+    persist((options) => gate.report(id, body, options), reportForMs, signal).catch((error) => {
+      if (!signal?.aborted) throw error;
+      return persist((options) => gate.report(id, body, options), 0);
+    });
+  try {
+    await deliver(result).catch((error) => {
+      if (!(error instanceof RequestFailed && [400, 413].includes(error.status))) throw error;
+      return deliver({ ...result, output: excerpt(result.output) });
+    });
+  } catch (error) {
+    warn(`The result of call ${id} was not recorded. ${describe(error)}`);
+  }
+}
+
+async function run(passage: Passage, call: Call): Promise<unknown> {
+  let output: unknown;
+  try {
+    output = await passage.tool(structuredClone(call.args), call);
+  } catch (error) {
+    // A tool that was aborted midway may or may not have had its effect.
+    const unknown = passage.signal?.aborted ?? false;
+    if (unknown || !(error instanceof OutcomeUnknown)) {
+      await report(passage, call.id, { ok: false, unknown, output: describe(error) });
+    }
+    throw error;
+  }
+  await report(passage, call.id, { ok: true, output: reportable(output) });
+  return output;
+}
+
+/**
+ * The life of a call once it has been asked about: wait, claim, run, report.
+ * A refusal is returned, to tell it from one that a guarded call inside the tool throws.
+ */
+export async function seeThrough(passage: Passage, asked: GateCall): Promise<{ call: Call; output: unknown } | Refused> {
+  const { gate, name, signal } = passage;
+  const { id } = asked;
+  let state = asked;
+  while (!state.result) {
+    if (state.decision === "block" || state.decision === "revise") {
+      return new Refused(name, state.decision, state.cause, state.reason);
+    }
+    if (state.decision !== "approve") {
+      state = await wait(passage, id);
+      continue;
+    }
+    const claimKey = randomUUID();
+    const claim = await persist((options) => gate.claim(id, claimKey, options), FOREVER, signal);
+    state = claim;
+    if (!claim.granted) {
+      if (!claim.result) await sleep(BREATH_MS, signal);
+      continue;
+    }
+    const call = callOf(claim, signal);
+    try {
+      return { call, output: await run(passage, call) };
+    } catch (error) {
+      if (!(error instanceof OutcomeUnknown)) throw error;
+      const doubt = { ok: false, unknown: true, output: describe(error) };
+      await persist((options) => gate.report(id, doubt, options), FOREVER, signal);
+      state = await wait(passage, id);
+    }
+  }
+  if (!state.result.ok) throw new ToolFailed(name, state.result.output);
+  return { call: callOf(state, signal), output: state.result.output };
+}

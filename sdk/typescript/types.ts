@@ -1,0 +1,150 @@
+// Written out so that the built declarations need neither the server nor zod. contract-check.ts keeps them true.
+
+export type Json = string | number | boolean | null | Json[] | JsonObject;
+export type JsonObject = { [key: string]: Json };
+
+export type Page<Item> = { items: Item[]; nextCursor: string | null };
+export type PageRequest = { limit?: number; cursor?: string | null };
+
+export type GateSession = { agent?: string; session: string };
+export type GateRequest = GateSession & { callId: string; tool: string; args: JsonObject };
+export type GateReport = { ok: boolean; output?: Json; unknown?: boolean };
+export type GateCall = {
+  /** Also the call's idempotency key. */
+  id: string;
+  runId: string;
+  decision: "approve" | "escalate" | "revise" | "block";
+  args: JsonObject;
+  reason: string;
+  cause: "policy" | "person" | "expired";
+  edited: boolean;
+  /** Set once the call has run, or a person has said that it did. */
+  result: { ok: boolean; output: Json } | null;
+};
+
+export type Step = { name?: string; agent?: string; capability?: string; task?: string };
+export type SagaAction = Step & { tool?: string; args?: JsonObject };
+
+export type RunRequest = {
+  task: string;
+  priority?: number;
+  thresholds?: string;
+  budget?: { tokens?: number; usd?: number };
+  review?: "always";
+  labels?: Record<string, string>;
+  blackboard?: JsonObject;
+  idempotencyKey?: string;
+} & (
+  | { pattern?: "delegate"; agent?: string; capability?: string }
+  | { pattern: "broadcast"; agents?: string[]; capability?: string; minSuccess?: number }
+  | { pattern: "debate"; agents: string[]; rounds?: number; judge: Step }
+  | { pattern: "pipeline"; steps: Step[] }
+  | {
+      pattern: "map_reduce";
+      items: Json[];
+      map: Step;
+      reduce: Step;
+      concurrency?: number;
+      maxFailures?: number;
+      reduceChars?: number;
+    }
+  | { pattern: "voting"; agents: string[]; options?: string[]; quorum?: number; weighting?: "equal" | "trust" }
+  | { pattern: "saga"; steps: { name: string; action: SagaAction; compensation?: SagaAction }[] }
+);
+
+export type RunStatus = "queued" | "running" | "waiting" | "paused" | "succeeded" | "failed" | "cancelled";
+export type RunFilter = PageRequest & { status?: RunStatus; agent?: string; search?: string };
+export type Failure = { reason: string; message: string };
+export type Usage = { inputTokens: number; outputTokens: number; usd: number; estimated: boolean };
+
+export type RunSummary = {
+  id: string;
+  pattern: string;
+  status: RunStatus;
+  task: string;
+  priority: number;
+  labels: Record<string, string>;
+  agents: { name: string; scripted: boolean }[];
+  output: string | null;
+  failure: Failure | null;
+  usage: Usage;
+  createdAt: string;
+  completedAt: string | null;
+};
+
+export type Delegation = {
+  id: string;
+  parentId: string | null;
+  agent: string;
+  state: "queued" | "working" | "waiting" | "ended";
+  outcome: "succeeded" | "failed" | "redirected" | "cancelled" | null;
+  failure: Failure | null;
+  usage: Usage;
+};
+
+export type Run = RunSummary & {
+  request: JsonObject;
+  result: JsonObject | null;
+  delegations: Delegation[];
+  lastSeq: number;
+};
+
+export type Signal = {
+  type: "pause" | "resume" | "cancel" | "steer" | "redirect" | "retry";
+  message?: string;
+  delegationId?: string;
+  agent?: string;
+};
+
+export type EventFilter = PageRequest & { after?: number; delegationId?: string };
+export type RunEvent = {
+  seq: number;
+  type: string;
+  at: string;
+  delegationId: string | null;
+  data: Record<string, unknown>;
+};
+
+export type EscalationKind = "approval" | "review" | "stuck" | "unknown_outcome" | "question";
+export type EscalationStatus = "open" | "approved" | "rejected" | "retried" | "expired" | "void";
+export type EscalationFilter = PageRequest & {
+  status?: EscalationStatus | "closed";
+  runId?: string;
+  kind?: EscalationKind;
+  agent?: string;
+  tool?: string;
+};
+
+export type Decision = {
+  decision: "approve" | "reject" | "retry";
+  args?: JsonObject;
+  output?: string;
+  agent?: string;
+  comment?: string;
+  revision?: number;
+};
+
+export type Escalation = {
+  id: string;
+  runId: string;
+  kind: EscalationKind;
+  status: EscalationStatus;
+  reason: string;
+  agent: string | null;
+  task: string;
+  lastOutput: string | null;
+  call: { id: string; tool: string; args: JsonObject; proposedArgs: JsonObject } | null;
+  revision: number;
+  allowed: Decision["decision"][];
+  createdAt: string;
+  expiresAt: string | null;
+  closedAt: string | null;
+  decision: Decision | null;
+};
+
+/** Resources, or the text of a YAML or JSON file of them. */
+export type ApplyRequest = { resources: JsonObject[] } | { source: string };
+export type ApplyResult = {
+  changes: { kind: string; name: string; version: number; action: "created" | "updated" | "unchanged" }[];
+  missingSecrets: string[];
+};
