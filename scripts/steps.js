@@ -1,3 +1,4 @@
+import { rmSync } from "node:fs";
 import { join } from "node:path";
 import { npm, root, run, tool } from "./shell.js";
 import { whenStale } from "./stamps.js";
@@ -35,6 +36,16 @@ export function buildServer() {
 }
 
 /** @returns {Promise<void>} */
+export function buildSdk() {
+  const output = "sdk/typescript/dist";
+  return whenStale({ output, inputs: [LOCK, "sdk/typescript/src", "sdk/typescript/tsconfig.json"] }, () => {
+    console.log("Building the SDK...");
+    rmSync(join(root, output), { recursive: true, force: true });
+    tool("typescript", "tsc", ["--project", "sdk/typescript"], { quiet: true });
+  });
+}
+
+/** @returns {Promise<void>} */
 function buildConsole() {
   const settings = [LOCK, "tsconfig.json", "next.config.js", "postcss.config.js", "postcss.config.mjs"];
   const inputs = [...settings, "app", "components", "public", "server/contract"];
@@ -48,6 +59,7 @@ function buildConsole() {
 export async function prepare() {
   await install();
   await generate();
+  await buildSdk();
 }
 
 /** @returns {Promise<void>} */

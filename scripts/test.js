@@ -1,6 +1,7 @@
 import "../bin/require-node.js";
 import { existsSync } from "node:fs";
 import { findChromium } from "./chromium.js";
+import { pythonTool } from "./python.js";
 import { run, tool } from "./shell.js";
 import { build, prepare } from "./steps.js";
 
@@ -26,8 +27,16 @@ async function ensureChromium() {
 
 /** @type {Record<string, (args: string[]) => void | Promise<void>>} */
 const STAGES = {
-  lint: (args) => tool("@biomejs/biome", "biome", ["check", "--error-on-warnings", ...args]),
-  types: (args) => tool("typescript", "tsc", args),
+  async lint(args) {
+    tool("@biomejs/biome", "biome", ["check", "--error-on-warnings", ...args]);
+    const mends = args.includes("--write");
+    await pythonTool("ruff", ["format", ...(mends ? [] : ["--check"])]);
+    await pythonTool("ruff", ["check", ...(mends ? ["--fix"] : [])]);
+  },
+  async types(args) {
+    tool("typescript", "tsc", args);
+    await pythonTool("mypy", ["--strict", "--cache-dir=node_modules/.cache/mypy", "sdk/python/src"]);
+  },
   unit: (args) => tool("vitest", "vitest", ["run", "--project", "unit", ...args]),
   integration: (args) => tool("vitest", "vitest", ["run", "--project", "integration", ...args]),
   async e2e(args) {

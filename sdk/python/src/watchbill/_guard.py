@@ -33,9 +33,7 @@ class Options(TypedDict, total=False):
 
 class Explaining(Protocol):
     @overload
-    def __call__(
-        self, tool: Callable[P, Coroutine[Any, Any, R]], /
-    ) -> Callable[P, Coroutine[Any, Any, R | str]]: ...
+    def __call__(self, tool: Callable[P, Coroutine[Any, Any, R]], /) -> Callable[P, Coroutine[Any, Any, R | str]]: ...
     @overload
     def __call__(self, tool: Callable[P, R], /) -> Callable[P, R | str]: ...
 

@@ -1,4 +1,4 @@
-// Written out so that the built declarations need neither the server nor zod. contract-check.ts keeps them true.
+// Written out so that the built declarations need neither the server nor zod. ../contract-check.ts keeps them true.
 
 export type Json = string | number | boolean | null | Json[] | JsonObject;
 export type JsonObject = { [key: string]: Json };

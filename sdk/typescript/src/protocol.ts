@@ -71,7 +71,10 @@ async function run(passage: Passage, call: Call): Promise<unknown> {
  * The life of a call once it has been asked about: wait, claim, run, report.
  * A refusal is returned, to tell it from one that a guarded call inside the tool throws.
  */
-export async function seeThrough(passage: Passage, asked: GateCall): Promise<{ call: Call; output: unknown } | Refused> {
+export async function seeThrough(
+  passage: Passage,
+  asked: GateCall,
+): Promise<{ call: Call; output: unknown } | Refused> {
   const { gate, name, signal } = passage;
   const { id } = asked;
   let state = asked;
