@@ -20,6 +20,12 @@ export const LIMIT_GROUP: Group = {
   settings: [
     { path: "maxSeconds", label: "Working time", hint: "Waiting does not count.", type: "seconds" },
     { path: "maxIdleSeconds", label: "Silence", hint: "The longest that it may send nothing.", type: "seconds" },
+    {
+      path: "sessionIdleSeconds",
+      label: "Session silence",
+      hint: "Closes an external agent's session. Read from default.",
+      type: "seconds",
+    },
     number("maxTokens", "Tokens", "Those that it generates, not those that it reads."),
     number("maxRepeats", "Repeats", "The same call and result this often is a loop."),
     number("driftMax", "Highest drift", "From 0, on topic, to 1, unrelated."),

@@ -70,6 +70,7 @@ export const VOCABULARY: { [Of in keyof StatusValues]: Record<StatusValues[Of], 
   delegation: {
     queued,
     working: running,
+    external: running,
     waiting,
     succeeded,
     failed,

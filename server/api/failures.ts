@@ -13,7 +13,8 @@ function unwrap(error: unknown): unknown {
 export function describeFailure(error: unknown): Failure {
   const cause = unwrap(error);
   if (cause instanceof WatchbillError) {
-    return { status: ERROR_STATUS[cause.code], code: cause.code, message: cause.message, problems: cause.problems };
+    const { code, message, problems, details } = cause;
+    return { ...details, status: ERROR_STATUS[code], code, message, problems };
   }
   if (error instanceof TRPCError && getHTTPStatusCodeFromError(error) < 500) {
     // A JSON parser's message quotes the text that it stopped at.

@@ -5,6 +5,7 @@ import { blackboardRouter } from "./routers/blackboard";
 import { callsRouter } from "./routers/calls";
 import { deliveriesRouter } from "./routers/deliveries";
 import { escalationsRouter } from "./routers/escalations";
+import { gateRouter } from "./routers/gate";
 import { grantsRouter } from "./routers/grants";
 import { holdsRouter } from "./routers/holds";
 import { invitationsRouter } from "./routers/invitations";
@@ -28,6 +29,7 @@ export const appRouter = router({
   blackboard: blackboardRouter,
   templates: templatesRouter,
   escalations: escalationsRouter,
+  gate: gateRouter,
   grants: grantsRouter,
   holds: holdsRouter,
   calls: callsRouter,

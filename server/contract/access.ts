@@ -4,17 +4,22 @@ export const ROLES = ["admin", "operator", "approver", "viewer"] as const;
 export const roleSchema = z.enum(ROLES);
 export type Role = z.infer<typeof roleSchema>;
 
-export type Permission = "read" | "operate" | "decide" | "configure";
+/** Only a token has the role `agent`. It is bound to one, and may do nothing but ask the gate. */
+export const callerRoleSchema = z.enum([...ROLES, "agent"]);
+export type CallerRole = z.infer<typeof callerRoleSchema>;
+
+export type Permission = "read" | "operate" | "decide" | "configure" | "gate";
 
 /** Whoever can edit a tool or a policy can get round an approval, so only admins configure. */
-export const PERMISSIONS: Record<Role, readonly Permission[]> = {
-  admin: ["read", "operate", "decide", "configure"],
+export const PERMISSIONS: Record<CallerRole, readonly Permission[]> = {
+  admin: ["read", "operate", "decide", "configure", "gate"],
   operator: ["read", "operate"],
   approver: ["read", "decide"],
   viewer: ["read"],
+  agent: ["gate"],
 };
 
-export function can(role: Role, permission: Permission): boolean {
+export function can(role: CallerRole, permission: Permission): boolean {
   return PERMISSIONS[role].includes(permission);
 }
 

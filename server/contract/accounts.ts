@@ -1,6 +1,6 @@
 import { z } from "zod";
-import { type Actor, actorSchema, roleSchema } from "./access";
-import { filledTextSchema, textSchema, timeSchema } from "./values";
+import { type Actor, actorSchema, callerRoleSchema, roleSchema } from "./access";
+import { filledTextSchema, nameSchema, textSchema, timeSchema } from "./values";
 
 export const PASSWORD_CHARS = { min: 10, max: 128 } as const;
 export const MAX_TOKEN_DAYS = 3650;
@@ -49,7 +49,9 @@ export const tokenSchema = z.object({
   name: z.string(),
   /** The first characters of the token, to recognise it by. */
   start: z.string(),
-  role: roleSchema,
+  role: callerRoleSchema,
+  /** The agent that it is bound to, when its role is `agent`. */
+  agent: z.string().nullable(),
   owner: actorSchema,
   createdAt: timeSchema,
   expiresAt: timeSchema.nullable(),
@@ -60,7 +62,9 @@ export type Token = z.infer<typeof tokenSchema>;
 
 export const newTokenSchema = z.strictObject({
   name: filledTextSchema(100),
-  role: roleSchema,
+  /** Give either `role` or `agent`. */
+  role: callerRoleSchema.optional(),
+  agent: nameSchema.optional(),
   expiresInDays: z.number().positive().max(MAX_TOKEN_DAYS).optional(),
 });
 export type NewToken = z.infer<typeof newTokenSchema>;

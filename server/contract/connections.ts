@@ -17,7 +17,14 @@ export const openaiConnectorSchema = z.strictObject({
 });
 export type OpenaiConnector = z.infer<typeof openaiConnectorSchema>;
 
-export const agentConnectorSchema = z.discriminatedUnion("type", [openaiConnectorSchema, anthropicConnectorSchema]);
+/** An agent that runs elsewhere, or a tool that such an agent runs itself after asking the gate. */
+export const externalConnectorSchema = z.strictObject({ type: z.literal("external") });
+
+export const agentConnectorSchema = z.discriminatedUnion("type", [
+  openaiConnectorSchema,
+  anthropicConnectorSchema,
+  externalConnectorSchema,
+]);
 export type AgentConnector = z.infer<typeof agentConnectorSchema>;
 
 export const httpConnectorSchema = z.strictObject({
@@ -28,7 +35,11 @@ export const httpConnectorSchema = z.strictObject({
 });
 export type HttpConnector = z.infer<typeof httpConnectorSchema>;
 
-export const toolConnectorSchema = z.discriminatedUnion("type", [httpConnectorSchema, mcpConnectorSchema]);
+export const toolConnectorSchema = z.discriminatedUnion("type", [
+  httpConnectorSchema,
+  mcpConnectorSchema,
+  externalConnectorSchema,
+]);
 export type ToolConnector = z.infer<typeof toolConnectorSchema>;
 
 /** Each check that a connection test got to, in order. The first failure ends the list. */

@@ -21,6 +21,8 @@ export class WatchbillError extends Error {
     readonly code: ErrorCode,
     message: string,
     readonly problems: Problem[] = [],
+    /** Further fields for the body of a REST answer. */
+    readonly details: object = {},
   ) {
     super(message);
     this.name = "WatchbillError";

@@ -3,6 +3,7 @@ import type { Actor } from "./access";
 import type { BlackboardEntry } from "./blackboard";
 import type { Refusal } from "./calls";
 import type { Decision, EscalationKind } from "./escalations";
+import type { SESSION_PATTERN } from "./gate";
 import type { Grant } from "./grants";
 import type { Failure, Outcome, Usage } from "./outcomes";
 import type { Judgement } from "./policy";
@@ -21,7 +22,7 @@ type Nothing = Record<string, never>;
 
 /** The `data` of every event, by type. docs/events.md describes each. */
 export type EventData = {
-  "run.created": { pattern: Pattern; task: string; by: Actor; revision: number };
+  "run.created": { pattern: Pattern | typeof SESSION_PATTERN; task: string; by: Actor; revision: number };
   "run.started": Nothing;
   "run.parked": Nothing;
   "run.continued": Nothing;
@@ -34,6 +35,9 @@ export type EventData = {
   "run.succeeded": { output: string };
   "run.failed": { failure: Failure };
   "run.cancelled": Nothing;
+
+  /** `ok` is null when the agent did not say how it went. */
+  "session.closed": { ok: boolean | null; cause: string };
 
   "stage.started": { stage: number; role: StepRole; name: string | null; steps: number };
   "blackboard.written": Pick<BlackboardEntry, "key" | "version" | "value" | "by">;

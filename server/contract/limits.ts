@@ -44,6 +44,7 @@ export const LIMITS = {
   replySeconds: 3600,
   listedModels: 2000,
   callsPerTurn: 64,
+  gateWaitSeconds: 60,
   toolResultBytes: MIB,
   mcpMessageBytes: 8 * MIB,
   mcpListPages: 50,

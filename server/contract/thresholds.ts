@@ -32,6 +32,12 @@ export const thresholdsSchema = z.strictObject({
   /** Working time of one delegation. Waiting does not count. */
   maxSeconds: z.number().positive().max(DAY_SECONDS).default(120),
   maxIdleSeconds: z.number().positive().max(DAY_SECONDS).default(60),
+  /** A session of an agent that runs elsewhere is closed after this long without a word. Read from `default` only. */
+  sessionIdleSeconds: z
+    .number()
+    .positive()
+    .max(30 * DAY_SECONDS)
+    .default(3600),
   /** Generated in one delegation. */
   maxTokens: z.number().int().min(1).max(10_000_000).default(4000),
   qualityMin: share.default(0.6),

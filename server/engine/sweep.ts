@@ -1,5 +1,7 @@
 import { DBOS } from "@dbos-inc/dbos-sdk";
+import { DEFAULT_THRESHOLDS } from "@/server/contract/thresholds";
 import { log } from "@/server/log";
+import { thresholdsNamed } from "@/server/rules/registry";
 import { sealAudit } from "@/server/store/audit/seal";
 import { loadDelegation } from "@/server/store/delegations";
 import { dueEscalations } from "@/server/store/escalations";
@@ -7,12 +9,16 @@ import { abandonedLeases, agentsWithQueues, type Lease } from "@/server/store/le
 import { publish } from "@/server/store/notices";
 import { notifiersWithDueDeliveries } from "@/server/store/outbox";
 import { loadEscalation } from "@/server/store/read-escalations";
+import { currentRegistry } from "@/server/store/registry";
 import { changeRun } from "@/server/store/run-change";
+import { silentSessions } from "@/server/store/sessions";
 import { stepsClassifyingSince } from "@/server/store/steps";
 import { expireIfOverdue } from "./decisions/decide";
 import { remindIfDue } from "./inbox";
+import { closeSession } from "./outside/session";
 import { CLASSIFY_SECONDS } from "./run/classify";
 import { requeue } from "./run/waiting";
+import { loadWork } from "./work/work";
 import { holds } from "./work/worker";
 
 const BATCH = 500;
@@ -45,10 +51,23 @@ async function forEachRun<Item extends { runId: string }>(
     await act(item).catch((err) => log.error({ err, runId: item.runId }, "could not sweep a run"));
 }
 
+async function closeSilentSessions(): Promise<void> {
+  const { sessionIdleSeconds } = thresholdsNamed(await currentRegistry(), DEFAULT_THRESHOLDS.name);
+  const since = new Date(Date.now() - sessionIdleSeconds * 1000);
+  await forEachRun(await silentSessions(since, BATCH), ({ runId, delegationId }) =>
+    changeRun(runId, async (change) => {
+      const delegation = await loadDelegation(change.tx, delegationId);
+      if (delegation.state !== "external" || (delegation.gatedAt ?? since) > since) return;
+      await closeSession(await loadWork(change, delegation), { cause: "The agent fell silent" });
+    }),
+  );
+}
+
 /** Catches up on whatever a crash, a lost notice or the clock has left undone. Safe to run twice at once. */
 export async function sweep(executor: string): Promise<void> {
   await forEachRun(await abandonedLeases(executor), takeOver);
   await forEachRun(await dueEscalations(BATCH), remindOrExpire);
+  await closeSilentSessions();
   const stalled = await stepsClassifyingSince(new Date(Date.now() - (CLASSIFY_SECONDS + 5) * 1000));
   for (const { id, runId } of stalled) publish({ type: "classify", runId, stepId: id });
   for (const agent of await agentsWithQueues()) publish({ type: "work", agent });

@@ -3,6 +3,7 @@ import { Ajv2020 } from "ajv/dist/2020.js";
 import addFormats from "ajv-formats";
 import type { Problem } from "@/server/contract/errors";
 import { isJsonObject, type JsonObject, jsonFault } from "@/server/contract/values";
+import { withExactIntegers } from "./exact-integers";
 
 // Nothing is coerced, defaulted or removed: what is checked is exactly what would be sent.
 const OPTIONS: Options = { strict: false, strictNumbers: true, allErrors: true, logger: false, ownProperties: true };
@@ -62,14 +63,7 @@ export function readArguments(raw: string): { args: JsonObject } | { fault: stri
     return { fault: "is cut off or is not valid JSON" };
   }
   if (!isJsonObject(value)) return { fault: "is not a JSON object" };
-  const fault = jsonFault(value) ?? (holdsRoundedInteger(raw) ? "holds an integer too large to pass on exactly" : null);
+  const fault =
+    jsonFault(value) ?? (withExactIntegers(raw) !== raw ? "holds an integer too large to pass on exactly" : null);
   return fault ? { fault } : { args: value };
-}
-
-/** An id such as 9007199254740993 would reach the tool as its neighbour. */
-function holdsRoundedInteger(json: string): boolean {
-  if (!/\d{16}/.test(json)) return false;
-  const outsideStrings = json.replace(/\\./g, "").replace(/"[^"]*"/g, "");
-  const numbers = outsideStrings.match(/[-+.\deE]+/g) ?? [];
-  return numbers.some((digits) => /^-?\d{16,}$/.test(digits) && String(Number(digits)) !== digits);
 }

@@ -2,11 +2,12 @@ import type { Problem } from "@/server/contract/errors";
 import { LIMITS } from "@/server/contract/limits";
 import type { RequestFor, RunRequest, SagaAction } from "@/server/contract/run-request";
 import { DEFAULT_THRESHOLDS } from "@/server/contract/thresholds";
+import { runsOwnTools, takesTasks } from "./agents";
 import { argumentProblems } from "./arguments";
 import { suggestion } from "./input-faults";
 import { normalised } from "./patterns/ballot";
 import { asText, placeholdersIn, render, TemplateError, uses } from "./patterns/template";
-import { holdersOf, type Registry } from "./registry";
+import { holdersOf, type Registry, workersIn } from "./registry";
 
 /** The variables that a step may use besides `task` and `blackboard`, and the names that `steps` holds by then. */
 type Scope = { variables: string[]; steps?: string[] };
@@ -19,6 +20,19 @@ export function unknownName(path: string, what: string, name: string | undefined
   const names = [...known];
   if (name === undefined || names.includes(name)) return [];
   return [{ path, message: `there is no ${what} "${name}"${suggestion(name, names)}` }];
+}
+
+export function workerProblems(path: string, name: string | undefined, { agents }: Registry): Problem[] {
+  const agent = agents.get(name ?? "");
+  if (!agent) return unknownName(path, "agent", name, agents.keys());
+  return when(!takesTasks(agent), path, `${name} is external: it runs elsewhere, and cannot be given a task`);
+}
+
+export function gateUserProblems(name: string, { agents }: Registry): Problem[] {
+  const agent = agents.get(name);
+  if (!agent) return unknownName("agent", "agent", name, agents.keys());
+  const message = `Watchbill runs the tools of ${name} itself. Only an external or an a2a agent asks the gate`;
+  return when(!runsOwnTools(agent), "agent", message);
 }
 
 export function unknownThresholds(name: string, { thresholds }: Registry): Problem[] {
@@ -40,7 +54,8 @@ function placeholderProblems(path: string, placeholder: string, { variables, ste
   return when(root === "blackboard" && !name, path, "{{ blackboard }} needs a key: {{ blackboard.KEY }}");
 }
 
-function stepProblems(path: string, step: SagaAction, scope: Scope, { agents, tools }: Registry): Problem[] {
+function stepProblems(path: string, step: SagaAction, scope: Scope, registry: Registry): Problem[] {
+  const { tools } = registry;
   const inArgs = placeholdersIn(step.args);
   // What a variable will hold is checked by the gate, when it is known.
   const isKnownNow = ({ path }: Problem): boolean => {
@@ -49,7 +64,12 @@ function stepProblems(path: string, step: SagaAction, scope: Scope, { agents, to
   };
   const schema = tools.get(step.tool ?? "")?.inputSchema;
   return [
-    ...unknownName(`${path}.agent`, "agent", step.agent, agents.keys()),
+    ...workerProblems(`${path}.agent`, step.agent, registry),
+    ...when(
+      tools.get(step.tool ?? "")?.connector.type === "external",
+      `${path}.tool`,
+      "is external: only an agent that has it can run it",
+    ),
     ...unknownName(`${path}.tool`, "tool", step.tool, tools.keys()),
     ...placeholdersIn(step.task).flatMap((placeholder) => placeholderProblems(`${path}.task`, placeholder, scope)),
     ...inArgs.flatMap((placeholder) => placeholderProblems(`${path}.args`, placeholder, scope)),
@@ -60,8 +80,8 @@ function stepProblems(path: string, step: SagaAction, scope: Scope, { agents, to
   ];
 }
 
-function agentProblems(names: string[] = [], { agents }: Registry): Problem[] {
-  return names.flatMap((name, index) => unknownName(`agents.${index}`, "agent", name, agents.keys()));
+function agentProblems(names: string[] = [], registry: Registry): Problem[] {
+  return names.flatMap((name, index) => workerProblems(`agents.${index}`, name, registry));
 }
 
 function broadcastProblems(
@@ -69,7 +89,7 @@ function broadcastProblems(
   registry: Registry,
 ): Problem[] {
   if (!agents === !capability) return [{ path: "agents", message: "give either agents or capability" }];
-  const capabilities = [...registry.agents.values()].flatMap((agent) => agent.capabilities.map(({ name }) => name));
+  const capabilities = workersIn(registry).flatMap((agent) => agent.capabilities.map(({ name }) => name));
   const branches = (agents ?? holdersOf(registry, capability)).length;
   return [
     ...agentProblems(agents, registry),
@@ -137,7 +157,7 @@ function sequenceProblems({ steps }: RequestFor<"pipeline" | "saga">, registry: 
 function patternProblems(request: RunRequest, registry: Registry): Problem[] {
   switch (request.pattern) {
     case "delegate":
-      return unknownName("agent", "agent", request.agent, registry.agents.keys());
+      return workerProblems("agent", request.agent, registry);
     case "broadcast":
       return broadcastProblems(request, registry);
     case "debate":

@@ -1,6 +1,7 @@
 import type { Agent } from "@/server/contract/agent";
 import { BLACKBOARD_KEY } from "@/server/contract/blackboard";
 import { BLACKBOARD_READ, BLACKBOARD_WRITE, HAND_OFF, type Tool } from "@/server/contract/tool";
+import { runsOwnTools } from "./agents";
 import type { Registry } from "./registry";
 
 /** A tool that an agent may call. One without a connector is built in: the engine carries it out itself. */
@@ -60,8 +61,10 @@ function sharesBlackboard(agent: Agent, { pattern, blackboardKeys, handedOn }: S
 }
 
 export function offersTo(agent: Agent, { tools }: Registry, setting: Setting): Offer[] {
+  const registered = agent.tools.flatMap((name) => tools.get(name) ?? []);
+  if (runsOwnTools(agent)) return registered;
   return [
-    ...agent.tools.flatMap((name) => tools.get(name) ?? []),
+    ...registered,
     ...(agent.delegatesTo.length > 0 ? [handOffFor(agent)] : []),
     ...(sharesBlackboard(agent, setting) ? BLACKBOARD : []),
   ];

@@ -4,6 +4,7 @@ import type { Policy } from "@/server/contract/policy";
 import type { Resource, ResourceKind, ResourceOf, Versioned } from "@/server/contract/resources";
 import { DEFAULT_THRESHOLDS, type Thresholds } from "@/server/contract/thresholds";
 import type { Tool } from "@/server/contract/tool";
+import { takesTasks } from "./agents";
 
 /** Everything that was registered at one moment. */
 export type Registry = {
@@ -34,15 +35,20 @@ export function thresholdsNamed({ thresholds }: Registry, name: string): Thresho
   return thresholds.get(name) ?? thresholds.get(DEFAULT_THRESHOLDS.name) ?? DEFAULT_THRESHOLDS;
 }
 
-export function holdersOf({ agents }: Registry, capability: string | undefined): string[] {
-  const holders = [...agents.values()].filter(({ capabilities }) =>
+export function workersIn({ agents }: Registry): Versioned<Agent>[] {
+  return [...agents.values()].filter(takesTasks);
+}
+
+export function holdersOf(registry: Registry, capability: string | undefined): string[] {
+  const holders = workersIn(registry).filter(({ capabilities }) =>
     capabilities.some(({ name }) => name === capability),
   );
   return holders.map(({ name }) => name);
 }
 
 /** Who may get a task that names neither agent nor capability. Scripts must not catch real work by a shared word. */
-export function agentsForOpenTasks({ agents }: Registry): Versioned<Agent>[] {
-  const real = [...agents.values()].filter(({ scripted }) => !scripted);
-  return real.length > 0 ? real : [...agents.values()];
+export function agentsForOpenTasks(registry: Registry): Versioned<Agent>[] {
+  const workers = workersIn(registry);
+  const real = workers.filter(({ scripted }) => !scripted);
+  return real.length > 0 ? real : workers;
 }

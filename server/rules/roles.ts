@@ -1,6 +1,6 @@
-import { can, PERMISSIONS, type Role } from "@/server/contract/access";
+import { type CallerRole, can, PERMISSIONS, type Role } from "@/server/contract/access";
 
-export function isWithin(role: Role, outer: Role): boolean {
+export function isWithin(role: CallerRole, outer: CallerRole): boolean {
   return PERMISSIONS[role].every((permission) => can(outer, permission));
 }
 

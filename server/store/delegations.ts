@@ -38,7 +38,7 @@ export async function updateDelegation(
 }
 
 export async function openDelegations(tx: Tx, runId: string, stepId?: string): Promise<DelegationRow[]> {
-  const where = { runId, stepId, state: { in: ["queued", "working", "waiting"] } };
+  const where = { runId, stepId, state: { in: ["queued", "working", "external", "waiting"] } };
   return (await tx.delegation.findMany({ where, orderBy: { id: "asc" } })) as DelegationRow[];
 }
 
@@ -48,7 +48,7 @@ export async function attemptsAt(tx: Tx, stepId: string): Promise<DelegationRow[
 
 export async function hasWorkUnderWay(tx: Tx, runId: string): Promise<boolean> {
   const [row] = await tx.$queryRaw<{ found: boolean }[]>`
-    SELECT EXISTS (SELECT FROM delegation WHERE "runId" = ${runId}::uuid AND state IN ('queued', 'working'))
+    SELECT EXISTS (SELECT FROM delegation WHERE "runId" = ${runId}::uuid AND state IN ('queued', 'working', 'external'))
       OR EXISTS (SELECT FROM step WHERE "runId" = ${runId}::uuid AND "classifyingAt" IS NOT NULL) AS found`;
   return row?.found === true;
 }

@@ -9,7 +9,7 @@ import type { DelegationState, RunStatus } from "@/server/contract/runs";
 import type { StepRole, StepStatus } from "@/server/contract/steps";
 import type { Intervention } from "@/server/contract/supervision";
 import type { Effect } from "@/server/contract/tool";
-import type { JsonObject } from "@/server/contract/values";
+import type { Json, JsonObject } from "@/server/contract/values";
 import type { Ruling } from "@/server/rules/patterns/plan";
 import type { Facts } from "@/server/rules/policy";
 import type * as Model from "./generated/client";
@@ -63,6 +63,7 @@ export type CallRow = Narrow<
     proposedArgs: JsonObject | null;
     args: JsonObject | null;
     judgement: Judgement | null;
+    output: { value: Json } | null;
     approvers: (Actor & { email: string })[];
     facts: (Pick<Facts, "agent" | "above"> & Pick<Facts["run"], "tokens" | "usd">) | null;
   }

@@ -15,7 +15,7 @@ import { insertSql, updateSql } from "./row-sql";
 import type { RunRow } from "./rows";
 
 /** A run without its large columns, which most changes have no use for. */
-export type LockedRun = Omit<RunRow, "task" | "request" | "output" | "result" | "idempotencyKey">;
+export type LockedRun = Omit<RunRow, "task" | "request" | "output" | "result" | "idempotencyKey" | "session">;
 
 type RunPatch = Partial<Omit<RunRow, "id" | "request" | "labels" | "budget" | "createdBy" | "lastSeq">>;
 
@@ -149,9 +149,10 @@ export type NewRun = Pick<
   | "thresholds"
   | "budget"
   | "createdBy"
->;
+> &
+  Partial<Pick<RunRow, "session">>;
 
-/** Stores a run together with its first change. Resolves to false, storing nothing, when its key is taken. */
+/** Stores a run together with its first change. Resolves to false, storing nothing, when its key or session is taken. */
 export async function createRun(run: NewRun, body: Body<void>): Promise<boolean> {
   const keyTaken = Symbol();
   async function insert(tx: Tx): Promise<RunChange> {

@@ -1,7 +1,7 @@
 import { randomUUID } from "node:crypto";
 import { defaultKeyHasher } from "@better-auth/api-key";
 import { generateRandomString } from "better-auth/crypto";
-import type { Actor, Role } from "@/server/contract/access";
+import type { Actor, CallerRole, Role } from "@/server/contract/access";
 import { ADMIN_TOKEN_ACTOR, type Token } from "@/server/contract/accounts";
 import { recordAudit } from "./audit/record";
 import { db } from "./database";
@@ -14,7 +14,8 @@ type Row = {
   id: string;
   name: string;
   start: string;
-  role: Role;
+  role: CallerRole;
+  agent: string | null;
   ownerId: string;
   ownerName: string | null;
   ownerEmail: string | null;
@@ -26,7 +27,8 @@ type Row = {
 
 function selectLive(condition: Prisma.Sql): Promise<Row[]> {
   return db().$queryRaw`
-    SELECT t.id, t.name, t.start, t.metadata::json ->> 'role' AS role, t."createdAt", t."expiresAt", t."lastRequest",
+    SELECT t.id, t.name, t.start, t.metadata::json ->> 'role' AS role, t.metadata::json ->> 'agent' AS agent,
+      t."createdAt", t."expiresAt", t."lastRequest",
       t."referenceId" AS "ownerId", u.name AS "ownerName", u.email AS "ownerEmail", u.role AS "ownerRole"
     FROM auth_token t LEFT JOIN auth_user u ON u.id = t."referenceId"
     WHERE ${condition} AND (t."expiresAt" IS NULL OR t."expiresAt" > now())
@@ -40,6 +42,7 @@ function toToken(row: Row): Token {
     name: row.name,
     start: row.start,
     role: row.role,
+    agent: row.agent,
     owner: { id: row.ownerId, name: row.ownerName ?? ADMIN_TOKEN_ACTOR.name },
     createdAt: row.createdAt.toISOString(),
     expiresAt: row.expiresAt?.toISOString() ?? null,
@@ -75,7 +78,7 @@ export async function verifyToken(secret: string): Promise<PresentedToken | null
 
 /** Writes the row that the plugin's `createApiKey` would, but in one transaction with its audit entry. */
 export async function mintToken(
-  { name, role, seconds }: { name: string; role: Role; seconds: number | null },
+  { name, role, agent, seconds }: Pick<Token, "name" | "role" | "agent"> & { seconds: number | null },
   owner: Actor,
 ): Promise<{ id: string; key: string }> {
   const id = randomUUID();
@@ -83,9 +86,9 @@ export async function mintToken(
   const expiresAt = seconds === null ? null : new Date(Date.now() + seconds * 1000);
   const stored = { key: await defaultKeyHasher(key), start: key.slice(0, PREFIX.length + 4) };
   await db().$transaction(async (tx) => {
-    const metadata = JSON.stringify({ role });
+    const metadata = JSON.stringify({ role, agent });
     await tx.apikey.createMany({ data: { id, name, ...stored, referenceId: owner.id, metadata, expiresAt } });
-    const details = { tokenId: id, role, expiresAt: expiresAt?.toISOString() ?? null };
+    const details = { tokenId: id, role, ...(agent && { agent }), expiresAt: expiresAt?.toISOString() ?? null };
     await recordAudit(tx, { action: "token.created", actor: owner, subject: name, details });
   });
   return { id, key };

@@ -1,5 +1,5 @@
 import type { IncomingHttpHeaders } from "node:http";
-import { type Actor, can, type Permission, ROLES, type Role, roleSchema } from "@/server/contract/access";
+import { type Actor, type CallerRole, can, type Permission, ROLES, roleSchema } from "@/server/contract/access";
 import { ADMIN_TOKEN_ACTOR, type Token } from "@/server/contract/accounts";
 import { WatchbillError } from "@/server/contract/errors";
 import { commonRole } from "@/server/rules/roles";
@@ -7,7 +7,15 @@ import type { Auth } from "@/server/store/auth";
 import { verifyToken } from "@/server/store/tokens";
 import { isSameSecret } from "./same-secret";
 
-export type Caller = { id: string; name: string; email: string; role: Role; actor: Actor; viaToken: Token | null };
+export type Caller = {
+  id: string;
+  name: string;
+  email: string;
+  role: CallerRole;
+  actor: Actor;
+  viaToken: Token | null;
+  agent: string | null;
+};
 
 export type Credentials = { token?: string; cookie?: string };
 
@@ -19,6 +27,7 @@ const ADMIN_TOKEN_CALLER: Caller = {
   role: "admin",
   actor: ADMIN_TOKEN_ACTOR,
   viaToken: null,
+  agent: null,
 };
 
 /** Other schemes are not ours: a proxy in front may ask for Basic credentials of its own. */
@@ -30,12 +39,14 @@ async function tokenCaller(secret: string, adminToken: string | undefined): Prom
   if (adminToken && isSameSecret(secret, adminToken)) return ADMIN_TOKEN_CALLER;
   const token = await verifyToken(secret);
   if (!token || (token.owner.id === ADMIN_TOKEN_ACTOR.id && !adminToken)) return null;
+  if (token.role === "agent" && !can(token.ownerRole, "gate")) return null;
   return {
     ...token.owner,
     email: token.ownerEmail,
-    role: commonRole(token.role, token.ownerRole),
+    role: token.role === "agent" ? "agent" : commonRole(token.role, token.ownerRole),
     actor: { id: token.owner.id, name: `${token.owner.name} (via ${token.name})` },
     viaToken: token,
+    agent: token.agent,
   };
 }
 
@@ -43,7 +54,7 @@ async function sessionCaller(auth: Auth, cookie: string): Promise<Caller | null>
   const session = await auth.api.getSession({ headers: new Headers({ cookie }) });
   if (!session) return null;
   const { id, name, email, role } = session.user;
-  return { id, name, email, role: roleSchema.parse(role), actor: { id, name }, viaToken: null };
+  return { id, name, email, role: roleSchema.parse(role), actor: { id, name }, viaToken: null, agent: null };
 }
 
 /** A wrong token never falls back to the cookie. */
@@ -57,6 +68,11 @@ export function createIdentify(auth: Auth, adminToken: string | undefined): Iden
 export function authorize(caller: Caller | null, permission: Permission): asserts caller is Caller {
   if (!caller) throw new WatchbillError("UNAUTHORIZED", "Sign in, or send a valid token as Authorization: Bearer.");
   if (can(caller.role, permission)) return;
+  if (caller.agent)
+    throw new WatchbillError("FORBIDDEN", `This token is for the agent ${caller.agent}, and opens only /gate.`);
   const roles = ROLES.filter((role) => can(role, permission)).join(" or ");
-  throw new WatchbillError("FORBIDDEN", `This needs the ${roles} role, and yours is ${caller.role}.`);
+  throw new WatchbillError(
+    "FORBIDDEN",
+    `This needs the ${roles} role${permission === "gate" ? " or an agent's token" : ""}, and yours is ${caller.role}.`,
+  );
 }

@@ -1,8 +1,10 @@
 import { z } from "zod";
+import { withOversight } from "@/server/commands/read-oversight";
 import { withTrust } from "@/server/commands/read-trust";
 import { testAgentConnection } from "@/server/commands/test-agent-connection";
 import { agentSchema } from "@/server/contract/agent";
 import { agentConnectorSchema, connectionReportSchema } from "@/server/contract/connections";
+import { oversightSchema } from "@/server/contract/gate";
 import { versionInfoSchema } from "@/server/contract/resources";
 import { trustChangeSchema, trustSchema } from "@/server/contract/supervision";
 import { nameSchema, pageRequestSchema, pageSchema } from "@/server/contract/values";
@@ -10,7 +12,11 @@ import { listResources, readResource } from "@/server/store/resource-versions";
 import { listTrustChanges } from "@/server/store/trust";
 import { procedure, router } from "../trpc";
 
-const versionedAgentSchema = agentSchema.extend({ ...versionInfoSchema.shape, trust: z.array(trustSchema) });
+const versionedAgentSchema = agentSchema.extend({
+  ...versionInfoSchema.shape,
+  ...oversightSchema.shape,
+  trust: z.array(trustSchema),
+});
 
 export const agentsRouter = router({
   list: procedure({
@@ -21,7 +27,7 @@ export const agentsRouter = router({
     output: pageSchema(versionedAgentSchema),
   }).query(async ({ input }) => {
     const page = await listResources("Agent", input);
-    return { ...page, items: await withTrust(page.items) };
+    return { ...page, items: await withOversight(await withTrust(page.items)) };
   }),
 
   get: procedure({
@@ -32,7 +38,9 @@ export const agentsRouter = router({
     output: versionedAgentSchema,
   }).query(
     async ({ input }) =>
-      (await withTrust([await readResource("Agent", input.name)]))[0] as z.infer<typeof versionedAgentSchema>,
+      (await withOversight(await withTrust([await readResource("Agent", input.name)])))[0] as z.infer<
+        typeof versionedAgentSchema
+      >,
   ),
 
   trustChanges: procedure({

@@ -10,6 +10,9 @@ export const sessionRouter = router({
     output: sessionStateSchema,
   }).query(async ({ ctx: { caller } }) => ({
     needsSetup: (await countAdmins()) === 0,
-    user: caller && { id: caller.id, name: caller.name, email: caller.email, role: caller.role },
+    user:
+      caller && caller.role !== "agent"
+        ? { id: caller.id, name: caller.name, email: caller.email, role: caller.role }
+        : null,
   })),
 });

@@ -14,6 +14,7 @@ export async function* streamReply(
   secrets: SecretValues,
   signal: AbortSignal,
 ): AsyncIterable<ReplyPart> {
+  if (connector.type === "external") throw new AgentError("setup", "The agent is external, and cannot be asked.");
   for (let attempt = 1; ; attempt++) {
     try {
       for await (const part of askModel(connector, prompt, secrets, signal)) {

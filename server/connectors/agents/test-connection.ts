@@ -37,6 +37,10 @@ export async function testConnection(
   secrets: SecretValues,
   seconds = 30,
 ): Promise<ConnectionReport> {
+  if (connector.type === "external") {
+    const message = "An external agent calls Watchbill, so there is nothing to try from here.";
+    return { ok: true, checks: [check("Settings", "warning", message)], models: [] };
+  }
   const probe: Probe = { connector, secrets, signal: AbortSignal.timeout(seconds * 1000), seconds };
   const redactor = new Redactor(secrets);
   const checks: Check[] = [];

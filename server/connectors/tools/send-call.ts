@@ -31,6 +31,8 @@ export async function sendCall(
   await setImmediate();
   await setImmediate();
   if (signal.aborted) return { type: "failed", error: "The call was stopped before it was sent." };
+  if (connector.type === "external")
+    return { type: "failed", error: "The tool is external: only an agent that runs elsewhere can run it." };
   if (connector.type === "mcp") return callMcpTool(connector, request, secrets, signal);
 
   const redactor = new Redactor(secrets);

@@ -6,7 +6,7 @@ import { closeEscalation } from "@/server/store/escalations";
 import type { EscalationRow } from "@/server/store/rows";
 import type { RunChange } from "@/server/store/run-change";
 import { loadStep } from "@/server/store/steps";
-import { wake } from "../run/waiting";
+import { carryOn } from "../outside/session";
 import { callIn, loadWork, type Work } from "../work/work";
 import { type Decider, decideApproval, endorse, expireApproval } from "./approval";
 import { decideReview } from "./review";
@@ -61,7 +61,7 @@ export async function applyDecision(
   );
   if (work) {
     await decideForWork(work, item, decision, by);
-    await wake(change, work.delegation);
+    await carryOn(work);
   } else if (stepId) {
     const step = await loadStep(change.tx, stepId);
     await (step.ruling ? decideRuling(change, step, step.ruling, decision) : decideUnassigned(change, step, decision));
@@ -77,5 +77,5 @@ export async function expireIfOverdue(change: RunChange, item: EscalationRow): P
   const work = await workBehind(change, item);
   if (!work) return;
   await expireApproval(work, item);
-  await wake(change, work.delegation);
+  await carryOn(work);
 }

@@ -2,7 +2,7 @@ import { v7 as newId } from "uuid";
 import type { ProposedCall } from "@/server/connectors/agents/types";
 import { excerpt } from "@/server/contract/values";
 import type { History } from "@/server/rules/repeats";
-import { screenProposal } from "@/server/rules/screening";
+import { type Objection, screenProposal } from "@/server/rules/screening";
 import { insertCalls } from "@/server/store/calls";
 import type { CallRow } from "@/server/store/rows";
 import { toolsOf, type Work } from "../work/work";
@@ -13,11 +13,17 @@ import { refuseCall } from "./settle";
 
 const RAW_ARGS_KEPT = 10_000;
 
-type Proposal = ProposedCall & Pick<CallRow, "turn" | "position">;
+type Proposal = ProposedCall & Pick<CallRow, "turn" | "position"> & Partial<Pick<CallRow, "askedAs" | "gist">>;
 
-async function admit(work: Work, history: History, proposal: Proposal): Promise<CallRow> {
+/** Stores and judges one call. With `bar`, it is refused whatever it is. */
+export async function admit(
+  work: Work,
+  history: History,
+  proposal: Proposal,
+  bar: Objection | null = null,
+): Promise<CallRow> {
   const { change, delegation, step } = work;
-  const { turn, position, tool, opaque, rawArgs } = proposal;
+  const { turn, position, tool, opaque, rawArgs, askedAs = null, gist = null } = proposal;
   const tools = await toolsOf(work);
   const screened = screenProposal(proposal, tools, history, change.holds);
   const { args } = screened;
@@ -27,12 +33,13 @@ async function admit(work: Work, history: History, proposal: Proposal): Promise<
     // A tool that does not exist has no effect for other calls to count on.
     effect: tools.find(({ name }) => name === tool)?.effect ?? "read",
     ...{ status: "proposed", escalated: false, approvers: [], comment: null, attempts: 0, sentAt: null, result: null },
+    ...{ askedAs, gist, claimKey: null, output: null },
   };
   const unreadable = args ? {} : { rawArgs: excerpt(rawArgs, RAW_ARGS_KEPT) };
   change.emit("call.proposed", { callId: call.id, turn, tool, args, ...unreadable }, delegation.id);
 
-  let objection = "objection" in screened ? screened.objection : null;
-  if ("tool" in screened) {
+  let objection = bar ?? ("objection" in screened ? screened.objection : null);
+  if ("tool" in screened && !bar) {
     const { judgement, facts } = await judge(work, call, screened.tool, screened.args);
     call.judgement = judgement;
     call.facts = { agent: facts.agent, above: facts.above, tokens: facts.run.tokens, usd: facts.run.usd };

@@ -15,7 +15,7 @@ import { handOff } from "./hand-off";
 import { historyOf } from "./history";
 import { holdAsUnknown, holdForApproval } from "./hold";
 import { judge, objectionTo } from "./judge";
-import { noteUnanswered, sendMove } from "./send";
+import { type Intent, noteUnanswered, sendMove } from "./send";
 import { refuseCall } from "./settle";
 
 /** Why a call that policy approved should no longer go, because of what has happened since it was proposed. */
@@ -51,7 +51,7 @@ async function mayGo(work: Work, call: CallRow): Promise<boolean> {
 }
 
 /** A call that was sent before and got no answer cannot just be dropped: a person must say whether it happened. */
-async function turnBack(work: Work, call: CallRow, objection: Objection): Promise<null> {
+export async function turnBack(work: Work, call: CallRow, objection: Objection): Promise<null> {
   if (call.attempts === 0 || call.effect === "read") await refuseCall(work.change, call, objection);
   else await holdAsUnknown(work, call, `It cannot be sent again: ${objection.message}`);
   return null;
@@ -63,7 +63,7 @@ function isApproved({ change }: Work, call: CallRow, judgement: Judgement): bool
 }
 
 /** The last look before a call runs, against the tool and the policy as they are now. It stores the intent. */
-async function release(work: Work, call: CallRow): Promise<Move | null> {
+export async function release(work: Work, call: CallRow): Promise<Intent | null> {
   const { change } = work;
   const fit = checkFit(call.tool, call.args ?? {}, await toolsOf(work), change.holds);
   if ("objection" in fit) return turnBack(work, call, fit.objection);
@@ -105,18 +105,19 @@ async function release(work: Work, call: CallRow): Promise<Move | null> {
   });
   change.emit("call.started", { callId: call.id, tool: tool.name, args, attempt }, call.delegationId);
   const timeLeftMs = work.thresholds.maxSeconds * 1000 - work.delegation.workedMs;
-  return sendMove({ callId: call.id, tool, connector, effect, args, attempt, timeLeftMs });
+  return { callId: call.id, tool, connector, effect, args, attempt, timeLeftMs };
 }
 
 /** Moves the delegation's open calls along, in order, until one is ready to be sent. */
 export async function releaseNextCall(work: Work): Promise<Move | null> {
   for (const call of work.calls) {
     if (work.calls.some(({ status }) => status === "blocked")) break;
+    if (call.askedAs) continue;
     // This worker has nothing in flight, so an intent without an outcome was left by one that went away.
     if (call.status === "running") await noteUnanswered(work, call, "The server stopped before the tool answered.");
     const inLine = call.status === "proposed" || call.status === "deferred";
-    const move = (call.status === "approved" || (inLine && (await mayGo(work, call)))) && (await release(work, call));
-    if (move) return move;
+    const intent = (call.status === "approved" || (inLine && (await mayGo(work, call)))) && (await release(work, call));
+    if (intent) return sendMove(intent);
   }
   return null;
 }

@@ -22,7 +22,7 @@ const LONGEST_BACKOFF_MS = 30_000;
 /** A cancelled effect gets this long to answer, because a known outcome is worth more than a quick stop. */
 const EFFECT_GRACE_MS = 1000;
 
-type Intent = {
+export type Intent = {
   callId: string;
   tool: ToolRequest["tool"];
   connector: ToolConnector;

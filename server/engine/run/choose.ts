@@ -3,7 +3,7 @@ import type { Versioned } from "@/server/contract/resources";
 import type { Need, Routing } from "@/server/contract/routing";
 import { NO_AGENT } from "@/server/contract/steps";
 import { classifyByText } from "@/server/rules/classify";
-import { agentsForOpenTasks } from "@/server/rules/registry";
+import { agentsForOpenTasks, workersIn } from "@/server/rules/registry";
 import { route } from "@/server/rules/router";
 import { attemptsAt, loadByAgent } from "@/server/store/delegations";
 import type { StepRow } from "@/server/store/rows";
@@ -45,7 +45,7 @@ export async function chooseNamed(
 export async function chooseByRouting(change: RunChange, step: StepRow, tried: string[] = []): Promise<Choice | null> {
   const registry = await change.pinnedRegistry();
   const { agents } = registry;
-  const all = step.capability ? [...agents.values()] : agentsForOpenTasks(registry);
+  const all = step.capability ? workersIn(registry) : agentsForOpenTasks(registry);
   const available = all.filter(
     ({ name }) => !tried.includes(name) && !step.chain.includes(name) && !isQuarantined(change, name),
   );

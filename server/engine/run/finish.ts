@@ -1,4 +1,5 @@
 import { v7 as newId } from "uuid";
+import { isOpenCall } from "@/server/contract/calls";
 import type { Failure, Outcome } from "@/server/contract/outcomes";
 import { briefingNote } from "@/server/rules/notes";
 import { callsForStep } from "@/server/store/calls";
@@ -21,7 +22,8 @@ export async function endWork(
   { blameless }: Blame = {},
 ): Promise<void> {
   const { change, delegation, step, calls } = work;
-  if (outcome !== "succeeded") await windUp(change, delegation, calls, "The delegation was stopped");
+  const leavesCallsOpen = calls.some(({ status }) => isOpenCall(status));
+  if (outcome !== "succeeded" || leavesCallsOpen) await windUp(change, delegation, calls, "The delegation was stopped");
   if (step.intervened) await resolveCorrections(change, delegation, outcome);
   await endDelegation(change, delegation, outcome, failure);
   if (!blameless && !delegation.blameless && delegation.startedAt) await learnFrom(work, outcome === "succeeded");

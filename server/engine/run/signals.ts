@@ -2,7 +2,7 @@ import { badInput, WatchbillError } from "@/server/contract/errors";
 import type { Signal } from "@/server/contract/runs";
 import { NO_AGENT } from "@/server/contract/steps";
 import { isInFlight } from "@/server/rules/call";
-import { unknownName } from "@/server/rules/check-request";
+import { workerProblems } from "@/server/rules/check-request";
 import { steeringNote } from "@/server/rules/notes";
 import { callsForStep } from "@/server/store/calls";
 import { openDelegations } from "@/server/store/delegations";
@@ -58,9 +58,10 @@ export async function steerRun(change: RunChange, signal: Signal): Promise<void>
 
 /** The agent that a person named, as it is registered now. */
 export async function chooseForPerson(change: RunChange, step: StepRow, name: string): Promise<Choice> {
-  const choice = await chooseNamed(change, step, name, "A person chose this agent.");
+  const problems = workerProblems("agent", name, await change.pinnedRegistry());
+  const choice = problems.length === 0 && (await chooseNamed(change, step, name, "A person chose this agent."));
   if (choice) return choice;
-  throw badInput(...unknownName("agent", "agent", name, (await change.pinnedRegistry()).agents.keys()));
+  throw badInput(...problems);
 }
 
 export async function redirectRun(change: RunChange, signal: Signal): Promise<void> {

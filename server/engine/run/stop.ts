@@ -45,7 +45,8 @@ async function abandonCalls(change: RunChange, calls: CallRow[], cause: string):
 
 async function cancelDelegations(change: RunChange, cause: string, stepId?: string): Promise<void> {
   for (const delegation of await openDelegations(change.tx, change.run.id, stepId)) {
-    if (delegation.turnCount > 0) await abandonCalls(change, await loadCalls(change.tx, delegation.id), cause);
+    if (delegation.turnCount > 0 || delegation.gatedAt)
+      await abandonCalls(change, await loadCalls(change.tx, delegation.id), cause);
     await endDelegation(change, delegation, "cancelled", null);
   }
 }

@@ -1,3 +1,4 @@
+import { SESSION_PATTERN } from "@/server/contract/gate";
 import { hasWorkUnderWay, updateDelegation } from "@/server/store/delegations";
 import type { DelegationRow } from "@/server/store/rows";
 import type { RunChange } from "@/server/store/run-change";
@@ -10,11 +11,15 @@ export async function noteIfWaiting(change: RunChange): Promise<void> {
   change.emit("run.parked", {});
 }
 
-export function noteQueued(change: RunChange, agent: string): void {
-  change.notify({ type: "work", agent });
+export function noteContinued(change: RunChange): void {
   if (change.run.status !== "waiting") return;
   change.update({ status: "running" });
   change.emit("run.continued", {});
+}
+
+export function noteQueued(change: RunChange, agent: string): void {
+  change.notify({ type: "work", agent });
+  noteContinued(change);
 }
 
 /** Waiting is only a row: the worker ends, and the agent's slot goes to the next in its queue. */
@@ -30,7 +35,7 @@ export async function requeue(change: RunChange, delegation: DelegationRow): Pro
   noteQueued(change, delegation.agent);
 }
 
-/** A delegation that is not waiting needs no waking: its worker reads the rows again before it would park. */
+/** A delegation that is not waiting needs no waking: its worker reads the rows again before it would park. A session has no worker. */
 export async function wake(change: RunChange, delegation: DelegationRow): Promise<void> {
-  if (delegation.state === "waiting") await requeue(change, delegation);
+  if (delegation.state === "waiting" && change.run.pattern !== SESSION_PATTERN) await requeue(change, delegation);
 }

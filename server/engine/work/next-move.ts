@@ -1,5 +1,6 @@
 import { isOpenCall } from "@/server/contract/calls";
 import { updateDelegation } from "@/server/store/delegations";
+import type { CallRow } from "@/server/store/rows";
 import { clearDispatch } from "../gate/dispatch-rules";
 import { releaseNextCall } from "../gate/release";
 import { failWork } from "../run/finish";
@@ -20,6 +21,11 @@ async function markStarted({ change, delegation }: Work): Promise<void> {
   if (delegation.startedAt) return;
   await updateDelegation(change.tx, delegation, { startedAt: new Date() });
   change.emit("delegation.started", {}, delegation.id);
+}
+
+/** An agent that runs its own calls is listened to meanwhile, unless one of them is waiting for a person. */
+function holdsUp({ status, askedAs }: CallRow): boolean {
+  return askedAs ? status === "held" || status === "unknown" : isOpenCall(status);
 }
 
 async function findMove(work: Work): Promise<Move | null> {
@@ -43,7 +49,7 @@ async function findMove(work: Work): Promise<Move | null> {
     await failWork(work, { reason: "blocked", message: `The call to ${blocked.tool} was refused: ${blocked.result}` });
     return null;
   }
-  if (calls.some(({ status }) => isOpenCall(status))) return null;
+  if (calls.some(holdsUp)) return null;
 
   const repeats = await checkBetweenTurns(work);
   return delegation.state === "working" ? beginTurn(work, repeats) : null;

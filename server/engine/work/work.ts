@@ -24,14 +24,16 @@ export type Work = {
   calls: CallRow[];
 };
 
-export async function loadWork(change: RunChange, delegation: DelegationRow): Promise<Work> {
+/** `someCalls` spares reading all the calls of a long session. */
+export async function loadWork(change: RunChange, delegation: DelegationRow, someCalls?: CallRow[]): Promise<Work> {
   const { tx } = change;
   const agent = (await change.pinnedRegistry(delegation.revision)).agents.get(delegation.agent) ?? null;
   const thresholds = await change.thresholds(delegation.revision);
   const step = await loadStep(tx, delegation.stepId);
   const closedTurns = delegation.turnCount - (delegation.openTurn === null ? 0 : 1);
   const turns = closedTurns > 0 ? await loadTurns(tx, delegation.id) : [];
-  const calls = turns.length > 0 || step.call ? await loadCalls(tx, delegation.id) : [];
+  const hasCalls = turns.length > 0 || step.call || delegation.gatedAt;
+  const calls = someCalls ?? (hasCalls ? await loadCalls(tx, delegation.id) : []);
   return { change, delegation, step, agent, thresholds, turns, calls };
 }
 

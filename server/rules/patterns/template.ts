@@ -1,6 +1,7 @@
 import { LIMITS } from "@/server/contract/limits";
 import type { StepSpec } from "@/server/contract/run-request";
 import { isJsonObject, type Json, type JsonObject, jsonFault } from "@/server/contract/values";
+import { withExactIntegers } from "../exact-integers";
 import type { StepOrder } from "./plan";
 
 export type Variables = {
@@ -24,14 +25,6 @@ export function placeholdersIn(value: Json | undefined): string[] {
 
 export function asText(value: Json): string {
   return typeof value === "string" ? value : JSON.stringify(value);
-}
-
-/** An id such as 9007199254740993 would be read as its neighbour, so it is read as text. */
-function withExactIntegers(json: string): string {
-  if (!/\d{16}/.test(json)) return json;
-  return json.replace(/"[^"\\]*(?:\\.[^"\\]*)*"?|[-+.\deE]+/g, (token) =>
-    /^-?\d{16,}$/.test(token) && String(Number(token)) !== token ? `"${token}"` : token,
-  );
 }
 
 function fieldOf(value: Json | undefined, key: string): Json | undefined {

@@ -1,0 +1,15 @@
+import type { Agent } from "@/server/contract/agent";
+import type { Oversight } from "@/server/contract/gate";
+import { oversightOf, runsOwnTools } from "@/server/rules/agents";
+import { lastGateCalls } from "@/server/store/sessions";
+import { listTokens } from "@/server/store/tokens";
+
+export async function withOversight<Spec extends Agent>(agents: Spec[]): Promise<(Spec & Oversight)[]> {
+  const names = agents.filter(runsOwnTools).map(({ name }) => name);
+  const [calls, tokens] = names.length > 0 ? await Promise.all([lastGateCalls(names), listTokens()]) : [];
+  return agents.map((agent) => {
+    const lastGateCall = calls?.get(agent.name) ?? null;
+    const holdsToken = tokens?.some((token) => token.agent === agent.name) ?? false;
+    return { ...agent, lastGateCall, oversight: oversightOf(agent, holdsToken && lastGateCall !== null) };
+  });
+}

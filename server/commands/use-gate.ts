@@ -1,0 +1,115 @@
+import type { Actor } from "@/server/contract/access";
+import { badInput, WatchbillError } from "@/server/contract/errors";
+import type { GateAnswer, GateClose, GateRequest, GateResult } from "@/server/contract/gate";
+import { askAbout, claim, hearFrom, takeResult } from "@/server/engine/outside/calls";
+import { closeSession, isSession, openSession } from "@/server/engine/outside/session";
+import { callIn, loadWork, type Work } from "@/server/engine/work/work";
+import { sameArgs } from "@/server/rules/call";
+import { gateUserProblems } from "@/server/rules/check-request";
+import { holdsUnsafeInteger } from "@/server/rules/exact-integers";
+import { answerAbout } from "@/server/rules/gate-answer";
+import { loadCall, loadCalls } from "@/server/store/calls";
+import { loadDelegation } from "@/server/store/delegations";
+import { currentRegistry } from "@/server/store/registry";
+import type { CallRow } from "@/server/store/rows";
+import { changeRun } from "@/server/store/run-change";
+import { type AskedCall, findAskedCall, findBerth, keyOf } from "@/server/store/sessions";
+
+/** `agent` is the one that the caller's token is bound to. An admin's is bound to none, and may speak for any. */
+export type Asker = { actor: Actor; agent: string | null };
+
+function agentFor(named: string | undefined, { agent: bound }: Asker): string {
+  const agent = named ?? bound;
+  if (!agent) throw badInput({ path: "agent", message: "is required, as the token is not bound to an agent" });
+  if (bound && agent !== bound) throw new WatchbillError("FORBIDDEN", `This token speaks only for the agent ${bound}.`);
+  return agent;
+}
+
+function answerIn({ change, delegation }: Work, call: CallRow): GateAnswer {
+  const isPaused = change.run.status === "paused" || change.holds.has("all");
+  return answerAbout({ ...call, isPaused, hasEnded: delegation.state === "ended" });
+}
+
+async function startSession(agent: string, session: string, by: Actor): Promise<void> {
+  const registry = await currentRegistry();
+  const problems = gateUserProblems(agent, registry);
+  if (problems.length > 0) throw badInput(...problems);
+  await openSession(agent, session, registry.revision, by);
+}
+
+export async function askGate(request: GateRequest, asker: Asker): Promise<GateAnswer> {
+  const { session, callId, tool, args } = request;
+  const agent = agentFor(request.agent, asker);
+  if (holdsUnsafeInteger(args))
+    throw badInput({ path: "args", message: "holds a number too large to keep exactly: send it as text" });
+  const askedAs = keyOf(agent, session, callId);
+  // It goes round again when another request has just opened or closed the session, or has asked the same.
+  for (;;) {
+    const [earlier, berth] = await Promise.all([findAskedCall({ askedAs }), findBerth(agent, session)]);
+    if (earlier?.tool === tool && sameArgs(earlier.proposedArgs, args)) return answerAbout(earlier);
+    if (earlier) {
+      throw new WatchbillError(
+        "CONFLICT",
+        `callId: call ${earlier.id} has this id, and another tool or other arguments.`,
+      );
+    }
+    if (!berth) {
+      await startSession(agent, session, asker.actor);
+      continue;
+    }
+    const answer = await changeRun(berth.runId, async (change) => {
+      const asked = await askAbout(change, berth, { ...request, askedAs });
+      return asked && answerIn(asked, asked.call);
+    }).catch(async (error: unknown) => {
+      if (!(await findAskedCall({ askedAs }))) throw error;
+    });
+    if (answer) return answer;
+  }
+}
+
+export async function loadAskedCall(id: string, { agent }: Asker): Promise<AskedCall> {
+  const call = await findAskedCall({ id });
+  if (call && (!agent || agent === call.agent)) return call;
+  throw new WatchbillError("NOT_FOUND", `The gate has not been asked about a call ${id}.`);
+}
+
+/** What `act` did is committed even when it says no, because saying no may have raised an item. */
+async function actOn(
+  id: string,
+  asker: Asker,
+  act: (work: Work, call: CallRow) => Promise<boolean>,
+): Promise<[boolean, GateAnswer]> {
+  const { runId, delegationId } = await loadAskedCall(id, asker);
+  return changeRun(runId, async (change) => {
+    const work = await hearFrom(change, delegationId, [await loadCall(change.tx, id)]);
+    if (work.delegation.wrappingUp) work.calls = await loadCalls(change.tx, delegationId);
+    const call = callIn(work, id);
+    return [await act(work, call), answerIn(work, call)];
+  });
+}
+
+export async function claimCall(id: string, claimKey: string | undefined, asker: Asker): Promise<GateAnswer> {
+  const [granted, answer] = await actOn(id, asker, (work, call) => claim(work, call, claimKey));
+  if (granted) return answer;
+  const message = answer.result ? "It has already run: `result` says how it went." : answer.reason;
+  throw new WatchbillError("CONFLICT", `The call must not run now. ${message}`, [], answer);
+}
+
+export async function reportResult(id: string, result: GateResult, asker: Asker): Promise<GateAnswer> {
+  if (result.ok && result.unknown) throw badInput({ path: "unknown", message: "goes only with `ok: false`" });
+  const [allowed, answer] = await actOn(id, asker, (work, call) => takeResult(work, call, result));
+  if (allowed) return answer;
+  throw new WatchbillError("CONFLICT", "This call was not approved. Its result has been put on record.", [], answer);
+}
+
+/** Closing a session that is not open is no error, so that an agent can safely ask twice. */
+export async function closeGateSession({ agent, session, ok }: GateClose, asker: Asker): Promise<string | null> {
+  const berth = await findBerth(agentFor(agent, asker), session);
+  if (!berth) return null;
+  await changeRun(berth.runId, async (change) => {
+    const work = await loadWork(change, await loadDelegation(change.tx, berth.delegationId));
+    const isOpen = isSession(work) && work.delegation.state !== "ended";
+    if (isOpen) await closeSession(work, { ok, cause: "The agent closed the session" });
+  });
+  return berth.runId;
+}

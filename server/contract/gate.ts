@@ -1,0 +1,64 @@
+import { z } from "zod";
+import { LIMITS } from "./limits";
+import { filledTextSchema, jsonObjectSchema, jsonSchema, nameSchema, timeSchema } from "./values";
+
+/** The `pattern` of a run that stands for a session of an agent that runs elsewhere. */
+export const SESSION_PATTERN = "external";
+
+const sessionFields = {
+  /** A token that is bound to an agent may leave it out. */
+  agent: nameSchema.optional(),
+  /** Any name for one piece of the agent's work. Its calls show as one run. */
+  session: filledTextSchema(200),
+};
+
+export const gateRequestSchema = z.strictObject({
+  ...sessionFields,
+  /** Names the call within its session, so that asking twice is one call. */
+  callId: filledTextSchema(200),
+  tool: filledTextSchema(200),
+  args: jsonObjectSchema.default({}),
+});
+export type GateRequest = z.infer<typeof gateRequestSchema>;
+
+export const gateAnswerSchema = z.object({
+  /** Also the call's idempotency key. */
+  id: z.string(),
+  runId: z.string(),
+  /** `escalate` means wait: for a person, or for a pause to end. */
+  decision: z.enum(["approve", "escalate", "revise", "block"]),
+  /** What may run: the request's, unless a person has edited them. */
+  args: jsonObjectSchema,
+  edited: z.boolean(),
+  reason: z.string(),
+  cause: z.enum(["policy", "person", "expired"]),
+  /** Set once the call has run. It must not run again. */
+  result: z.object({ ok: z.boolean(), output: jsonSchema }).nullable(),
+});
+export type GateAnswer = z.infer<typeof gateAnswerSchema>;
+
+export const gateWaitSchema = z.number().min(0).max(LIMITS.gateWaitSeconds).default(0);
+
+export const gateClaimSchema = z.strictObject({
+  /** Random, and new for each claim. A claim whose answer was lost is granted again under the same key. */
+  claimKey: filledTextSchema(200).optional(),
+});
+
+export const gateResultSchema = z.strictObject({
+  ok: z.boolean(),
+  output: jsonSchema.optional(),
+  /** With `ok: false`: the agent cannot tell whether the call took effect, so a person is asked. */
+  unknown: z.boolean().default(false),
+});
+export type GateResult = z.infer<typeof gateResultSchema>;
+
+export const gateCloseSchema = z.strictObject({ ...sessionFields, ok: z.boolean().optional() });
+export type GateClose = z.infer<typeof gateCloseSchema>;
+
+/** What Watchbill really sees of an agent. */
+export const oversightSchema = z.object({
+  /** Monitored: its replies stream through the monitors. Gated: its tool calls pass policy before they run. */
+  oversight: z.enum(["monitored", "gated", "monitored_and_gated"]),
+  lastGateCall: z.object({ at: timeSchema, runId: z.string() }).nullable(),
+});
+export type Oversight = z.infer<typeof oversightSchema>;

@@ -1,0 +1,123 @@
+import type { GateRequest, GateResult } from "@/server/contract/gate";
+import { storable } from "@/server/contract/values";
+import type { Objection } from "@/server/rules/screening";
+import { updateCall } from "@/server/store/calls";
+import { loadDelegation, updateDelegation } from "@/server/store/delegations";
+import { markSent } from "@/server/store/limit-uses";
+import type { CallRow } from "@/server/store/rows";
+import type { RunChange } from "@/server/store/run-change";
+import { type Berth, callsBearingOn, gistOf } from "@/server/store/sessions";
+import { admit } from "../gate/admit";
+import { historyOf } from "../gate/history";
+import { holdAsUnknown, holdForApproval } from "../gate/hold";
+import { release, turnBack } from "../gate/release";
+import { noteUnanswered } from "../gate/send";
+import { succeedCall } from "../gate/settle";
+import { voidEscalations } from "../inbox";
+import { isQuarantined, loadWork, type Work } from "../work/work";
+import { carryOn, isSession } from "./session";
+
+const HEARD_PRECISION_MS = 1000;
+
+/** A session has no instructions to keep steady, so it follows the registry: a tool added now can be used now. */
+export async function hearFrom(change: RunChange, delegationId: string, calls: CallRow[]): Promise<Work> {
+  const delegation = await loadDelegation(change.tx, delegationId);
+  const { revision, agents } = await change.currentRegistry();
+  const agentVersion = agents.get(delegation.agent)?.version;
+  if (delegation.state === "external" || delegation.state === "waiting") {
+    const follows = isSession({ change }) && agentVersion !== undefined && revision !== delegation.revision;
+    if (follows) await updateDelegation(change.tx, delegation, { revision, agentVersion });
+  }
+  if (!delegation.gatedAt) change.notify({ type: "changed", topics: ["registry"] });
+  if (Date.now() - (delegation.gatedAt?.getTime() ?? 0) >= HEARD_PRECISION_MS) {
+    await updateDelegation(change.tx, delegation, { gatedAt: new Date() });
+  }
+  return loadWork(change, delegation, calls);
+}
+
+function barAgainst({ change, delegation }: Work): Objection | null {
+  if (delegation.state === "ended") return { refusal: "cancelled", message: "the work that it belongs to has ended." };
+  if (!isQuarantined(change, delegation.agent)) return null;
+  return { refusal: "disabled", message: `an operator has quarantined ${delegation.agent}.` };
+}
+
+/** A worker that is listening to the agent must stop: its clock does not run while a person decides. */
+async function noteIfStopped(work: Work, { status }: CallRow): Promise<void> {
+  if (status !== "held" && status !== "unknown" && status !== "blocked") return;
+  const { change, delegation } = work;
+  if (!isSession(work))
+    change.notify({ type: "interrupt", delegationId: delegation.id, seq: change.run.lastSeq, ended: false });
+  if (isSession(work) || status === "blocked") await carryOn(work);
+}
+
+/** Stores and judges a call that the agent will run itself. Null when the session has closed meanwhile. */
+export async function askAbout(
+  change: RunChange,
+  berth: Berth,
+  { callId, tool, args, askedAs }: GateRequest & { askedAs: string },
+): Promise<(Work & { call: CallRow }) | null> {
+  const gist = gistOf(tool, args);
+  const work = await hearFrom(change, berth.delegationId, await callsBearingOn(change.tx, berth, gist));
+  const isTwin = work.calls.some((earlier) => earlier.askedAs === askedAs);
+  if (isTwin || (isSession(work) && work.delegation.wrappingUp)) return null;
+  // It belongs to no turn, and the log's length gives it a place that no other call has.
+  const place = { turn: 0, position: change.run.lastSeq };
+  const proposal = { id: callId, tool, rawArgs: JSON.stringify(args), opaque: null, askedAs, gist, ...place };
+  const call = await admit(work, await historyOf(work), proposal, barAgainst(work));
+  work.calls.push(call);
+  if (call.judgement?.verdict === "escalate") await holdForApproval(work, call, call.judgement);
+  await noteIfStopped(work, call);
+  return { ...work, call };
+}
+
+/** Gives the right to run the call, after the same last look that a call sent by Watchbill gets. */
+export async function claim(work: Work, call: CallRow, claimKey: string | undefined): Promise<boolean> {
+  const { change } = work;
+  if (call.status === "running") {
+    if (claimKey === call.claimKey) return true;
+    await noteUnanswered(work, call, "The agent claimed it again without having reported a result.");
+  }
+  const isPaused = change.run.status === "paused" || change.holds.has("all");
+  if ((call.status === "proposed" || call.status === "approved") && !isPaused) {
+    const bar = barAgainst(work);
+    if (await (bar ? turnBack(work, call, bar) : release(work, call))) {
+      await updateCall(change.tx, call, { claimKey: claimKey ?? null });
+      return true;
+    }
+  }
+  await noteIfStopped(work, call);
+  return false;
+}
+
+/** Whatever the agent says has happened goes into the record. False when the call was not one that it might run. */
+export async function takeResult(work: Work, call: CallRow, { ok, output, unknown }: GateResult): Promise<boolean> {
+  const { change } = work;
+  const { id: callId, delegationId, status, attempts } = call;
+  const text = storable(typeof output === "string" ? output : (JSON.stringify(output) ?? ""));
+  if (!["proposed", "approved", "running", "unknown"].includes(status)) {
+    const hasRun = status === "succeeded" || status === "failed";
+    if (!hasRun || (status === "succeeded") !== ok || text !== call.result)
+      change.emit("call.answered", { callId, attempt: attempts, succeeded: ok, answer: text }, delegationId);
+    return attempts > 0;
+  }
+  if (attempts === 0) {
+    await updateCall(change.tx, call, { attempts: 1, sentAt: new Date() });
+    await markSent(change.tx, callId);
+    change.emit("call.started", { callId, tool: call.tool, args: call.args ?? {}, attempt: 1 }, delegationId);
+  }
+  if (unknown && call.effect !== "read") {
+    if (status !== "unknown") await holdAsUnknown(work, call, `The agent cannot tell. ${text}`.trim());
+    await noteIfStopped(work, call);
+    return true;
+  }
+  if (status === "unknown") await voidEscalations(change, { callId }, "The agent reported a result after all");
+  if (typeof output !== "string") await updateCall(change.tx, call, { output: { value: output ?? null } });
+  if (ok) await succeedCall(change, call, text);
+  else {
+    // Unlike a tool's refusal, an error in the agent's own code does not show that nothing happened, so the call keeps counting.
+    await updateCall(change.tx, call, { status: "failed", result: text });
+    change.emit("call.failed", { callId, error: text }, delegationId);
+  }
+  if (status === "unknown" || work.delegation.wrappingUp) await carryOn(work);
+  return true;
+}

@@ -1,0 +1,76 @@
+import { createHash } from "node:crypto";
+import { SESSION_PATTERN } from "@/server/contract/gate";
+import type { RunStatus } from "@/server/contract/runs";
+import { canonicalJson, idSchema, type JsonObject } from "@/server/contract/values";
+import { db, type Tx } from "./database";
+import type { CallRow } from "./rows";
+
+/** Enough to tell a repeat: no threshold allows more identical calls than this. */
+const LOOKALIKES = 100;
+
+/** Where an agent's calls are recorded: in a session's own run, or in a delegation that Watchbill gave the agent. */
+export type Berth = { runId: string; delegationId: string };
+
+export type AskedCall = CallRow & { agent: string; isPaused: boolean; hasEnded: boolean };
+
+/** Of fixed length, and says nothing of the names in it. */
+export function keyOf(...names: string[]): string {
+  return createHash("sha256").update(JSON.stringify(names)).digest("base64url");
+}
+
+/** Short on purpose: it only narrows a search, and must not give away arguments that have been redacted. */
+export function gistOf(tool: string, args: JsonObject): number {
+  return createHash("sha256")
+    .update(canonicalJson([tool, args]))
+    .digest()
+    .readIntBE(0, 3);
+}
+
+export async function findBerth(agent: string, session: string): Promise<Berth | undefined> {
+  const delegationId = idSchema.safeParse(session).success ? session : null;
+  const [berth] = await db().$queryRaw<Berth[]>`
+    SELECT "runId", id AS "delegationId" FROM delegation WHERE id = ${delegationId}::uuid AND agent = ${agent}
+    UNION ALL
+    SELECT run.id, delegation.id FROM run JOIN delegation ON "runId" = run.id WHERE session = ${keyOf(agent, session)}`;
+  return berth;
+}
+
+export async function findAskedCall(by: { id: string } | { askedAs: string }): Promise<AskedCall | undefined> {
+  const [column, value] = "id" in by ? ["call.id = $1::uuid", by.id] : ['"askedAs" = $1', by.askedAs];
+  const [call] = await db().$queryRawUnsafe<AskedCall[]>(
+    `SELECT call.*, agent, run.status = $2 OR EXISTS (SELECT FROM hold WHERE target = 'all') AS "isPaused",
+       state = 'ended' AS "hasEnded"
+     FROM call JOIN delegation ON delegation.id = "delegationId" JOIN run ON run.id = call."runId"
+     WHERE ${column} AND "askedAs" IS NOT NULL`,
+    value,
+    "paused" satisfies RunStatus,
+  );
+  return call;
+}
+
+/** The earlier calls that a new one could repeat. A session may hold any number, so they are not all read. */
+export function callsBearingOn(tx: Tx, { runId, delegationId }: Berth, gist: number): Promise<CallRow[]> {
+  return tx.$queryRaw`
+    SELECT * FROM call WHERE "delegationId" = ${delegationId}::uuid AND id = ANY (ARRAY(
+      (SELECT id FROM call WHERE "delegationId" = ${delegationId}::uuid AND gist = ${gist} ORDER BY id DESC LIMIT ${LOOKALIKES})
+      UNION SELECT "callId" FROM escalation WHERE "runId" = ${runId}::uuid))
+    ORDER BY id`;
+}
+
+/** Sessions that have not been heard from since then, and have not been waiting for a person. */
+export function silentSessions(since: Date, limit: number): Promise<Berth[]> {
+  return db().$queryRaw`
+    SELECT "runId", delegation.id AS "delegationId" FROM delegation JOIN run ON run.id = "runId"
+    WHERE state = 'external' AND "gatedAt" < ${since} AND pattern = ${SESSION_PATTERN} AND run.status = 'running'
+      AND NOT EXISTS (SELECT FROM escalation WHERE escalation."runId" = run.id AND "closedAt" >= ${since})
+      AND NOT EXISTS (SELECT FROM hold WHERE target = 'all')
+    LIMIT ${limit}`;
+}
+
+export async function lastGateCalls(agents: string[]): Promise<Map<string, { at: string; runId: string }>> {
+  const rows = await db().$queryRaw<{ name: string; at: Date; runId: string }[]>`
+    SELECT name, "gatedAt" AS at, "runId" FROM unnest(${agents}::text[]) name, LATERAL (
+      SELECT "gatedAt", "runId" FROM delegation WHERE agent = name AND "gatedAt" IS NOT NULL
+      ORDER BY "gatedAt" DESC LIMIT 1) latest`;
+  return new Map(rows.map(({ name, at, runId }) => [name, { at: at.toISOString(), runId }]));
+}

@@ -1,0 +1,246 @@
+import { describe, expect, test } from "vitest";
+import { outsideAgent } from "../support/outside";
+import { useStage } from "../support/stage";
+
+const stage = useStage();
+
+describe("asking", () => {
+  test("takes an edited call from the ask to the run's end", async () => {
+    const outsider = await outsideAgent(stage);
+    const asked = await outsider.ask(5000);
+    expect(asked).toMatchObject({ decision: "escalate", reason: "Above the limit", cause: "policy", result: null });
+    expect((await outsider.claim(asked)).status).toBe(409);
+    expect(await stage.run(asked.runId)).toMatchObject({ pattern: "external", status: "waiting" });
+
+    const waiting = outsider.wait(asked);
+    const [item] = await stage.openItems(asked.runId);
+    await stage.decide(item, { decision: "approve", args: { order: "1042", amount: 800 }, comment: "Only 800" });
+    expect(await waiting).toMatchObject({ decision: "approve", cause: "person", edited: true, args: { amount: 800 } });
+    expect((await stage.run(asked.runId)).status).toBe("running");
+
+    expect(await outsider.claim(asked)).toMatchObject({ status: 200, body: { args: { amount: 800 } } });
+    await outsider.report(asked, { ok: true, output: { receipt: 7 } });
+    expect(await outsider.claim(asked)).toMatchObject({
+      status: 409,
+      body: { code: "CONFLICT", result: { ok: true, output: { receipt: 7 } } },
+    });
+    for (const amount of [5000, 800]) expect((await outsider.ask(amount)).decision).toBe("block");
+    expect(await stage.allItems(asked.runId)).toHaveLength(1);
+
+    await outsider.close({ ok: true });
+    expect(await stage.run(asked.runId)).toMatchObject({
+      status: "succeeded",
+      delegations: [{ outcome: "succeeded" }],
+    });
+    expect(await stage.logged(asked.runId, "call.started")).toMatchObject([{ args: { amount: 800 } }]);
+    expect((await stage.server.api.get(`/calls?tool=${outsider.tool}`)).items).toHaveLength(1);
+  });
+
+  test("gives each verdict, and a block leaves the session open", async () => {
+    const outsider = await outsideAgent(stage);
+    const answers = [];
+    for (const amount of [200_000, 666, "ten", 10]) answers.push(await outsider.ask(amount));
+    answers.push(await outsider.ask(1, { tool: "nothing" }), await outsider.ask(1, { tool: outsider.lookup }));
+    expect(answers.map(({ decision }) => decision)).toEqual([
+      "block",
+      "revise",
+      "block",
+      "approve",
+      "block",
+      "approve",
+    ]);
+    expect(new Set(answers.map(({ runId }) => runId)).size).toBe(1);
+    await outsider.close();
+    expect((await stage.run(answers[0].runId)).failure.reason).toBe("blocked");
+  });
+
+  test("is one call however often it is asked, at once or after the session has closed", async () => {
+    const outsider = await outsideAgent(stage);
+    const request = outsider.request(5000);
+    const answers = await Promise.all(Array.from({ length: 12 }, () => outsider.api.post("/gate", request)));
+    expect(new Set(answers.map(({ id }) => id)).size).toBe(1);
+    expect(await stage.allItems(answers[0].runId)).toHaveLength(1);
+    expect((await stage.server.api.get(`/runs?agent=${outsider.agent}`)).items).toHaveLength(1);
+    const other = { ...request, args: { order: "1042", amount: 5 } };
+    expect((await outsider.api.send("POST", "/gate", other)).status).toBe(409);
+
+    await outsider.close();
+    expect(await stage.allItems(answers[0].runId)).toMatchObject([{ status: "void" }]);
+    expect(await outsider.api.post("/gate", request)).toMatchObject({ id: answers[0].id, decision: "block" });
+    expect((await outsider.ask(5)).runId).not.toBe(answers[0].runId);
+  });
+
+  test("holds a cumulative limit against calls asked at once", async () => {
+    const limits = [{ name: "cap", tool: "$tool", sum: "args.amount", per: "agent", max: 2000, decision: "escalate" }];
+    const outsider = await outsideAgent(stage, { limits });
+    const answers = await Promise.all([1, 2, 3, 4, 5].map((n) => outsider.ask(1000, { session: `s${n}` })));
+    expect(answers.filter(({ decision }) => decision === "approve")).toHaveLength(2);
+  });
+
+  test("says who refused: a person, or the deadline", async () => {
+    const outsider = await outsideAgent(stage);
+    const rejected = await outsider.ask(5000);
+    await stage.decide((await stage.openItems(rejected.runId))[0], { decision: "reject", comment: "Fraud" });
+    expect(await outsider.wait(rejected)).toMatchObject({
+      decision: "block",
+      cause: "person",
+      reason: expect.stringMatching(/Fraud/),
+    });
+    expect((await outsider.report(rejected, { ok: true, output: "ran anyway" })).status).toBe(409);
+    expect(await stage.logged(rejected.runId, "call.answered")).toMatchObject([{ answer: "ran anyway" }]);
+
+    await stage.policy([{ tool: outsider.tool, decision: "escalate", expiresInSeconds: 1 }]);
+    expect(await outsider.wait(await outsider.ask(5))).toMatchObject({ decision: "block", cause: "expired" });
+  });
+
+  test("refuses a number that JSON may have rounded", async () => {
+    const outsider = await outsideAgent(stage);
+    const reply = await outsider.api.send("POST", "/gate", outsider.request(2 ** 53 + 2));
+    expect(reply).toMatchObject({ status: 400, body: { problems: [{ path: "args" }] } });
+  });
+
+  test("lets a session use a tool that was added after it began", async () => {
+    const outsider = await outsideAgent(stage);
+    const first = await outsider.ask(5);
+    const tool = await stage.tool("later", { effect: "read" });
+    await stage.apply({ kind: "Agent", name: outsider.agent, connector: { type: "external" }, tools: [tool] });
+    expect(await outsider.ask(5, { tool })).toMatchObject({ decision: "approve", runId: first.runId });
+    expect(await outsider.claim(first)).toMatchObject({ status: 409, body: { decision: "block" } });
+  });
+});
+
+describe("claiming", () => {
+  test("is granted once of many at once, and the others wait for the result", async () => {
+    const outsider = await outsideAgent(stage);
+    const asked = await outsider.ask(5);
+    const claims = await Promise.all([1, 2, 3, 4].map(() => outsider.claim(asked)));
+    expect(claims.map(({ status }) => status).sort()).toEqual([200, 409, 409, 409]);
+    expect(await stage.openItems(asked.runId)).toMatchObject([{ kind: "unknown_outcome" }]);
+    const waiting = outsider.wait(asked);
+    await outsider.report(asked, { ok: true, output: "done" });
+    expect((await waiting).result).toEqual({ ok: true, output: "done" });
+    expect(await stage.allItems(asked.runId)).toMatchObject([{ status: "void" }]);
+    expect((await stage.run(asked.runId)).status).toBe("running");
+  });
+
+  test("is granted again under the same key, and after a person has chosen retry", async () => {
+    const outsider = await outsideAgent(stage);
+    const asked = await outsider.ask(5);
+    for (const _ of [1, 2]) expect((await outsider.claim(asked, { claimKey: "a" })).status).toBe(200);
+    expect(await outsider.claim(asked, { claimKey: "b" })).toMatchObject({
+      status: 409,
+      body: { decision: "escalate" },
+    });
+    await stage.decide((await stage.openItems(asked.runId))[0], { decision: "retry" });
+    expect((await outsider.claim(asked, { claimKey: "c" })).status).toBe(200);
+    expect((await stage.logged(asked.runId, "call.started")).map(({ attempt }) => attempt)).toEqual([1, 2]);
+  });
+
+  test("looks at policy again", async () => {
+    const outsider = await outsideAgent(stage);
+    const asked = await outsider.ask(5);
+    await stage.policy([{ tool: outsider.tool, decision: "block", reason: "Frozen" }]);
+    expect(await outsider.claim(asked)).toMatchObject({
+      status: 409,
+      body: { decision: "block", reason: expect.stringMatching(/Frozen/) },
+    });
+  });
+
+  test("waits out a pause, and is refused under quarantine or after a cancel", async () => {
+    const outsider = await outsideAgent(stage);
+    const [first, second] = [await outsider.ask(5), await outsider.ask(6)];
+    await stage.signal(first.runId, { type: "pause" });
+    expect(await outsider.claim(first)).toMatchObject({ status: 409, body: { decision: "escalate" } });
+    const waiting = outsider.wait(first);
+    await stage.signal(first.runId, { type: "resume" });
+    expect((await waiting).decision).toBe("approve");
+    expect((await stage.signal(first.runId, { type: "steer", message: "Hello" })).status).toBe(409);
+
+    await stage.server.api.post("/holds", { scope: "agent", name: outsider.agent, reason: "Test" });
+    expect(await outsider.claim(first)).toMatchObject({
+      status: 409,
+      body: { reason: expect.stringMatching(/quarantined/) },
+    });
+    await stage.server.api.post("/holds/lift", { scope: "agent", name: outsider.agent });
+
+    await stage.signal(first.runId, { type: "cancel" });
+    expect((await outsider.claim(second)).status).toBe(409);
+    await outsider.close();
+    expect(await outsider.ask(7)).toMatchObject({ decision: "block", runId: first.runId });
+  });
+});
+
+describe("ending", () => {
+  test("keeps the run open for a write that was claimed and never reported", async () => {
+    const outsider = await outsideAgent(stage);
+    const asked = await outsider.ask(5);
+    await outsider.claim(asked);
+    await outsider.close({ ok: false });
+    const [item] = await stage.openItems(asked.runId);
+    expect(item.kind).toBe("unknown_outcome");
+    await stage.decide(item, { decision: "approve", output: "It went through" });
+    expect((await stage.run(asked.runId)).failure.reason).toBe("agent_error");
+    expect((await outsider.wait(asked)).result).toEqual({ ok: true, output: "It went through" });
+  });
+
+  test("follows a silence, but not while a person is deciding", async () => {
+    const outsider = await outsideAgent(stage);
+    const held = await outsider.ask(5000, { session: "held" });
+    const quiet = await outsider.ask(5, { session: "quiet" });
+    await stage.apply({ kind: "Thresholds", name: "default", sessionIdleSeconds: 0.5 });
+    await stage.reaches(quiet.runId, "succeeded");
+    await stage.apply({ kind: "Thresholds", name: "default" });
+    expect((await stage.run(held.runId)).status).toBe("waiting");
+    expect((await stage.server.api.get(`/agents/${outsider.agent}`)).trust).toEqual([]);
+  });
+
+  test("waits through a restart", async () => {
+    const outsider = await outsideAgent(stage);
+    const asked = await outsider.ask(5000);
+    await stage.server.kill();
+    await stage.server.restart();
+    await stage.decide((await stage.openItems(asked.runId))[0], { decision: "approve" });
+    expect((await outsider.claim(asked)).status).toBe(200);
+  });
+});
+
+describe("an agent's token", () => {
+  test("opens its own gate and nothing else", async () => {
+    const [outsider, other] = [await outsideAgent(stage), await outsideAgent(stage)];
+    const asked = await outsider.ask(5000);
+    const [item] = await stage.openItems(asked.runId);
+    const status = async (...request: Parameters<typeof outsider.api.send>) =>
+      (await outsider.api.send(...request)).status;
+    expect(await status("POST", `/escalations/${item.id}/decision`, { decision: "approve" })).toBe(403);
+    expect(await status("POST", "/tokens", { name: "more", role: "admin" })).toBe(403);
+    expect(await status("GET", "/runs")).toBe(403);
+    expect(await status("POST", "/gate", other.request(5, { agent: other.agent }))).toBe(403);
+    expect((await other.api.send("GET", `/gate/${asked.id}`)).status).toBe(404);
+    expect((await other.claim(asked)).status).toBe(404);
+
+    await stage.server.api.delete(`/tokens/${outsider.tokenId}`);
+    expect(await status("GET", `/gate/${asked.id}`)).toBe(401);
+  });
+
+  test("is made only by an admin, and only for an agent that runs its own tools", async () => {
+    const { agent } = await outsideAgent(stage);
+    const operator = await stage.person("operator");
+    expect((await operator.api.send("POST", "/tokens", { name: "t", agent })).status).toBe(403);
+    const hosted = await stage.agent(() => "Hello");
+    expect((await stage.server.api.send("POST", "/tokens", { name: "t", agent: hosted })).status).toBe(400);
+    expect((await stage.server.api.get(`/agents/${hosted}`)).oversight).toBe("monitored_and_gated");
+  });
+});
+
+test("an external agent is never given a task", async () => {
+  const capability = stage.unique("skill");
+  const outsider = await outsideAgent(stage, {}, { capabilities: [{ name: capability }] });
+  const named = await stage.server.api.send("POST", "/runs", { task: "Go", agent: outsider.agent });
+  expect(named).toMatchObject({ status: 400, body: { message: expect.stringMatching(/external/) } });
+  expect(await stage.openItems(await stage.start({ capability }))).toMatchObject([{ kind: "stuck" }]);
+
+  const read = () => stage.server.api.get(`/agents/${outsider.agent}`);
+  expect(await read()).toMatchObject({ oversight: "gated", lastGateCall: null });
+  const { runId } = await outsider.ask(5);
+  expect((await read()).lastGateCall.runId).toBe(runId);
+});
