@@ -7,9 +7,9 @@ import { type Format, note, print, report } from "../terminal";
 
 const EXAMPLE = "watchbill token create nightly-job --role operator --expires-in-days 90";
 
-async function create(name: string, options: Format & { role: string; expiresInDays?: number }): Promise<void> {
-  const { role, expiresInDays } = options;
-  const created = await connect().send<CreatedToken>("POST", "/tokens", { name, role, expiresInDays });
+async function create(name: string, options: Format & { role?: string; agent?: string; expiresInDays?: number }): Promise<void> {
+  const { role, agent, expiresInDays } = options;
+  const created = await connect().send<CreatedToken>("POST", "/tokens", { name, role, agent, expiresInDays });
   report(options, created, () => print(created.token));
   note("Keep this token now: it cannot be shown again.");
 }
@@ -18,7 +18,8 @@ export function addToken(program: Command): void {
   const token = program.command("token").description("make API tokens").addHelpText("after", examples(EXAMPLE));
   clientCommand(token, "create", "make a token that may do no more than yours", [EXAMPLE])
     .argument("<name>", "what it is for")
-    .addOption(choiceOption("--role <role>", "what it may do", ROLES).makeOptionMandatory())
+    .addOption(choiceOption("--role <role>", "what it may do", ROLES).conflicts("agent"))
+    .option("--agent <name>", "in place of a role: open only the gate, for this agent")
     .option("--expires-in-days <days>", "without this, it lasts until it is revoked", toNumber)
     .action(create);
 }
