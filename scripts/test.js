@@ -37,7 +37,11 @@ const STAGES = {
     tool("typescript", "tsc", args);
     await pythonTool("mypy", ["--strict", "--cache-dir=node_modules/.cache/mypy", "sdk/python/src"]);
   },
-  unit: (args) => tool("vitest", "vitest", ["run", "--project", "unit", ...args]),
+  async unit(args) {
+    tool("vitest", "vitest", ["run", "--project", "unit", ...args]);
+    // Arguments select among Vitest's tests.
+    if (args.length === 0) await pythonTool("pytest", ["--quiet", "-p", "no:cacheprovider", "sdk/python/tests"]);
+  },
   integration: (args) => tool("vitest", "vitest", ["run", "--project", "integration", ...args]),
   async e2e(args) {
     await build();

@@ -1,0 +1,83 @@
+"""A scripted agent that makes one guarded call, as its JSON argument says, and prints what happens."""
+
+import asyncio
+import json
+import os
+import sys
+
+from watchbill import OutcomeUnknown, current_call, guard, session
+
+plan = json.loads(sys.argv[2])
+behaviours = iter(plan["behaviours"])
+guarded = guard(
+    name=plan["tool"],
+    explain=plan["explain"],
+    call_id="call_id",
+    give_up_after=plan["giveUpAfter"],
+    report_for=plan["reportFor"],
+    on_edit=lambda call: say(edited=call.args),
+)
+
+
+def say(**line):
+    print(json.dumps(line), flush=True)
+
+
+def begin(order, amount):
+    say(ran={"order": order, "amount": amount}, id=current_call().id)
+    return next(behaviours, "succeed")
+
+
+def finish(behaviour, amount):
+    if behaviour == "crash":
+        os._exit(1)
+    if behaviour == "throw":
+        raise ValueError("The bank said no")
+    if behaviour == "doubt":
+        raise OutcomeUnknown("The bank timed out")
+    if behaviour == "circular":
+        loop = []
+        loop.append(loop)
+        return loop
+    return {"huge": "x" * 9_000_000, "unstorable": "a\0b"}.get(behaviour, {"refunded": amount})
+
+
+@guarded
+def refund(order: str, amount: int, call_id: str | None):
+    behaviour = begin(order, amount)
+    if behaviour == "hold":
+        sys.stdin.readline()
+    return finish(behaviour, amount)
+
+
+@guarded
+async def refund_async(order: str, amount: int, call_id: str | None):
+    behaviour = begin(order, amount)
+    if behaviour == "hold":
+        released = asyncio.Event()
+        asyncio.get_running_loop().add_reader(sys.stdin, released.set)
+        await released.wait()
+    return finish(behaviour, amount)
+
+
+def main():
+    if plan["session"] is None:
+        return refund("1042", plan["amount"], plan["callId"])
+    with session(plan["session"], close=plan["close"]):
+        return refund("1042", plan["amount"], plan["callId"])
+
+
+async def main_async():
+    if plan["session"] is None:
+        return await refund_async("1042", plan["amount"], plan["callId"])
+    async with session(plan["session"], close=plan["close"]):
+        return await refund_async("1042", plan["amount"], plan["callId"])
+
+
+try:
+    result = asyncio.run(main_async()) if sys.argv[1] == "async" else main()
+    say(end={"returned": "a list" if isinstance(result, list) else result})
+except KeyboardInterrupt:
+    say(end={"error": "Cancelled"})
+except Exception as error:
+    say(end={**vars(error), "error": type(error).__name__, "message": str(error)})

@@ -1,0 +1,33 @@
+import { once } from "node:events";
+import { createServer, type RequestListener, request } from "node:http";
+import type { AddressInfo } from "node:net";
+import { onTestFinished } from "vitest";
+
+export async function listen(handler: RequestListener) {
+  const server = createServer(handler).listen(0, "127.0.0.1");
+  await once(server, "listening");
+  const close = () => new Promise((resolve) => server.close(resolve).closeAllConnections());
+  onTestFinished(async () => void (await close()));
+  return { url: `http://127.0.0.1:${(server.address() as AddressInfo).port}`, close };
+}
+
+type Fault = "lose the answer" | "answer 503" | undefined;
+
+/** Stands between an agent and the server. `fault` is given a path's last segment, and how often that was seen before. */
+export async function startProxy(target: string, fault: (route: string, earlier: number) => Fault) {
+  const routes: string[] = [];
+  const seen = (route: string) => routes.filter((other) => other === route).length;
+  const { url } = await listen((req, res) => {
+    const route = req.url?.split("/").at(-1) ?? "";
+    const chosen = fault(route, seen(route));
+    routes.push(route);
+    if (chosen === "answer 503") return void res.writeHead(503).end();
+    const headers = { ...req.headers, host: new URL(target).host };
+    const upstream = request(`${target}${req.url}`, { method: req.method, headers, agent: false }, (answer) => {
+      if (chosen === "lose the answer") answer.resume().on("end", () => res.destroy());
+      else answer.pipe(res.writeHead(answer.statusCode ?? 502, answer.headers));
+    });
+    req.pipe(upstream.on("error", () => res.destroy()));
+  });
+  return { url, seen };
+}
