@@ -89,15 +89,19 @@ const SETTING_LABELS: Record<string, string> = {
   url: "URL",
   model: "Model",
   apiKey: "API key",
+  command: "Command",
+  args: "Arguments",
+  cwd: "Folder",
+  tool: "Known there as",
   timeoutSeconds: "Time-out (s)",
 };
 
 /** Reads any connector, so a new type shows without code of its own. */
 export function ConnectorFacts({ connector }: { connector: JsonObject }): ReactNode {
-  const { headers, options, ...settings } = connector;
+  const { headers, env, options, ...settings } = connector;
   const entries = [
     ...Object.entries(settings).map(([key, value]) => [SETTING_LABELS[key] ?? key, value] as const),
-    ...Object.entries({ ...asObject(headers), ...asObject(options) }),
+    ...Object.entries({ ...asObject(headers), ...asObject(env), ...asObject(options) }),
   ];
   return entries.map(([label, value]) => (
     <Fact key={label} label={label}>

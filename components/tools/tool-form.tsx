@@ -13,7 +13,7 @@ import { HttpFields } from "./http-fields";
 import { McpFields } from "./mcp-fields";
 import { OtherKeywords, ParameterFields } from "./parameter-fields";
 
-const CONNECTORS: Record<ToolConnector["type"], ConnectorForm> = {
+export const CONNECTORS: Record<ToolConnector["type"], ConnectorForm> = {
   http: { label: "HTTP", Fields: HttpFields },
   mcp: { label: "MCP", Fields: McpFields },
 };

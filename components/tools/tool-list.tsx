@@ -1,12 +1,14 @@
 "use client";
 
+import { PlugZap } from "lucide-react";
 import type { ReactNode } from "react";
 import { HoldBadge } from "../incident/hold-controls";
 import { rulesFor } from "../policies/coverage";
 import { useResources } from "../registry/queries";
 import { ResourceList } from "../registry/resource-list";
+import { ButtonLink } from "../ui/button";
 import { Status } from "../ui/status";
-import { ToolForm } from "./tool-form";
+import { CONNECTORS, ToolForm } from "./tool-form";
 
 export function ToolList(): ReactNode {
   const agents = useResources("Agent").data;
@@ -17,9 +19,15 @@ export function ToolList(): ReactNode {
       Form={ToolForm}
       blank={{ connector: { type: "http" }, inputSchema: { type: "object" } }}
       lesson="A tool is something an agent may ask for, such as a refund. Watchbill checks each call against your policies, then makes it itself."
+      shortcut={
+        <ButtonLink href="/tools/mcp/add" icon={PlugZap} variant="primary">
+          Add an MCP server
+        </ButtonLink>
+      }
       badge={(tool) => <HoldBadge scope="tool" name={tool.name} />}
       columns={[
         { title: "Effect", className: "w-34", cell: (tool) => <Status of="effect" value={tool.effect} plain /> },
+        { title: "Connector", className: "w-28 max-md:hidden", cell: (tool) => CONNECTORS[tool.connector.type].label },
         {
           title: "Rules",
           className: "w-20 max-md:hidden",

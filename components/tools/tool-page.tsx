@@ -14,6 +14,7 @@ import { Badge, ScriptedBadge } from "../ui/badge";
 import { ButtonLink } from "../ui/button";
 import { Fact } from "../ui/card";
 import { Status } from "../ui/status";
+import { McpStanding } from "./mcp-standing";
 import { boundsOf, isRequired } from "./parameters";
 import { ToolForm } from "./tool-form";
 
@@ -42,6 +43,7 @@ function ToolOverview({ tool }: { tool: Stored<"Tool"> }): ReactNode {
         </>
       }
     >
+      {tool.connector.type === "mcp" && <McpStanding tool={tool} connector={tool.connector} />}
       <Rows title="Parameters" empty="It lists no parameters.">
         {Object.entries(asObject(tool.inputSchema.properties)).map(([name, schema]) => (
           <Row key={name}>

@@ -4,6 +4,7 @@ import type { RunEvent } from "@/server/contract/events";
 import { createApiClient } from "./api";
 import { type ModelHandler, type ModelReply, type ModelServer, startModel } from "./model";
 import { startWatchbill, type Watchbill } from "./server";
+import type { Env } from "./server-process";
 import { startTools, type ToolHandler, type ToolServer } from "./tool";
 
 const POLL = { interval: 25 };
@@ -37,7 +38,7 @@ export function latch() {
 }
 
 /** One server with a scripted far side for a test file. Every resource gets a name of its own, so tests do not meet. */
-export function useStage() {
+export function useStage(env: Env = {}) {
   let count = 0;
   const unique = (stem: string) => `${stem}${++count}`;
 
@@ -197,7 +198,7 @@ export function useStage() {
   };
 
   beforeAll(async () => {
-    [stage.server, stage.model, stage.tools] = await Promise.all([startWatchbill(), startModel(), startTools()]);
+    [stage.server, stage.model, stage.tools] = await Promise.all([startWatchbill({ env }), startModel(), startTools()]);
   });
   afterAll(async () => {
     await Promise.all([stage.model.close(), stage.tools.close()]);

@@ -1,0 +1,119 @@
+"use client";
+
+import { useMutation } from "@tanstack/react-query";
+import { PlugZap } from "lucide-react";
+import { type FormEvent, type ReactNode, useState } from "react";
+import type { McpConnector, McpListing, McpTool } from "@/server/contract/mcp";
+import type { Json, JsonObject } from "@/server/contract/values";
+import { problemsOf } from "../data/errors";
+import { useCan } from "../data/session";
+import { api } from "../data/trpc";
+import { asObject, isSame, type Path, withValue } from "../registry/draft";
+import { DraftContext } from "../registry/draft-context";
+import { useResources } from "../registry/queries";
+import { Button } from "../ui/button";
+import { Section } from "../ui/card";
+import { plural } from "../ui/format";
+import { PageBody, PageHeader } from "../ui/page";
+import { ErrorNotice, NotAllowed, Notice } from "../ui/states";
+import { McpConfirmForm } from "./mcp-confirm-form";
+import { McpServerFields } from "./mcp-fields";
+import { type PickedTool, pickTools } from "./mcp-picks";
+import { McpToolPicker } from "./mcp-tool-picker";
+
+function ChooseTools({ server, tools }: { server: JsonObject; tools: McpTool[] }): ReactNode {
+  const stored = useResources("Tool").data ?? [];
+  const registered = stored.map(({ name }) => name);
+  const [picks, setPicks] = useState<PickedTool[]>([]);
+  const addedAs = (tool: McpTool): string | undefined =>
+    stored.find(
+      ({ name, connector }) =>
+        connector.type === "mcp" &&
+        (connector.tool ?? name) === tool.name &&
+        (["url", "command", "args"] as const).every((field) => isSame(connector[field], server[field])),
+    )?.name;
+  return (
+    <>
+      <Section title="2. Pick its tools" description="The model will read each description as the server wrote it.">
+        <McpToolPicker
+          tools={tools}
+          picked={picks.map(({ tool }) => tool)}
+          addedAs={addedAs}
+          onPick={(chosen) => setPicks(pickTools(picks, chosen, registered))}
+          onDrop={(dropped) => setPicks(picks.filter(({ tool }) => tool !== dropped))}
+        />
+      </Section>
+      <Section
+        title="3. Confirm each one's effect"
+        description="What a server says of its own tools is only a hint. If in doubt, leave it a write."
+      >
+        {picks.length > 0 && (
+          <McpConfirmForm server={server} picks={picks} registered={registered} onChange={setPicks} />
+        )}
+      </Section>
+    </>
+  );
+}
+
+function Found({ listing: { server, protocolVersion, tools } }: { listing: McpListing }): ReactNode {
+  return (
+    <Notice tone={tools.length > 0 ? "good" : "warn"}>
+      {server ? `${server.name} ${server.version}` : "The server"} speaks MCP {protocolVersion} and lists{" "}
+      {plural(tools.length, "tool")}.
+    </Notice>
+  );
+}
+
+function AddServer(): ReactNode {
+  const [draft, setDraft] = useState<JsonObject>({ connector: { type: "mcp" } });
+  const server = asObject(draft.connector);
+  const discovery = useMutation({ mutationFn: () => api.tools.discover.mutate({ connector: server as McpConnector }) });
+  const problems = problemsOf(discovery.error);
+  const listing = discovery.data;
+
+  // What was found belongs to the settings that found it.
+  function change(path: Path, value: Json | undefined): void {
+    setDraft((current) => asObject(withValue(current, path, value)));
+    discovery.reset();
+  }
+
+  function submit(event: FormEvent): void {
+    event.preventDefault();
+    // A secret's dialog is a form of its own inside this one.
+    if (event.target === event.currentTarget) discovery.mutate();
+  }
+
+  return (
+    <>
+      <Section title="1. Connect" description="Watchbill calls the server's tools for your agents, through the gate.">
+        <form onSubmit={submit} className="flex flex-col gap-4">
+          <DraftContext value={{ value: draft, change, problems, attempted: true, isNew: true }}>
+            <McpServerFields />
+          </DraftContext>
+          <Button
+            type="submit"
+            icon={PlugZap}
+            variant={listing ? "secondary" : "primary"}
+            className="self-start"
+            busy={discovery.isPending}
+          >
+            List its tools
+          </Button>
+          {problems.length === 0 && <ErrorNotice error={discovery.error} />}
+          {listing && <Found listing={listing} />}
+        </form>
+      </Section>
+      {listing && listing.tools.length > 0 && <ChooseTools server={server} tools={listing.tools} />}
+    </>
+  );
+}
+
+export function McpAddPage(): ReactNode {
+  const mayAdd = useCan("configure");
+  return (
+    <>
+      <PageHeader parent={{ label: "Tools", href: "/tools" }} title="Add an MCP server" />
+      <PageBody narrow>{mayAdd ? <AddServer /> : <NotAllowed>Only an admin can add a server.</NotAllowed>}</PageBody>
+    </>
+  );
+}

@@ -1,0 +1,130 @@
+"use client";
+
+import { useMutation } from "@tanstack/react-query";
+import { useRouter } from "next/navigation";
+import { type FormEvent, type ReactNode, useId } from "react";
+import { toast } from "sonner";
+import { EFFECTS, effectSchema } from "@/server/contract/tool";
+import type { JsonObject } from "@/server/contract/values";
+import { api } from "../data/trpc";
+import { refreshRegistry } from "../registry/queries";
+import { Button } from "../ui/button";
+import { Card } from "../ui/card";
+import { Checkbox } from "../ui/checkbox";
+import { Field, Input, Select } from "../ui/field";
+import { plural } from "../ui/format";
+import { ErrorNotice } from "../ui/states";
+import { VOCABULARY } from "../ui/status-vocabulary";
+import { Untrusted } from "../ui/text";
+import { McpHints } from "./mcp-hints";
+import { nameFault, type PickedTool, toResource } from "./mcp-picks";
+
+const CONSEQUENCES = {
+  read: "With no rule, it runs without approval.",
+  idempotent: "Only if the server acts on the key.",
+  write: "",
+};
+
+type PickRowProps = { pick: PickedTool; fault: string | undefined; onChange: (pick: PickedTool) => void };
+
+function PickRow({ pick, fault, onChange }: PickRowProps): ReactNode {
+  const id = useId();
+  const { tool, name, effect, confirmed } = pick;
+  return (
+    <fieldset aria-label={tool.name} className="flex min-w-0 flex-col gap-2 p-3">
+      <div className="wrap-anywhere flex flex-wrap items-baseline gap-x-3">
+        <code className="font-medium">
+          <Untrusted text={tool.name} kind="value" />
+        </code>
+        <McpHints hints={tool.hints} />
+      </div>
+      <div className="grid items-start gap-3 sm:grid-cols-[1fr_1fr_auto]">
+        <Field label="Name" error={fault}>
+          <Input
+            spellCheck={false}
+            className="font-mono"
+            value={name}
+            onChange={({ target }) => onChange({ ...pick, name: target.value })}
+          />
+        </Field>
+        <Field label="Effect" hint={`${VOCABULARY.effect[effect].meaning} ${CONSEQUENCES[effect]}`}>
+          <Select
+            value={effect}
+            onChange={({ target }) => onChange({ ...pick, effect: effectSchema.parse(target.value), confirmed: false })}
+          >
+            {EFFECTS.map((option) => (
+              <option key={option} value={option}>
+                {VOCABULARY.effect[option].word}
+              </option>
+            ))}
+          </Select>
+        </Field>
+        <div className="flex h-8 items-center gap-2 sm:mt-6.5">
+          <Checkbox
+            id={id}
+            checked={confirmed}
+            onCheckedChange={(checked) => onChange({ ...pick, confirmed: checked === true })}
+          />
+          <label htmlFor={id}>Confirm</label>
+        </div>
+      </div>
+    </fieldset>
+  );
+}
+
+type McpConfirmFormProps = {
+  server: JsonObject;
+  picks: PickedTool[];
+  registered: string[];
+  onChange: (picks: PickedTool[]) => void;
+};
+
+export function McpConfirmForm({ server, picks, registered, onChange }: McpConfirmFormProps): ReactNode {
+  const router = useRouter();
+  const save = useMutation({
+    mutationFn: () =>
+      api.resources.save.mutate({
+        resources: picks.map((pick) => toResource(pick, server)),
+        expect: picks.map(({ name }) => ({ kind: "Tool", name, version: null })),
+      }),
+    onSuccess() {
+      toast(`Added ${plural(picks.length, "tool")}. An agent may call those that it lists.`);
+      router.push("/tools");
+    },
+    onSettled: () => void refreshRegistry(),
+  });
+  const faults = picks.map((pick) => (save.isSuccess ? undefined : nameFault(pick, picks, registered)));
+  const unconfirmed = picks.filter(({ confirmed }) => !confirmed).length;
+  function submit(event: FormEvent): void {
+    event.preventDefault();
+    save.mutate();
+  }
+  return (
+    <form onSubmit={submit} className="flex flex-col gap-3">
+      <Card className="divide-y">
+        {picks.map((pick, index) => (
+          <PickRow
+            key={pick.tool.name}
+            pick={pick}
+            fault={faults[index]}
+            onChange={(changed) => onChange(picks.with(index, changed))}
+          />
+        ))}
+      </Card>
+      <ErrorNotice error={save.error} />
+      <div className="flex items-center gap-3">
+        <Button
+          type="submit"
+          variant="primary"
+          disabled={unconfirmed > 0 || faults.some(Boolean)}
+          busy={save.isPending || save.isSuccess}
+        >
+          Add {plural(picks.length, "tool")}
+        </Button>
+        <span role="status" className="text-muted">
+          {unconfirmed > 0 && `${plural(unconfirmed, "effect")} to confirm`}
+        </span>
+      </div>
+    </form>
+  );
+}

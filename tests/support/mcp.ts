@@ -1,0 +1,69 @@
+import { randomUUID } from "node:crypto";
+import { once } from "node:events";
+import { createServer, type IncomingHttpHeaders, type IncomingMessage, type ServerResponse } from "node:http";
+import type { AddressInfo } from "node:net";
+import { json } from "node:stream/consumers";
+import { NodeStreamableHTTPServerTransport, toNodeHandler } from "@modelcontextprotocol/node";
+import { createMcpHandler, type Tool } from "@modelcontextprotocol/server";
+import { createDesk, type McpCall, type McpHandler, type ScriptedTool, says } from "./mcp-desk";
+
+export const ERAS = ["handshake", "stateless"] as const;
+export type Era = (typeof ERAS)[number];
+
+type Message = { id?: number; method?: string };
+
+/** An MCP server over Streamable HTTP that speaks only the one kind of revision. */
+export async function startMcp(era: Era) {
+  const tools = new Map<string, ScriptedTool>();
+  const sessions = new Map<string, NodeStreamableHTTPServerTransport>();
+  const requests: { method: string | undefined; headers: IncomingHttpHeaders }[] = [];
+  const calls: McpCall[] = [];
+  const stateless = toNodeHandler(createMcpHandler(() => createDesk(tools), { legacy: "reject" }));
+  let interceptor: ((response: ServerResponse, message: Message) => void) | undefined;
+
+  async function inSession(request: IncomingMessage, response: ServerResponse, message?: Message) {
+    const id = request.headers["mcp-session-id"];
+    if (id) {
+      const session = sessions.get(String(id));
+      return session ? session.handleRequest(request, response, message) : response.writeHead(404).end();
+    }
+    const transport: NodeStreamableHTTPServerTransport = new NodeStreamableHTTPServerTransport({
+      sessionIdGenerator: randomUUID,
+      onsessioninitialized: (made) => void sessions.set(made, transport),
+      onsessionclosed: (closed) => void sessions.delete(closed),
+    });
+    await createDesk(tools).connect(transport);
+    await transport.handleRequest(request, response, message);
+  }
+
+  const server = createServer(async (request, response) => {
+    const message = request.method === "POST" ? ((await json(request)) as Message) : undefined;
+    requests.push({ method: message?.method ?? request.method, headers: request.headers });
+    if (message?.method === "tools/call" && interceptor) return interceptor(response, message);
+    await (era === "stateless" ? stateless : inSession)(request, response, message);
+  });
+  await once(server.listen(0, "127.0.0.1"), "listening");
+
+  return {
+    url: `http://127.0.0.1:${(server.address() as AddressInfo).port}/mcp`,
+    calls,
+    sessions,
+    requests: (method: string) => requests.filter((request) => request.method === method),
+    /** Adds a tool, or replaces the one of that name. */
+    offer(name: string, definition: Partial<Tool> = {}, answer: McpHandler = () => says("ok")) {
+      const handler: McpHandler = (call, context) => {
+        calls.push(call);
+        return answer(call, context);
+      };
+      tools.set(name, { name, inputSchema: { type: "object" }, ...definition, handler });
+    },
+    /** Answers calls in the SDK's place, as a proxy or a failing machine would. */
+    intercept(answer: typeof interceptor) {
+      interceptor = answer;
+    },
+    async close() {
+      server.closeAllConnections();
+      await new Promise((resolve) => server.close(resolve));
+    },
+  };
+}
