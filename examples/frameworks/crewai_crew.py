@@ -27,7 +27,9 @@ model = LLM(model=shop.MODEL, base_url=shop.BASE_URL, api_key=shop.API_KEY, cust
 
 def hire_clerk() -> Agent:
     # A retry begins the task again from nothing, and would ask for a refund that is already paid.
-    return Agent(role="clerk", goal="Settle refunds", backstory=shop.CLERK, tools=[refund], llm=model, max_retry_limit=0)
+    return Agent(
+        role="clerk", goal="Settle refunds", backstory=shop.CLERK, tools=[refund], llm=model, max_retry_limit=0
+    )
 
 
 def assemble(request: str) -> Crew:

@@ -27,8 +27,9 @@ clerk = create_agent(model, tools=[refund], system_prompt=shop.CLERK, name="cler
 
 async def work(graph: Pregel[Any, Any, Any, Any], task: str, report: Report) -> str:
     said = [task]
-    async for _, state in graph.astream({"messages": [("user", task)]}, stream_mode="values", subgraphs=True):
-        message = state["messages"][-1]
+    async for part in graph.astream({"messages": [("user", task)]}, stream_mode="values", subgraphs=True, version="v2"):
+        assert part["type"] == "values"
+        message = part["data"]["messages"][-1]
         if message.text not in ("", said[-1]):
             said.append(message.text)
             await report(f"{message.name}: {message.text}")
