@@ -46,7 +46,7 @@ test("from the set-up link to a refund cut to 800", async ({ page, context, watc
   await expectSoundScreen(page);
   await page.getByRole("button", { name: "Create admin" }).click();
 
-  await expect(page.getByRole("link", { name: "Connect a model" })).toBeVisible();
+  await expect(page.getByRole("link", { name: "Connect an agent" })).toBeVisible();
   await expectSoundScreen(page);
   await page.getByRole("button", { name: "Load the sample team" }).click();
 

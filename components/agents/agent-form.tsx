@@ -6,6 +6,7 @@ import type { AgentConnector } from "@/server/contract/connections";
 import { ConnectorField, type ConnectorForm } from "../registry/connector-field";
 import { inside, type Path } from "../registry/draft";
 import { useField } from "../registry/draft-context";
+import { ExternalAgentFields } from "../registry/external-fields";
 import { ChoiceField, NameField, NumberField, SwitchField, TextField, WordsField } from "../registry/fields";
 import { FieldRow, FormSection, ListField } from "../registry/form-layout";
 import { ConnectionTest } from "./connection-test";
@@ -15,6 +16,7 @@ import { ToolsField } from "./tools-field";
 const CONNECTORS: Record<AgentConnector["type"], ConnectorForm> = {
   openai: { label: "OpenAI-compatible server", Fields: OpenaiFields },
   anthropic: { label: "Anthropic", Fields: AnthropicFields },
+  external: { label: "Runs elsewhere", Fields: ExternalAgentFields },
 };
 
 const COMPLEXITIES: Record<Complexity, string> = { low: "Low", medium: "Medium", high: "High" };
@@ -37,32 +39,9 @@ function CapabilityFields({ path }: { path: Path }): ReactNode {
   );
 }
 
-export function AgentForm(): ReactNode {
+function TaskSections(): ReactNode {
   return (
     <>
-      <FormSection title="Agent" about="A run keeps the version of the agent that it started with.">
-        <NameField placeholder="refund-clerk" />
-        <TextField path="description" label="Description" rows={1} />
-        <TextField path="instructions" label="Instructions" rows={4} hint="The model reads these before every task." />
-      </FormSection>
-      <FormSection title="Connection" about="The model that does the work.">
-        <ConnectorField forms={CONNECTORS} />
-        <ConnectionTest settings={useField("connector").value} />
-        <SwitchField
-          path="scripted"
-          label="Scripted"
-          hint="Label it everywhere as replaying a script instead of asking a model."
-        />
-      </FormSection>
-      <FormSection title="Tools" about="All that it may call. Policy still judges each call.">
-        <ToolsField />
-        <WordsField
-          path="scopes"
-          label="Scopes"
-          placeholder="pii, payments"
-          hint="Words that policy can ask for, as agent.scopes. Taking one away also affects runs that are under way."
-        />
-      </FormSection>
       <FormSection title="Capabilities" about="What it is good at, for runs that name no agent.">
         <SwitchField path="generalist" label="Generalist" hint="It may be given a task that no capability matches." />
         <ListField path="capabilities" noun="capability" blank={{}}>
@@ -97,6 +76,46 @@ export function AgentForm(): ReactNode {
           <NumberField path="price.outputPerMillion" label="Output price" />
         </FieldRow>
       </FormSection>
+    </>
+  );
+}
+
+export function AgentForm(): ReactNode {
+  const connector = useField("connector").value;
+  const takesTasks = useField("connector.type").value !== "external";
+  return (
+    <>
+      <FormSection title="Agent" about="A run keeps the version of the agent that it started with.">
+        <NameField placeholder="refund-clerk" />
+        <TextField path="description" label="Description" rows={1} />
+        {takesTasks && (
+          <TextField
+            path="instructions"
+            label="Instructions"
+            rows={4}
+            hint="The model reads these before every task."
+          />
+        )}
+      </FormSection>
+      <FormSection title="Connection" about="What does the work.">
+        <ConnectorField forms={CONNECTORS} />
+        {takesTasks && <ConnectionTest settings={connector} />}
+        <SwitchField
+          path="scripted"
+          label="Scripted"
+          hint="Label it everywhere as replaying a script instead of asking a model."
+        />
+      </FormSection>
+      <FormSection title="Tools" about="All that it may call. Policy still judges each call.">
+        <ToolsField />
+        <WordsField
+          path="scopes"
+          label="Scopes"
+          placeholder="pii, payments"
+          hint="Words that policy can ask for, as agent.scopes. Taking one away also affects runs that are under way."
+        />
+      </FormSection>
+      {takesTasks && <TaskSections />}
     </>
   );
 }

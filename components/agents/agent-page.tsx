@@ -18,6 +18,8 @@ import { Status } from "../ui/status";
 import { RelativeTime } from "../ui/time";
 import { AgentForm } from "./agent-form";
 import { ConnectionTest } from "./connection-test";
+import { GateSection } from "./gate-section";
+import { OversightOf } from "./oversight";
 import { TrustSection } from "./trust-section";
 
 function RecentRuns({ agent }: { agent: string }): ReactNode {
@@ -28,7 +30,7 @@ function RecentRuns({ agent }: { agent: string }): ReactNode {
     </Link>
   );
   return (
-    <Rows title="Recent runs" actions={all} error={runs.error} empty="It has not been given a task yet.">
+    <Rows title="Recent runs" actions={all} error={runs.error} empty="It has no runs yet.">
       {runs.data?.items.map((run) => (
         <Row key={run.id}>
           <span className="w-24">
@@ -50,46 +52,62 @@ function AgentOverview({ agent }: { agent: Stored<"Agent"> }): ReactNode {
   const tools = useResources("Tool");
   const mayTest = useCan("configure");
   const { price } = agent;
+  const isModel = "model" in agent.connector;
+  const takesTasks = agent.connector.type !== "external";
   return (
     <Overview
       resource={agent}
       facts={
         <>
-          <ConnectorFacts connector={agent.connector} />
-          <Fact label="Tasks at once">{agent.maxConcurrent}</Fact>
-          <Fact label="Generalist">{agent.generalist ? "Yes" : "No"}</Fact>
-          <Fact label="Hands work to">{agent.delegatesTo.join(", ") || "Nobody"}</Fact>
-          <Fact label="Review">{agent.review === "always" ? "Every output" : "While its trust is low"}</Fact>
-          <Fact label="Price">
-            {price
-              ? `${formatUsd(price.inputPerMillion)} in and ${formatUsd(price.outputPerMillion)} out, per million tokens`
-              : "Not set"}
+          <Fact label="Oversight">
+            <OversightOf agent={agent.name} explained />
           </Fact>
+          <ConnectorFacts connector={agent.connector} />
+          {takesTasks && (
+            <>
+              <Fact label="Tasks at once">{agent.maxConcurrent}</Fact>
+              <Fact label="Generalist">{agent.generalist ? "Yes" : "No"}</Fact>
+              <Fact label="Hands work to">{agent.delegatesTo.join(", ") || "Nobody"}</Fact>
+              <Fact label="Review">{agent.review === "always" ? "Every output" : "While its trust is low"}</Fact>
+              <Fact label="Price">
+                {price
+                  ? `${formatUsd(price.inputPerMillion)} in and ${formatUsd(price.outputPerMillion)} out, per million tokens`
+                  : "Not set"}
+              </Fact>
+            </>
+          )}
         </>
       }
     >
+      {!takesTasks && <GateSection agent={agent.name} />}
       <TrustSection agent={agent} />
       <RecentRuns agent={agent.name} />
+      {takesTasks && (
+        <Rows
+          title="Capabilities"
+          empty={
+            agent.generalist
+              ? "None in particular: it is a generalist."
+              : "None. Name this agent in a run to give it a task."
+          }
+        >
+          {agent.capabilities.map(({ name, description, domains, complexity }) => (
+            <Row key={name}>
+              <span className="font-medium">{name}</span>
+              <span className="min-w-40 flex-1 text-muted">{description}</span>
+              {[...new Set(domains)].map((domain) => (
+                <Badge key={domain}>{domain}</Badge>
+              ))}
+              <span className="text-faint text-xs">{complexity} complexity</span>
+            </Row>
+          ))}
+        </Rows>
+      )}
       <Rows
-        title="Capabilities"
-        empty={
-          agent.generalist
-            ? "None in particular: it is a generalist."
-            : "None. Name this agent in a run to give it a task."
-        }
+        title="Tools"
+        error={tools.error}
+        empty={isModel ? "It may call no tools, so it can only answer in text." : "The gate lets it call none."}
       >
-        {agent.capabilities.map(({ name, description, domains, complexity }) => (
-          <Row key={name}>
-            <span className="font-medium">{name}</span>
-            <span className="min-w-40 flex-1 text-muted">{description}</span>
-            {[...new Set(domains)].map((domain) => (
-              <Badge key={domain}>{domain}</Badge>
-            ))}
-            <span className="text-faint text-xs">{complexity} complexity</span>
-          </Row>
-        ))}
-      </Rows>
-      <Rows title="Tools" error={tools.error} empty="It may call no tools, so it can only answer in text.">
         {tools.data
           ?.filter(({ name }) => agent.tools.includes(name))
           .map(({ name, description, effect }) => (
@@ -105,7 +123,8 @@ function AgentOverview({ agent }: { agent: Stored<"Agent"> }): ReactNode {
           <Card className="wrap-anywhere whitespace-pre-wrap px-3 py-2.5">{agent.instructions}</Card>
         </Section>
       )}
-      {mayTest && !agent.scripted && (
+      {takesTasks && !isModel && <GateSection agent={agent.name} />}
+      {mayTest && takesTasks && !agent.scripted && (
         <Section title="Connection">
           <ConnectionTest settings={agent.connector} />
         </Section>
@@ -132,9 +151,11 @@ export function AgentPage({ name }: { name?: string }): ReactNode {
         mayLaunch && (
           <>
             <HoldButton scope="agent" name={agent.name} />
-            <ButtonLink href={`/launch?agent=${agent.name}`} variant="primary" icon={Play}>
-              <span className="max-sm:sr-only">Launch a task</span>
-            </ButtonLink>
+            {agent.connector.type !== "external" && (
+              <ButtonLink href={`/launch?agent=${agent.name}`} variant="primary" icon={Play}>
+                <span className="max-sm:sr-only">Launch a task</span>
+              </ButtonLink>
+            )}
           </>
         )
       }

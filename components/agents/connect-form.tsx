@@ -3,7 +3,6 @@
 import { useMutation } from "@tanstack/react-query";
 import { PlugZap } from "lucide-react";
 import { type FormEvent, type ReactNode, useId, useState } from "react";
-import type { OpenaiConnector } from "@/server/contract/connections";
 import { messageOf, problemAt, problemsOf } from "../data/errors";
 import { api } from "../data/trpc";
 import { freeName } from "../registry/draft";
@@ -13,20 +12,21 @@ import { Section } from "../ui/card";
 import { Field, Input } from "../ui/field";
 import { plural } from "../ui/format";
 import { ErrorNotice, Notice } from "../ui/states";
+import { ChoiceCard } from "./choice-card";
 import { ConnectionChecks } from "./connection-checks";
 import { PRESETS, type Preset } from "./presets";
-import { type ModelSettings, useModelTrial } from "./use-model-trial";
+import { type ModelConnector, type ModelSettings, useModelTrial } from "./use-model-trial";
 
 const MODELS_IN_VIEW = 12;
 
 /** The key is dropped with the preset, so that one provider's key never goes to another. */
-function settingsFor({ id, baseUrl }: Preset): ModelSettings {
-  return { preset: id, baseUrl, key: "", model: "" };
+function settingsFor({ id, type = "openai", baseUrl }: Preset): ModelSettings {
+  return { preset: id, type, baseUrl, key: "", model: "" };
 }
 
 type OnSaved = { onSaved: (name: string) => void };
 
-function SaveAgent({ connector, onSaved }: { connector: OpenaiConnector } & OnSaved): ReactNode {
+function SaveAgent({ connector, onSaved }: { connector: ModelConnector } & OnSaved): ReactNode {
   const taken = useResources("Agent").data?.map(({ name }) => name) ?? [];
   const [typed, setTyped] = useState<string>();
   const name = typed ?? freeName("assistant", taken);
@@ -95,32 +95,27 @@ export function ConnectForm({ onSaved }: OnSaved): ReactNode {
           test(settings);
         }}
       >
-        <Section title="1. Choose a server" description="Anything that speaks OpenAI's chat API will do.">
-          <div role="radiogroup" aria-label="Server" className="grid grid-cols-2 gap-2 sm:grid-cols-5">
+        <Section title="1. Choose a server" description="Anthropic, or anything that speaks OpenAI's chat API.">
+          <div role="radiogroup" aria-label="Server" className="grid grid-cols-2 gap-2 sm:grid-cols-4">
             {PRESETS.map((preset) => (
-              <label
+              <ChoiceCard
                 key={preset.id}
-                className="relative rounded-lg border border-line-strong px-3 py-2 outline-info hover:bg-hover/60 has-checked:border-ink has-checked:bg-hover has-focus-visible:outline-2"
+                group="preset"
+                checked={preset.id === settings.preset}
+                onChoose={() => change(settingsFor(preset))}
               >
-                <input
-                  type="radio"
-                  name="preset"
-                  className="absolute inset-0 size-full cursor-pointer opacity-0"
-                  checked={preset.id === settings.preset}
-                  onChange={() => change(settingsFor(preset))}
-                />
                 <span className="block font-medium">{preset.label}</span>
                 <span className="text-faint text-xs">
                   {preset.hosted ? "Hosted" : preset.baseUrl ? "Local" : "Any address"}
                 </span>
-              </label>
+              </ChoiceCard>
             ))}
           </div>
         </Section>
         <Section title="2. Test the connection">
           <Field
             label="Base URL"
-            hint="As the Watchbill server reaches it. It usually ends in /v1."
+            hint={`As the Watchbill server reaches it. ${settings.type === "openai" ? "It usually ends in /v1." : "Leave out /v1."}`}
             error={addressError}
           >
             <Input

@@ -1,26 +1,75 @@
 "use client";
 
+import { Brain, Code, type LucideIcon } from "lucide-react";
 import { type ReactNode, useState } from "react";
 import { useCan } from "../data/session";
-import { useUrlState } from "../data/url-state";
+import { useUrlChoice, useUrlState } from "../data/url-state";
+import { resourceHref } from "../registry/kinds";
+import { ButtonLink } from "../ui/button";
 import { PageBody, PageHeader } from "../ui/page";
 import { NotAllowed } from "../ui/states";
 import { AgentPage } from "./agent-page";
+import { ChoiceCard } from "./choice-card";
 import { ConnectForm } from "./connect-form";
+import { ExternalForm, type Registered } from "./external-form";
 import { FirstTask } from "./first-task";
+import { GateSection } from "./gate-section";
+
+const WAYS = ["model", "external"] as const;
+
+const ABOUT: Record<(typeof WAYS)[number], { icon: LucideIcon; title: string; line: string }> = {
+  model: { icon: Brain, title: "A model", line: "Watchbill runs the loop, watches each reply and gates every tool." },
+  external: {
+    icon: Code,
+    title: "An agent that runs elsewhere",
+    line: "Keep your code. Its tools ask Watchbill before they run.",
+  },
+};
+
+function Ways(): ReactNode {
+  const [way, setWay] = useUrlChoice("way", WAYS);
+  const [saved, setSaved] = useState<string>();
+  const [registered, setRegistered] = useState<Registered>();
+  if (saved) return <FirstTask agent={saved} />;
+  if (registered) {
+    return (
+      <>
+        <GateSection agent={registered.agent} made={registered.token} />
+        <div className="flex gap-2">
+          <ButtonLink href={resourceHref({ kind: "Agent", name: registered.agent })}>See the agent</ButtonLink>
+          <ButtonLink href="/policies?new=1">Write a policy for its tools</ButtonLink>
+        </div>
+      </>
+    );
+  }
+  return (
+    <>
+      <div role="radiogroup" aria-label="What to connect" className="grid gap-2 sm:grid-cols-3">
+        {WAYS.map((option) => {
+          const { icon: Icon, title, line } = ABOUT[option];
+          return (
+            <ChoiceCard key={option} group="way" checked={option === way} onChoose={() => setWay(option)}>
+              <Icon className="mt-1 mb-2 size-4 text-muted max-sm:hidden" />
+              <span className="block font-medium">{title}</span>
+              <span className="mt-0.5 block text-muted text-xs">{line}</span>
+            </ChoiceCard>
+          );
+        })}
+      </div>
+      {way === "model" && <ConnectForm onSaved={setSaved} />}
+      {way === "external" && <ExternalForm onRegistered={setRegistered} />}
+    </>
+  );
+}
 
 export function ConnectPage(): ReactNode {
   const mayConnect = useCan("configure");
-  const [saved, setSaved] = useState<string>();
   const [meansAgent] = useUrlState("agent");
   if (meansAgent) return <AgentPage name="connect" />;
   return (
     <>
-      <PageHeader parent={{ label: "Agents", href: "/agents" }} title="Connect a model" />
-      <PageBody narrow>
-        {!mayConnect && <NotAllowed>Only an admin can connect a model.</NotAllowed>}
-        {mayConnect && (saved ? <FirstTask agent={saved} /> : <ConnectForm onSaved={setSaved} />)}
-      </PageBody>
+      <PageHeader parent={{ label: "Agents", href: "/agents" }} title="Connect an agent" />
+      <PageBody narrow>{mayConnect ? <Ways /> : <NotAllowed>Only an admin can connect an agent.</NotAllowed>}</PageBody>
     </>
   );
 }

@@ -1,14 +1,22 @@
 import { type UseMutationResult, useMutation } from "@tanstack/react-query";
 import { useRef } from "react";
-import type { ConnectionReport, OpenaiConnector } from "@/server/contract/connections";
+import type { AgentConnector, ConnectionReport } from "@/server/contract/connections";
 import { api } from "../data/trpc";
 import { freeName } from "../registry/draft";
 import { everyPage } from "../registry/queries";
 
-export type ModelSettings = { preset: string; baseUrl: string; key: string; model: string };
+export type ModelConnector = Extract<AgentConnector, { model: string }>;
+
+export type ModelSettings = {
+  preset: string;
+  type: ModelConnector["type"];
+  baseUrl: string;
+  key: string;
+  model: string;
+};
 
 /** `connector` is null until a model is chosen. */
-export type Trial = { report: ConnectionReport; connector: OpenaiConnector | null };
+export type Trial = { report: ConnectionReport; connector: ModelConnector | null };
 
 /** The test needs some model's name, and lists the real ones whatever it is given. */
 const UNCHOSEN = "default";
@@ -28,7 +36,8 @@ export function useModelTrial(): UseMutationResult<Trial, Error, ModelSettings> 
   async function mutationFn(settings: ModelSettings): Promise<Trial> {
     const apiKey = settings.key.trim() ? { secret: await storeKey(settings) } : undefined;
     async function attempt(model: string): Promise<Trial> {
-      const connector = { type: "openai" as const, baseUrl: settings.baseUrl.trim(), model, apiKey };
+      // The server checks it, and names the field that is wrong.
+      const connector = { type: settings.type, baseUrl: settings.baseUrl.trim(), model, apiKey } as ModelConnector;
       return { connector, report: await api.agents.testConnection.mutate({ connector }) };
     }
     if (settings.model.trim()) return attempt(settings.model.trim());

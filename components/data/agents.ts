@@ -1,23 +1,24 @@
 import { type UseQueryResult, useQuery } from "@tanstack/react-query";
-import type { Agent } from "@/server/contract/agent";
-import { LIMITS } from "@/server/contract/limits";
+import { everyPage } from "../registry/queries";
 import { api, trpc } from "./trpc";
 
-async function listEveryAgent(): Promise<Agent[]> {
-  const agents: Agent[] = [];
-  let cursor: string | null = null;
-  do {
-    const page: { items: Agent[]; nextCursor: string | null } = await api.agents.list.query({
-      limit: LIMITS.pageSize,
-      cursor,
-    });
-    agents.push(...page.items);
-    cursor = page.nextCursor;
-  } while (cursor);
-  return agents;
+type ListedAgent = Awaited<ReturnType<typeof api.agents.get.query>>;
+
+/** Keyed under the registry's queries, so that it is refreshed with them. */
+const EVERY_AGENT = {
+  queryKey: [...trpc.resources.pathKey(), "every agent"],
+  queryFn: (): Promise<ListedAgent[]> => everyPage((page) => api.agents.list.query(page)),
+};
+
+export function useAgents(): UseQueryResult<ListedAgent[]> {
+  return useQuery(EVERY_AGENT);
 }
 
-/** Every agent, for pickers. Keyed under the registry's queries, so that it is refreshed with them. */
-export function useAgents(): UseQueryResult<Agent[]> {
-  return useQuery({ queryKey: [...trpc.resources.pathKey(), "every agent"], queryFn: listEveryAgent });
+function workersOf(agents: ListedAgent[]): ListedAgent[] {
+  return agents.filter(({ connector }) => connector.type !== "external");
+}
+
+/** The agents that can be given a task. One that runs elsewhere starts its own. */
+export function useWorkers(): UseQueryResult<ListedAgent[]> {
+  return useQuery({ ...EVERY_AGENT, select: workersOf });
 }

@@ -11,7 +11,7 @@ export const socket: Socket<ServerMessages, ClientMessages> = io({
 });
 
 const STALE_AFTER: Record<Topic, (readonly unknown[])[]> = {
-  runs: [trpc.runs.list.pathKey()],
+  runs: [trpc.runs.list.pathKey(), trpc.agents.get.pathKey()],
   inbox: [trpc.escalations.pathKey(), trpc.grants.pathKey(), trpc.deliveries.get.pathKey()],
   holds: [trpc.holds.pathKey()],
   deliveries: [trpc.deliveries.pathKey()],

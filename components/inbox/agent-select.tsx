@@ -1,10 +1,10 @@
 import type { ReactNode } from "react";
-import { useAgents } from "../data/agents";
+import { useWorkers } from "../data/agents";
 import { Select } from "../ui/field";
 
 /** An empty value leaves the choice to the router. */
 export function AgentSelect({ value, onChange }: { value: string; onChange: (agent: string) => void }): ReactNode {
-  const agents = useAgents();
+  const agents = useWorkers();
   return (
     <Select value={value} onChange={(event) => onChange(event.target.value)}>
       <option value="">Let the router choose</option>

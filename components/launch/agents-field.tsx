@@ -2,7 +2,7 @@ import clsx from "clsx";
 import { X } from "lucide-react";
 import type { ReactNode } from "react";
 import { LIMITS } from "@/server/contract/limits";
-import { useAgents } from "../data/agents";
+import { useWorkers } from "../data/agents";
 import { asList, asText } from "../registry/draft";
 import { useDraft, useField } from "../registry/draft-context";
 import { AgentName } from "../ui/badge";
@@ -12,7 +12,7 @@ import { plural } from "../ui/format";
 import { agentLabel } from "./step-picker";
 
 export function AgentsField({ label, fewest = 1 }: { label: string; fewest?: number }): ReactNode {
-  const agents = useAgents().data ?? [];
+  const agents = useWorkers().data ?? [];
   const { value, set, error } = useField("agents");
   const { attempted } = useDraft();
   const chosen = asList(value).map(asText);

@@ -1,6 +1,6 @@
 import { type ReactNode, useState } from "react";
 import type { Json } from "@/server/contract/values";
-import { useAgents } from "../data/agents";
+import { useWorkers } from "../data/agents";
 import { useField } from "../registry/draft-context";
 import { ChoiceField, NumberField } from "../registry/fields";
 import { FieldRow } from "../registry/form-layout";
@@ -8,7 +8,7 @@ import { AgentsField } from "./agents-field";
 import { capabilityOptions } from "./step-picker";
 
 export function BroadcastFields(): ReactNode {
-  const capabilities = Object.keys(capabilityOptions(useAgents().data ?? []));
+  const capabilities = Object.keys(capabilityOptions(useWorkers().data ?? []));
   const [agents, capability] = [useField("agents"), useField("capability")];
   const [setAside, putAside] = useState<Json>([]);
 

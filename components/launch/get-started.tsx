@@ -8,13 +8,13 @@ import { Button, ButtonLink } from "../ui/button";
 import { Card } from "../ui/card";
 import { EmptyState, ErrorNotice } from "../ui/states";
 
-/** What a console with no agents shows. */
+/** What a console with no agent to give a task to shows. */
 export function GetStarted(): ReactNode {
   const load = useMutation(trpc.samples.load.mutationOptions({ onSuccess: () => refresh([]) }));
   if (!useCan("configure")) {
     return (
       <EmptyState icon={Bot} title="No agents yet">
-        An admin has to connect a model or load the sample team before anything can run.
+        An admin has to connect an agent or load the sample team before anything can run.
       </EmptyState>
     );
   }
@@ -40,9 +40,9 @@ export function GetStarted(): ReactNode {
         </Card>
         <Card className="flex flex-col items-start gap-1 p-5">
           <Plug className="mb-2 size-5 text-muted" />
-          <h3 className="font-medium">Bring your own model</h3>
-          <p className="mb-4 flex-1 text-muted">Any OpenAI-compatible server will do, hosted or on this machine.</p>
-          <ButtonLink href="/agents/connect">Connect a model</ButtonLink>
+          <h3 className="font-medium">Bring your own agent</h3>
+          <p className="mb-4 flex-1 text-muted">A model, an A2A address, or your own code with its tools guarded.</p>
+          <ButtonLink href="/agents/connect">Connect an agent</ButtonLink>
         </Card>
       </div>
       <ErrorNotice error={load.error} />

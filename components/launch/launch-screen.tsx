@@ -2,7 +2,7 @@
 
 import { Lock } from "lucide-react";
 import type { ReactNode } from "react";
-import { useAgents } from "../data/agents";
+import { useWorkers } from "../data/agents";
 import { useCan } from "../data/session";
 import { PageBody, PageHeader } from "../ui/page";
 import { EmptyState, ErrorState, Skeleton } from "../ui/states";
@@ -12,7 +12,7 @@ import { SampleRuns } from "./sample-runs";
 import { Templates } from "./templates";
 
 function Launcher(): ReactNode {
-  const agents = useAgents();
+  const agents = useWorkers();
   if (!agents.data)
     return agents.error ? <ErrorState error={agents.error} onRetry={agents.refetch} /> : <Skeleton className="h-72" />;
   if (agents.data.length === 0) return <GetStarted />;

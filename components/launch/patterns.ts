@@ -49,6 +49,11 @@ export const PATTERNS: Record<Pattern, PatternInfo> = {
   },
 };
 
+/** A run's pattern is one of these, or `external`: the session of an agent that runs elsewhere. */
+export function patternLabel(pattern: string): string {
+  return isPattern(pattern) ? PATTERNS[pattern].label : "Session";
+}
+
 export function isPattern(value: unknown): value is Pattern {
   return typeof value === "string" && Object.hasOwn(PATTERNS, value);
 }

@@ -2,7 +2,7 @@ import { type ReactNode, useState } from "react";
 import type { Agent } from "@/server/contract/agent";
 import type { Tool } from "@/server/contract/tool";
 import type { JsonObject } from "@/server/contract/values";
-import { useAgents } from "../data/agents";
+import { useWorkers } from "../data/agents";
 import { asText, inside, type Path } from "../registry/draft";
 import { useField } from "../registry/draft-context";
 import { ChoiceField } from "../registry/fields";
@@ -27,7 +27,7 @@ type StepPickerProps = {
 
 /** Who does a step. */
 export function StepPicker({ path, label, tools = [], onSwitch }: StepPickerProps): ReactNode {
-  const agents = useAgents().data ?? [];
+  const agents = useWorkers().data ?? [];
   const agent = useField(inside(path, "agent"));
   const capability = useField(inside(path, "capability"));
   const tool = useField(inside(path, "tool"));

@@ -1,6 +1,6 @@
 import { type ReactNode, useState } from "react";
 import type { Escalation } from "@/server/contract/escalations";
-import { useAgents } from "../data/agents";
+import { useWorkers } from "../data/agents";
 import { DecisionBar } from "../inbox/decision-bar";
 import type { DecisionControl } from "../inbox/use-decision";
 import { Fact, Facts } from "../ui/card";
@@ -15,7 +15,7 @@ function AgentField({ label, none, value, onChange }: AgentFieldProps): ReactNod
     <Field label={label} aside="optional">
       <Select value={value} onChange={(event) => onChange(event.target.value)}>
         <option value="">{none}</option>
-        {useAgents().data?.map(({ name, scripted }) => (
+        {useWorkers().data?.map(({ name, scripted }) => (
           <option key={name} value={name}>
             {scripted ? `${name} (scripted)` : name}
           </option>

@@ -1,4 +1,5 @@
 import { type UseQueryResult, useQuery } from "@tanstack/react-query";
+import { SESSION_PATTERN } from "@/server/contract/gate";
 import { LIMITS } from "@/server/contract/limits";
 import type { Run } from "@/server/contract/runs";
 import type { Step } from "@/server/contract/steps";
@@ -27,7 +28,7 @@ export function useSteps({ id, pattern }: Run): UseQueryResult<Step[]> {
   return useQuery({
     queryKey: stepsKey(id),
     queryFn: ({ signal }) => readSteps(id, signal),
-    enabled: pattern !== "map_reduce" && pattern !== "delegate",
+    enabled: pattern !== "map_reduce" && pattern !== "delegate" && pattern !== SESSION_PATTERN,
     gcTime: 0,
   });
 }

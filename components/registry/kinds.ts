@@ -12,6 +12,6 @@ export const KINDS: Record<ResourceKind, { noun: string; title: string; href: st
 
 export function resourceHref({ kind, name }: ResourceKey): string {
   const href = `${KINDS[kind].href}/${name}`;
-  // That address belongs to "Connect a model", which steps aside for an agent of this name.
+  // That address belongs to "Connect an agent", which steps aside for an agent of this name.
   return href === "/agents/connect" ? `${href}?agent=1` : href;
 }

@@ -2,6 +2,7 @@ import { useMutation } from "@tanstack/react-query";
 import { CopyPlus, Download, RotateCw } from "lucide-react";
 import { type ReactNode, useState } from "react";
 import { toast } from "sonner";
+import { SESSION_PATTERN } from "@/server/contract/gate";
 import type { Pattern } from "@/server/contract/run-request";
 import type { Run } from "@/server/contract/runs";
 import { messageOf } from "../data/errors";
@@ -35,6 +36,8 @@ export function EndedControls({ run: { id, pattern, status } }: { run: Run }): R
   const [asking, setAsking] = useState(false);
   const canOperate = useCan("operate");
   const download = useMutation({ mutationFn: downloadResult, onError: (error) => toast.error(messageOf(error)) });
+  // A session has no result, and only its agent can start another.
+  if (pattern === SESSION_PATTERN) return null;
   return (
     <>
       <Button icon={Download} busy={download.isPending} className="max-lg:px-2" onClick={() => download.mutate(id)}>

@@ -1,5 +1,6 @@
 import type { ReactNode } from "react";
 import type { Escalation } from "@/server/contract/escalations";
+import { SESSION_PATTERN } from "@/server/contract/gate";
 import { type Delegation, hasEnded, type Run } from "@/server/contract/runs";
 import { NO_AGENT, type Progress } from "@/server/contract/steps";
 import { Blackboard } from "../blackboard/blackboard";
@@ -15,6 +16,7 @@ import { InterventionList } from "./intervention-list";
 import { ItemCard } from "./item-card";
 import { RunEnding } from "./run-ending";
 import { RunFacts } from "./run-facts";
+import { SessionView } from "./session-view";
 import { ToolStepView } from "./tool-step-view";
 
 const UNASSIGNED_SHOWN = 5;
@@ -41,6 +43,7 @@ export function RunBody({ run, progress, selected, items, error }: RunBodyProps)
   // In a wide map the grid is the index, and a tree of the newest delegations would never hold still.
   const narrowed = run.pattern === "map_reduce" && (progress.stages[0]?.statuses.length ?? 0) > LISTED_ITEMS;
   const listed = narrowed ? familyOf(run.delegations, selected) : run.delegations;
+  const isSession = run.pattern === SESSION_PATTERN;
   // A picture shows what was done, but not always why the run stopped.
   const failureLeads = run.status === "failed" && run.pattern !== "delegate";
 
@@ -63,20 +66,20 @@ export function RunBody({ run, progress, selected, items, error }: RunBodyProps)
           </Notice>
         )}
         {failureLeads && <RunEnding run={run} />}
-        <PatternPicture run={run} progress={progress} selectedId={selected?.id} />
+        {!isSession && <PatternPicture run={run} progress={progress} selectedId={selected?.id} />}
         {unassigned.slice(0, UNASSIGNED_SHOWN).map((item) => (
           <ItemCard key={item.id} item={item} runTask={run.task} />
         ))}
         {unassigned.length > UNASSIGNED_SHOWN && (
           <Notice>This run has more items than these. They are all in the inbox.</Notice>
         )}
-        {run.delegations.length > 0 ? (
-          <DelegationList run={run} delegations={listed} items={items} selectedId={selected?.id} />
-        ) : (
-          !hasEnded(run.status) && unassigned.length === 0 && <Notice>Working out which agent should take this.</Notice>
-        )}
+        {run.delegations.length > 0
+          ? !isSession && <DelegationList run={run} delegations={listed} items={items} selectedId={selected?.id} />
+          : !hasEnded(run.status) &&
+            unassigned.length === 0 && <Notice>Working out which agent should take this.</Notice>}
         {selected?.agent === NO_AGENT && <ToolStepView key={selected.id} runId={run.id} delegation={selected} />}
-        {selected && selected.agent !== NO_AGENT && (
+        {selected && isSession && <SessionView key={selected.id} run={run} delegation={selected} />}
+        {selected && !isSession && selected.agent !== NO_AGENT && (
           <DelegationView
             key={selected.id}
             run={run}

@@ -2,6 +2,7 @@ import { useMutation } from "@tanstack/react-query";
 import { CircleSlash, Pause, Play } from "lucide-react";
 import { type ReactNode, useState } from "react";
 import { toast } from "sonner";
+import { SESSION_PATTERN } from "@/server/contract/gate";
 import type { Run } from "@/server/contract/runs";
 import { messageOf } from "../data/errors";
 import { useCan } from "../data/session";
@@ -11,6 +12,8 @@ import { NotAllowed } from "../ui/states";
 import { sendSignal } from "./send-signal";
 
 const STOPS = "Every agent stops, and calls that wait for approval never run. What has already run is not undone.";
+const SHUTS =
+  "Calls that wait for approval never run, and the session's later calls are refused. The agent itself is not stopped.";
 const UNWINDS = "No further step starts. Those that were done are undone, last first, and the run ends after that.";
 
 export function RunControls({
@@ -44,7 +47,7 @@ export function RunControls({
       {asking && (
         <Confirm
           title="Cancel this run?"
-          description={pattern === "saga" ? UNWINDS : STOPS}
+          description={pattern === "saga" ? UNWINDS : pattern === SESSION_PATTERN ? SHUTS : STOPS}
           action="Cancel run"
           askReason
           onConfirm={(message) => sendSignal(id, { type: "cancel", message })}

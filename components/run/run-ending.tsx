@@ -1,6 +1,7 @@
 import { useQuery } from "@tanstack/react-query";
 import type { ReactNode } from "react";
 import type { EventData } from "@/server/contract/events";
+import { SESSION_PATTERN } from "@/server/contract/gate";
 import type { Run } from "@/server/contract/runs";
 import { api } from "../data/trpc";
 import { CopyButton } from "../ui/copy";
@@ -38,7 +39,9 @@ export function RunEnding({ run }: { run: Run }): ReactNode {
   if (run.status === "paused") {
     return (
       <Notice title="Paused">
-        No agent is asked and no call starts until the run is resumed. The time does not count against any limit.
+        {run.pattern === SESSION_PATTERN
+          ? "The gate lets no call of this session start until the run is resumed. The agent itself is not paused."
+          : "No agent is asked and no call starts until the run is resumed. The time does not count against any limit."}
       </Notice>
     );
   }
@@ -50,7 +53,7 @@ export function RunEnding({ run }: { run: Run }): ReactNode {
       </Notice>
     );
   }
-  if (run.output === null) return null;
+  if (run.output === null || run.pattern === SESSION_PATTERN) return null;
   return (
     <section aria-label="Output" className="rounded-lg border border-good/40">
       <div className="flex items-center justify-between rounded-t-lg bg-good-soft py-1 pr-1 pl-3">

@@ -1,7 +1,8 @@
 import type { ReactNode } from "react";
-import { budgetSchema, type Pattern } from "@/server/contract/run-request";
+import { SESSION_PATTERN } from "@/server/contract/gate";
+import { budgetSchema } from "@/server/contract/run-request";
 import type { Run } from "@/server/contract/runs";
-import { PATTERNS } from "../launch/patterns";
+import { patternLabel } from "../launch/patterns";
 import { Badge } from "../ui/badge";
 import { CopyId } from "../ui/copy";
 import { formatNumber, formatUsd } from "../ui/format";
@@ -34,12 +35,16 @@ export function RunFacts({ run }: { run: Run }): ReactNode {
         <Fact label="Duration">
           <Duration from={run.createdAt} to={run.completedAt} />
         </Fact>
-        <Fact label="Pattern">{PATTERNS[run.pattern as Pattern].label}</Fact>
-        <Fact label="Priority">{run.priority}</Fact>
-        <Fact label="Tokens">
-          {formatNumber(inputTokens)} in, {formatNumber(outputTokens)} out
-          {estimated && <span className="text-faint">, partly estimated</span>}
-        </Fact>
+        <Fact label="Pattern">{patternLabel(run.pattern)}</Fact>
+        {run.pattern !== SESSION_PATTERN && (
+          <>
+            <Fact label="Priority">{run.priority}</Fact>
+            <Fact label="Tokens">
+              {formatNumber(inputTokens)} in, {formatNumber(outputTokens)} out
+              {estimated && <span className="text-faint">, partly estimated</span>}
+            </Fact>
+          </>
+        )}
         {usd > 0 && <Fact label="Cost">{formatUsd(usd)}</Fact>}
         {labels.length > 0 && (
           <Fact label="Labels">

@@ -1,10 +1,10 @@
 import { useQuery } from "@tanstack/react-query";
 import type { ReactNode } from "react";
-import type { Pattern } from "@/server/contract/run-request";
+import { SESSION_PATTERN } from "@/server/contract/gate";
 import { hasEnded, type RunSummary } from "@/server/contract/runs";
 import { excerpt } from "@/server/contract/values";
 import { trpc } from "../data/trpc";
-import { PATTERNS } from "../launch/patterns";
+import { patternLabel } from "../launch/patterns";
 import { AgentName } from "../ui/badge";
 import { CopyId } from "../ui/copy";
 import { formatNumber } from "../ui/format";
@@ -51,7 +51,7 @@ export function RunRow({ row, dropped }: { row: RunSummary; dropped: boolean }):
         </RowLink>
         {run.failure && <span className="ml-2 text-faint">{REASON_WORDS[run.failure.reason]}</span>}
       </Td>
-      <Td className="text-muted max-md:hidden">{PATTERNS[run.pattern as Pattern].label}</Td>
+      <Td className="text-muted max-md:hidden">{patternLabel(run.pattern)}</Td>
       <Td className="text-muted max-lg:hidden">
         <span className="flex items-center gap-1.5">
           {agent && <AgentName {...agent} />}
@@ -62,7 +62,7 @@ export function RunRow({ row, dropped }: { row: RunSummary; dropped: boolean }):
         <CopyId id={run.id} />
       </Td>
       <Td className="text-right text-muted max-xl:hidden">
-        {formatNumber(run.usage.inputTokens + run.usage.outputTokens)}
+        {run.pattern !== SESSION_PATTERN && formatNumber(run.usage.inputTokens + run.usage.outputTokens)}
       </Td>
       <Td className="text-right text-muted max-sm:hidden">
         <Duration from={run.createdAt} to={run.completedAt} />

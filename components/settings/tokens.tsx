@@ -66,7 +66,7 @@ export function Tokens(): ReactNode {
   return (
     <Section
       title="API tokens"
-      description="For scripts. A token acts in its owner's name."
+      description="For scripts. A token acts in its owner's name. An agent's own token is made on its page."
       actions={
         <Button variant="primary" icon={Plus} onClick={() => setCreating(true)}>
           New token
@@ -85,7 +85,7 @@ export function Tokens(): ReactNode {
         head={
           <>
             <Th>Name</Th>
-            <Th className="w-24">Role</Th>
+            <Th className="w-24 md:w-44">Role</Th>
             <Th className="w-36 max-lg:hidden">Owner</Th>
             <Th className="w-28 max-md:hidden">Last used</Th>
             <Th className="w-24 max-md:hidden">Expires</Th>
@@ -101,7 +101,15 @@ export function Tokens(): ReactNode {
               <span className="font-medium">{token.name}</span>{" "}
               <code className="ml-1 text-faint text-xs">{token.start}…</code>
             </Td>
-            <Td>{ROLE_TERMS[token.role].word}</Td>
+            <Td>
+              {token.role === "agent" ? (
+                <span title="It can only ask the gate, for this agent.">
+                  <span className="text-faint">Agent</span> {token.agent}
+                </span>
+              ) : (
+                ROLE_TERMS[token.role].word
+              )}
+            </Td>
             <Td className="text-muted max-lg:hidden">{token.owner.name}</Td>
             <Td className="text-muted max-md:hidden">
               {token.lastUsedAt ? <RelativeTime at={token.lastUsedAt} /> : "Never"}

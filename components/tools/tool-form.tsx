@@ -5,6 +5,7 @@ import type { ToolConnector } from "@/server/contract/connections";
 import { EFFECTS } from "@/server/contract/tool";
 import { ConnectorField, type ConnectorForm } from "../registry/connector-field";
 import { useField } from "../registry/draft-context";
+import { ExternalToolFields } from "../registry/external-fields";
 import { ChoiceField, NameField, SwitchField, TextField } from "../registry/fields";
 import { FieldRow, FormSection } from "../registry/form-layout";
 import { Notice } from "../ui/states";
@@ -16,6 +17,7 @@ import { OtherKeywords, ParameterFields } from "./parameter-fields";
 export const CONNECTORS: Record<ToolConnector["type"], ConnectorForm> = {
   http: { label: "HTTP", Fields: HttpFields },
   mcp: { label: "MCP", Fields: McpFields },
+  external: { label: "External", Fields: ExternalToolFields },
 };
 
 const EFFECT_WORDS = Object.fromEntries(EFFECTS.map((effect) => [effect, VOCABULARY.effect[effect].word]));

@@ -7,7 +7,10 @@ import { type Format, note, print, report } from "../terminal";
 
 const EXAMPLE = "watchbill token create nightly-job --role operator --expires-in-days 90";
 
-async function create(name: string, options: Format & { role?: string; agent?: string; expiresInDays?: number }): Promise<void> {
+async function create(
+  name: string,
+  options: Format & { role?: string; agent?: string; expiresInDays?: number },
+): Promise<void> {
   const { role, agent, expiresInDays } = options;
   const created = await connect().send<CreatedToken>("POST", "/tokens", { name, role, agent, expiresInDays });
   report(options, created, () => print(created.token));

@@ -2,7 +2,7 @@ import type { Metadata } from "next";
 import type { ReactNode } from "react";
 import { ConnectPage } from "@/components/agents/connect-page";
 
-export const metadata: Metadata = { title: "Connect a model" };
+export const metadata: Metadata = { title: "Connect an agent" };
 
 export default function Page(): ReactNode {
   return <ConnectPage />;

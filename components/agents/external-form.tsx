@@ -1,0 +1,139 @@
+"use client";
+
+import { useMutation } from "@tanstack/react-query";
+import { KeyRound, X } from "lucide-react";
+import { type ReactNode, useState } from "react";
+import type { CreatedToken } from "@/server/contract/accounts";
+import { EFFECTS, type Effect, effectSchema, toolSchema } from "@/server/contract/tool";
+import { nameSchema } from "@/server/contract/values";
+import { api } from "../data/trpc";
+import { AddButton } from "../registry/form-layout";
+import { refreshRegistry, useResources } from "../registry/queries";
+import { Button, IconButton } from "../ui/button";
+import { Section } from "../ui/card";
+import { Field, Input, Select } from "../ui/field";
+import { ErrorNotice } from "../ui/states";
+import { VOCABULARY } from "../ui/status-vocabulary";
+import { createAgentToken } from "./gate-access";
+
+type ToolRow = { key: number; name: string; effect: Effect };
+export type Registered = { agent: string; token: CreatedToken | undefined };
+
+const EXTERNAL = { type: "external" };
+
+export function ExternalForm({ onRegistered }: { onRegistered: (registered: Registered) => void }): ReactNode {
+  const [agents, tools] = [useResources("Agent").data, useResources("Tool").data];
+  const [name, setName] = useState("");
+  const [rows, setRows] = useState<ToolRow[]>([{ key: 0, name: "", effect: "write" }]);
+  const [attempted, setAttempted] = useState(false);
+  const known = new Map(tools?.map((tool) => [tool.name, tool]));
+
+  const register = useMutation({
+    async mutationFn(): Promise<void> {
+      const fresh = rows.filter((row) => !known.has(row.name));
+      const resources = [
+        ...fresh.map((row) => ({ kind: "Tool" as const, name: row.name, effect: row.effect, connector: EXTERNAL })),
+        { kind: "Agent" as const, name, connector: EXTERNAL, tools: rows.map((row) => row.name) },
+      ];
+      const expect = resources.map((resource) => ({ kind: resource.kind, name: resource.name, version: null }));
+      await api.resources.save.mutate({ resources, expect });
+      // The agent now exists, so a failure here must not send anyone back. The next step offers a token again.
+      const token = await createAgentToken(name).catch(() => undefined);
+      await refreshRegistry();
+      onRegistered({ agent: name, token });
+    },
+  });
+
+  const isTaken = !register.isPending && agents?.some((agent) => agent.name === name);
+  const nameError = isTaken ? "An agent has this name already." : nameSchema.safeParse(name).error?.issues[0]?.message;
+  function toolError(row: ToolRow): string | undefined {
+    const fault = toolSchema.shape.name.safeParse(row.name).error?.issues[0]?.message;
+    return fault ?? (rows.find((other) => other.name === row.name) === row ? undefined : "It is listed twice.");
+  }
+  function change(row: ToolRow, changes: Partial<ToolRow>): void {
+    setRows(rows.map((other) => (other === row ? { ...row, ...changes } : other)));
+  }
+
+  return (
+    <form
+      className="flex flex-col gap-8"
+      onSubmit={(event) => {
+        event.preventDefault();
+        setAttempted(true);
+        if (!nameError && !rows.some(toolError)) register.mutate();
+      }}
+    >
+      <Section title="1. Name it">
+        <Field
+          label="Agent name"
+          hint="Policy, the inbox and reports know it by this."
+          error={attempted ? nameError : null}
+        >
+          <Input
+            autoComplete="off"
+            className="font-mono"
+            placeholder="support-bot"
+            value={name}
+            onChange={(event) => setName(event.target.value.trim())}
+          />
+        </Field>
+      </Section>
+      <Section title="2. Name its tools" description="As its code calls them. A call to any other tool is refused.">
+        {rows.map((row, index) => {
+          const registered = known.get(row.name);
+          const effect = registered?.effect ?? row.effect;
+          return (
+            <fieldset key={row.key} aria-label={`tool ${index + 1}`} className="flex min-w-0 items-start gap-2">
+              <Field
+                label="Tool name"
+                className="flex-1"
+                hint={registered ? "Already registered, and used as it is." : VOCABULARY.effect[effect].meaning}
+                error={attempted ? toolError(row) : null}
+              >
+                <Input
+                  autoComplete="off"
+                  autoFocus={row.key > 0}
+                  className="font-mono"
+                  placeholder="refund"
+                  value={row.name}
+                  onChange={(event) => change(row, { name: event.target.value.trim() })}
+                />
+              </Field>
+              <Field label="Effect" className="w-32">
+                <Select
+                  disabled={registered !== undefined}
+                  value={effect}
+                  onChange={(event) => change(row, { effect: effectSchema.parse(event.target.value) })}
+                >
+                  {EFFECTS.map((option) => (
+                    <option key={option} value={option}>
+                      {VOCABULARY.effect[option].word}
+                    </option>
+                  ))}
+                </Select>
+              </Field>
+              {rows.length > 1 && (
+                <IconButton
+                  icon={X}
+                  label={`Remove tool ${index + 1}`}
+                  className="mt-6.5"
+                  onClick={() => setRows(rows.filter((other) => other !== row))}
+                />
+              )}
+            </fieldset>
+          );
+        })}
+        <AddButton
+          noun="tool"
+          onClick={() => setRows([...rows, { key: (rows.at(-1)?.key ?? 0) + 1, name: "", effect: "write" }])}
+        />
+      </Section>
+      <div className="flex flex-col gap-3">
+        <ErrorNotice error={register.error} />
+        <Button type="submit" variant="primary" icon={KeyRound} className="self-start" busy={register.isPending}>
+          Register and get a token
+        </Button>
+      </div>
+    </form>
+  );
+}

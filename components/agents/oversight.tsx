@@ -1,0 +1,42 @@
+"use client";
+
+import { Eye, type LucideIcon, ShieldCheck, ShieldHalf } from "lucide-react";
+import type { ReactNode } from "react";
+import type { Oversight } from "@/server/contract/gate";
+import { useAgents } from "../data/agents";
+
+const TERMS: Record<Oversight["oversight"], { word: string; icon: LucideIcon; meaning: string }> = {
+  monitored: {
+    word: "Monitored",
+    icon: Eye,
+    meaning: "Watchbill watches its replies and can stop it. Its own tools do not pass the gate.",
+  },
+  monitored_and_gated: {
+    word: "Monitored and gated",
+    icon: ShieldCheck,
+    meaning: "Watchbill watches its replies, and policy judges its tool calls before they run.",
+  },
+  gated: {
+    word: "Gated",
+    icon: ShieldHalf,
+    meaning:
+      "Policy judges the calls of the tools that it guards. Watchbill sees neither its replies nor its other tools.",
+  },
+};
+
+export function OversightOf({ agent, explained }: { agent: string; explained?: boolean }): ReactNode {
+  const found = useAgents().data?.find(({ name }) => name === agent);
+  if (!found) return null;
+  const { word, icon: Icon, meaning: usual } = TERMS[found.oversight];
+  const isOptedIn = found.oversight === "monitored_and_gated" && found.lastGateCall !== null;
+  const meaning = isOptedIn ? `${usual} That holds only for the tools that it guards.` : usual;
+  return (
+    <>
+      <span title={meaning} className="inline-flex items-center gap-1.5 whitespace-nowrap align-middle">
+        <Icon className="size-3.5 text-muted" />
+        {word}
+      </span>
+      {explained && <p className="mt-0.5 text-muted text-xs">{meaning}</p>}
+    </>
+  );
+}
