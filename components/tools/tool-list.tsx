@@ -18,7 +18,7 @@ export function ToolList(): ReactNode {
       kind="Tool"
       Form={ToolForm}
       blank={{ connector: { type: "http" }, inputSchema: { type: "object" } }}
-      lesson="A tool is something an agent may ask for, such as a refund. Watchbill checks each call against your policies, then makes it itself."
+      lesson="A tool is something an agent may ask for, such as a refund. Watchbill checks each call against your policies before it runs."
       shortcut={
         <ButtonLink href="/tools/mcp/add" icon={PlugZap} variant="primary">
           Add an MCP server

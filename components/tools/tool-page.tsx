@@ -7,6 +7,7 @@ import { HoldBadge, HoldButton } from "../incident/hold-controls";
 import { rulesFor } from "../policies/coverage";
 import { PolicyMode, RuleRow } from "../policies/rule-row";
 import { asList, asObject, asText } from "../registry/draft";
+import { ExternalToolFields } from "../registry/external-fields";
 import { ConnectorFacts, Overview, ResourceLink, Row, Rows } from "../registry/overview";
 import { type Stored, useResources } from "../registry/queries";
 import { ResourcePage } from "../registry/resource-page";
@@ -44,6 +45,7 @@ function ToolOverview({ tool }: { tool: Stored<"Tool"> }): ReactNode {
       }
     >
       {tool.connector.type === "mcp" && <McpStanding tool={tool} connector={tool.connector} />}
+      {tool.connector.type === "external" && <ExternalToolFields />}
       <Rows title="Parameters" empty="It lists no parameters.">
         {Object.entries(asObject(tool.inputSchema.properties)).map(([name, schema]) => (
           <Row key={name}>
