@@ -1,5 +1,5 @@
 // A scripted agent that makes one guarded call, as its JSON argument says, and prints what happens.
-import { once } from "node:events";
+import { setTimeout } from "node:timers/promises";
 import { guard, OutcomeUnknown, session } from "watchbill/sdk";
 
 const plan = JSON.parse(process.argv[2]);
@@ -10,12 +10,7 @@ process.once("SIGINT", () => cancelling.abort(Object.assign(new Error(), { name:
 async function pay(args, { id, signal }) {
   say({ ran: args, id });
   const behaviour = plan.behaviours.shift();
-  if (behaviour === "hold") {
-    await once(process.stdin.resume(), "end", { signal }).catch(() => {
-      process.stdin.destroy();
-      signal.throwIfAborted();
-    });
-  }
+  if (behaviour === "hold") await setTimeout(3_600_000, null, { signal }).catch(() => signal.throwIfAborted());
   if (behaviour === "crash") process.exit(1);
   if (behaviour === "throw") throw Object.assign(new Error("The bank said no"), { name: "ValueError" });
   if (behaviour === "doubt") throw new OutcomeUnknown("The bank timed out");

@@ -4,6 +4,7 @@ import asyncio
 import json
 import os
 import sys
+import time
 
 from watchbill import OutcomeUnknown, current_call, guard, session
 
@@ -46,7 +47,7 @@ def finish(behaviour, amount):
 def refund(order: str, amount: int, call_id: str | None):
     behaviour = begin(order, amount)
     if behaviour == "hold":
-        sys.stdin.readline()
+        time.sleep(3600)
     return finish(behaviour, amount)
 
 
@@ -54,9 +55,7 @@ def refund(order: str, amount: int, call_id: str | None):
 async def refund_async(order: str, amount: int, call_id: str | None):
     behaviour = begin(order, amount)
     if behaviour == "hold":
-        released = asyncio.Event()
-        asyncio.get_running_loop().add_reader(sys.stdin, released.set)
-        await released.wait()
+        await asyncio.sleep(3600)
     return finish(behaviour, amount)
 
 

@@ -51,7 +51,6 @@ export function startAgent(sdk: Sdk, { url, token, ...plan }: Plan) {
     ids: () => said("id"),
     edits: () => said("edited"),
     warnings: () => warnings,
-    release: () => child.stdin.end("\n"),
     cancel: () => child.kill("SIGINT"),
     ended: once(child, "close").then(() => (said("end")[0] ?? { crashed: warnings }) as Record<string, unknown>),
   };

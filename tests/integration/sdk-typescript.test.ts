@@ -1,0 +1,3 @@
+import { testGuard } from "../support/sdk/guard-suite";
+
+testGuard("TypeScript");

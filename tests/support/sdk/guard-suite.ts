@@ -1,0 +1,215 @@
+import { describe, expect, test } from "vitest";
+import { outsideAgent } from "../outside";
+import { useStage } from "../stage";
+import { listen, startProxy } from "./proxy";
+import { type Plan, type Sdk, startAgent } from "./start-agent";
+
+const order = (amount: number) => ({ order: "1042", amount });
+const refunded = (amount: number) => ({ returned: { refunded: amount } });
+
+/** What every `guard` must do, against the real server. */
+export function testGuard(sdk: Sdk) {
+  const stage = useStage();
+
+  /** An agent whose refunds run by themselves up to 1000. Each `start` is a new process in the same session. */
+  async function connect() {
+    const { agent, tool, token } = await outsideAgent(stage);
+    const list = async (path: string) => (await stage.server.api.get(path)).items;
+    const open = () => list(`/escalations?status=open&agent=${agent}`);
+    return {
+      start: (amount: number, plan: Partial<Plan> = {}) =>
+        startAgent(sdk, { url: stage.server.url, token, tool, amount, session: "one", ...plan }),
+      statuses: async () => (await list(`/runs?agent=${agent}`)).map((run: { status: string }) => run.status),
+      open,
+      async item() {
+        await stage.until(open).toHaveLength(1);
+        return (await open())[0];
+      },
+    };
+  }
+
+  describe("decisions", () => {
+    test("a refund of 5000 edited to 800 runs once, with 800", async () => {
+      const { start, item, statuses } = await connect();
+      const agent = start(5000);
+      const held = await item();
+      expect(agent.ran()).toEqual([]);
+      await stage.decide(held, { decision: "approve", args: order(800) });
+      expect(await agent.ended).toEqual(refunded(800));
+      expect([agent.ran(), agent.edits(), agent.ids()]).toEqual([[order(800)], [order(800)], [held.call.id]]);
+      await stage.until(statuses).toEqual(["succeeded"]);
+    });
+
+    test("explain tells a model what ran and why, or why nothing did", async () => {
+      const { start, item } = await connect();
+      const agent = start(5000, { explain: true, close: false });
+      await stage.decide(await item(), { decision: "approve", args: order(800), comment: "Only shipping" });
+      expect((await agent.ended).returned).toMatch(/changed.*"amount": ?800.*Only shipping.*\nResult: .*800/);
+      expect((await start(666, { explain: true }).ended).returned).toMatch(/Change the call.*Pick another amount/);
+    });
+
+    test("a rejected call does not run, and the error fails the session", async () => {
+      const { start, item, statuses } = await connect();
+      const agent = start(5000);
+      await stage.decide(await item(), { decision: "reject", comment: "Not our order" });
+      const reason = expect.stringContaining("Not our order");
+      expect(await agent.ended).toMatchObject({ error: "Refused", decision: "block", cause: "person", reason });
+      expect(agent.ran()).toEqual([]);
+      await stage.until(statuses).toEqual(["failed"]);
+    });
+
+    test("the process's own session closes at exit, and a joined one stays open", async () => {
+      const { start, statuses } = await connect();
+      expect(await start(10, { session: null }).ended).toEqual(refunded(10));
+      await stage.until(statuses).toEqual(["succeeded"]);
+      await start(10, { close: false }).ended;
+      expect(await statuses()).toEqual(["running", "succeeded"]);
+    });
+  });
+
+  describe("outages", () => {
+    test("the wait outlasts a server that is killed and restarted", async () => {
+      const { start, item } = await connect();
+      const agent = start(5000);
+      const held = await item();
+      await stage.server.kill();
+      await stage.until(agent.warnings).toContain("Waiting for it to return");
+      await stage.server.restart();
+      await stage.decide(held, { decision: "approve" });
+      expect(await agent.ended).toEqual(refunded(5000));
+      expect(agent.ran()).toEqual([order(5000)]);
+    });
+
+    test("nothing runs when Watchbill is down or silent", async () => {
+      const { start } = await connect();
+      const [silent, down] = [await listen(() => {}), await listen(() => {})];
+      await down.close();
+      for (const agent of [down, silent].map(({ url }) => start(10, { url, giveUpAfter: 0.2 }))) {
+        expect(await agent.ended).toMatchObject({ error: "Unreachable" });
+        expect(agent.ran()).toEqual([]);
+      }
+    });
+
+    test("a wrong token, an overlong call id and a redirect each fail after one request", async () => {
+      const { start } = await connect();
+      const proxy = await startProxy(stage.server.url, () => undefined);
+      const redirect = await listen((req, res) => res.writeHead(307, { location: `${proxy.url}${req.url}` }).end());
+      const ends = await Promise.all([
+        start(10, { url: proxy.url, token: "wrong" }).ended,
+        start(10, { url: proxy.url, callId: "x".repeat(201) }).ended,
+        start(10, { url: redirect.url }).ended,
+      ]);
+      expect(ends).toMatchObject([401, 400, 307].map((status) => ({ error: "RequestFailed", status })));
+      expect(proxy.seen("gate")).toBe(2);
+    });
+
+    test("losing the first answer to the ask, the claim and the report changes nothing", async () => {
+      const { start, open } = await connect();
+      const proxy = await startProxy(stage.server.url, (_, earlier) => (earlier ? undefined : "lose the answer"));
+      const agent = start(10, { url: proxy.url, close: false });
+      expect(await agent.ended).toEqual(refunded(10));
+      expect(["gate", "claim", "result"].map(proxy.seen)).toEqual([2, 2, 2]);
+      expect([agent.ran(), agent.warnings().includes("not recorded"), await open()]).toEqual([[order(10)], false, []]);
+    });
+
+    test("a report that never arrives does not hide the result", async () => {
+      const { start } = await connect();
+      const proxy = await startProxy(stage.server.url, (route) => (route === "result" ? "answer 503" : undefined));
+      const agent = start(10, { url: proxy.url, reportFor: 0.2, close: false });
+      expect(await agent.ended).toEqual(refunded(10));
+      expect(agent.warnings()).toContain("was not recorded");
+    });
+
+    test("a pause after the approval holds the claim back until the run resumes", async () => {
+      const { start, item } = await connect();
+      let paused = false;
+      const proxy = await startProxy(stage.server.url, (at) => (at === "claim" && !paused ? "answer 503" : undefined));
+      const agent = start(5000, { url: proxy.url });
+      const held = await item();
+      await stage.decide(held, { decision: "approve" });
+      await stage.until(() => proxy.seen("claim")).toBeGreaterThan(0);
+      await stage.signal(held.runId, { type: "pause" });
+      paused = true;
+      const polls = () => proxy.seen(`${held.call.id}?waitSeconds=25`);
+      const before = polls();
+      await stage.until(polls).toBeGreaterThan(before);
+      expect(agent.ran()).toEqual([]);
+      await stage.signal(held.runId, { type: "resume" });
+      expect(await agent.ended).toEqual(refunded(5000));
+    });
+  });
+
+  describe("repeats", () => {
+    const resumable = { callId: "call-1", close: false };
+
+    test("the same call id gives the stored result, and other arguments are refused", async () => {
+      const { start } = await connect();
+      await start(10, resumable).ended;
+      const [same, other] = [start(10, resumable), start(11, resumable)];
+      expect(await same.ended).toEqual(refunded(10));
+      expect(await other.ended).toMatchObject({ error: "RequestFailed", status: 409 });
+      expect([...same.ran(), ...other.ran()]).toEqual([]);
+    });
+
+    test("a tool's error is rethrown, and a repeat hears of it", async () => {
+      const { start } = await connect();
+      expect(await start(10, { ...resumable, behaviours: ["throw"] }).ended).toMatchObject({ error: "ValueError" });
+      const output = "ValueError: The bank said no";
+      expect(await start(10, resumable).ended).toMatchObject({ error: "ToolFailed", output });
+    });
+
+    test.each([
+      ["huge", /^x+… \(cut from 9000000 characters\)$/],
+      ["circular", /Circular|\.\.\./],
+      ["unstorable", /^a\uFFFDb$/],
+    ] as const)("a result that is %s is still recorded", async (behaviour, stored) => {
+      const { start } = await connect();
+      const { returned } = await start(10, { ...resumable, behaviours: [behaviour] }).ended;
+      expect(returned).toHaveLength({ huge: 9_000_000, circular: "a list".length, unstorable: 3 }[behaviour]);
+      expect((await start(10, resumable).ended).returned).toMatch(stored);
+    });
+
+    test("after a crash between claim and result, a person says whether it happened", async () => {
+      const { start, item } = await connect();
+      const crashed = start(10, { ...resumable, behaviours: ["crash"] });
+      await crashed.ended;
+      const resumed = start(10, resumable);
+      const doubt = await item();
+      expect(doubt.kind).toBe("unknown_outcome");
+      await stage.decide(doubt, { decision: "approve", output: "The bank shows it" });
+      expect((await resumed.ended).returned).toContain("The bank shows it");
+      expect([crashed.ran(), resumed.ran()]).toEqual([[order(10)], []]);
+    });
+
+    test("OutcomeUnknown waits for a person, whose retry runs under the same key", async () => {
+      const { start, item } = await connect();
+      const agent = start(10, { behaviours: ["doubt"] });
+      const doubt = await item();
+      expect([doubt.kind, agent.ran().length]).toEqual(["unknown_outcome", 1]);
+      await stage.decide(doubt, { decision: "retry" });
+      expect(await agent.ended).toEqual(refunded(10));
+      expect(agent.ids()).toEqual([doubt.call.id, doubt.call.id]);
+    });
+  });
+
+  describe("cancelling", () => {
+    test("during the wait runs nothing, and closing the session takes the item away", async () => {
+      const { start, item, open } = await connect();
+      const agent = start(5000);
+      await item();
+      agent.cancel();
+      expect(await agent.ended).toMatchObject({ error: "Cancelled" });
+      expect(agent.ran()).toEqual([]);
+      await stage.until(open).toEqual([]);
+    });
+
+    test("during the tool reports an unknown outcome", async () => {
+      const { start, item } = await connect();
+      const agent = start(10, { behaviours: ["hold"], close: false });
+      await stage.until(agent.ran).toHaveLength(1);
+      agent.cancel();
+      expect(await agent.ended).toMatchObject({ error: "Cancelled" });
+      expect((await item()).kind).toBe("unknown_outcome");
+    });
+  });
+}
