@@ -1,7 +1,7 @@
-import { existsSync, readFileSync } from "node:fs";
+import { existsSync, readdirSync, readFileSync } from "node:fs";
 import { join } from "node:path";
 import { z } from "zod";
-import { jsonObjectSchema } from "@/server/contract/values";
+import { type JsonObject, jsonObjectSchema } from "@/server/contract/values";
 
 const pairSchema = z.object({
   lang: z.string(),
@@ -29,7 +29,14 @@ const matrixSchema = z.object({
 });
 export type Matrix = z.infer<typeof matrixSchema>;
 
-const FILES = { pairs: "drift/pairs.jsonl", conversations: "airline/runs.jsonl", matrix: "routing/matrix.json" };
+export type CardFile = { file: string; card: JsonObject };
+
+const FILES = {
+  pairs: "drift/pairs.jsonl",
+  conversations: "airline/runs.jsonl",
+  matrix: "routing/matrix.json",
+  cards: "a2a-cards",
+};
 
 function parse<Value>(schema: z.ZodType<Value>, text: string, place: string): Value {
   try {
@@ -46,7 +53,14 @@ function readLines<Value>(schema: z.ZodType<Value>, path: string): Value[] {
   return values;
 }
 
-export function readData(folder: string): { pairs: Pair[]; conversations: Conversation[]; matrix: Matrix } {
+function readCards(folder: string): CardFile[] {
+  const files = readdirSync(folder).filter((file) => file.endsWith(".json"));
+  return files.map((file) => ({ file, card: parse(jsonObjectSchema, readFileSync(join(folder, file), "utf8"), file) }));
+}
+
+type Data = { pairs: Pair[]; conversations: Conversation[]; matrix: Matrix; cards: CardFile[] };
+
+export function readData(folder: string): Data {
   const missing = Object.values(FILES).filter((file) => !existsSync(join(folder, file)));
   if (missing.length > 0) {
     throw new Error(`${folder} lacks ${missing.join(", ")}. docs/evaluation.md describes the data.`);
@@ -56,6 +70,7 @@ export function readData(folder: string): { pairs: Pair[]; conversations: Conver
     pairs: readLines(pairSchema, join(folder, FILES.pairs)),
     conversations: readLines(conversationSchema, join(folder, FILES.conversations)),
     matrix: parse(matrixSchema, readFileSync(matrixPath, "utf8"), matrixPath),
+    cards: readCards(join(folder, FILES.cards)),
   };
 }
 

@@ -1,5 +1,6 @@
 import { resolve } from "node:path";
 import { measureAirline } from "./airline";
+import { measureCards } from "./cards";
 import { readData } from "./data";
 import { type Figure, isMet, table } from "./figures";
 import { measurePairs } from "./pairs";
@@ -13,12 +14,13 @@ function report(title: string, figures: Figure[]): void {
 
 async function evaluate(folder: string | undefined): Promise<void> {
   if (!folder) throw new Error("Usage: npm run eval -- DIR. docs/evaluation.md describes what DIR holds.");
-  const { pairs, conversations, matrix } = readData(resolve(process.env.INIT_CWD ?? ".", folder));
+  const { pairs, conversations, matrix, cards } = readData(resolve(process.env.INIT_CWD ?? ".", folder));
   const embeddings = embeddingsScorer(process.env);
 
   report("Drift, built-in score", await measurePairs(pairs, builtInScorer, 85));
   report("Airline runs, built-in score", await measureAirline(conversations, pairs, builtInScorer));
   report("Routing", measureRouting(matrix));
+  report("A2A cards", measureCards(cards));
   if (!embeddings) {
     console.log("Drift with embeddings was not measured: set EVAL_EMBEDDINGS_URL and EVAL_EMBEDDINGS_MODEL.");
     return;

@@ -9,6 +9,7 @@ import { useField } from "../registry/draft-context";
 import { ExternalAgentFields } from "../registry/external-fields";
 import { ChoiceField, NameField, NumberField, SwitchField, TextField, WordsField } from "../registry/fields";
 import { FieldRow, FormSection, ListField } from "../registry/form-layout";
+import { A2aFields } from "./a2a-fields";
 import { ConnectionTest } from "./connection-test";
 import { AnthropicFields, OpenaiFields } from "./model-fields";
 import { ToolsField } from "./tools-field";
@@ -17,6 +18,7 @@ const CONNECTORS: Record<AgentConnector["type"], ConnectorForm> = {
   openai: { label: "OpenAI-compatible server", Fields: OpenaiFields },
   anthropic: { label: "Anthropic", Fields: AnthropicFields },
   external: { label: "Runs elsewhere", Fields: ExternalAgentFields },
+  a2a: { label: "A2A agent", Fields: A2aFields },
 };
 
 const COMPLEXITIES: Record<Complexity, string> = { low: "Low", medium: "Medium", high: "High" };

@@ -6,6 +6,7 @@ import { NotAllowed, Notice } from "../ui/states";
 import { ApprovalPanel } from "./approval-panel";
 import { ApprovalTerms } from "./approval-terms";
 import { DecisionRecord } from "./decision-record";
+import { QuestionPanel } from "./question-panel";
 import { ReviewPanel } from "./review-panel";
 import { editedByDecider } from "./standing";
 import { StuckPanel } from "./stuck-panel";
@@ -14,6 +15,7 @@ import { type DecisionControl, type DecisionOptions, useDecision } from "./use-d
 
 const PANELS: Record<EscalationKind, ComponentType<{ item: Escalation; control: DecisionControl }>> = {
   approval: ApprovalPanel,
+  question: QuestionPanel,
   review: ReviewPanel,
   stuck: StuckPanel,
   unknown_outcome: UnknownOutcomePanel,

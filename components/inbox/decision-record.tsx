@@ -14,6 +14,7 @@ const VERBS: Record<DecisionType, string> = {
   retry: "had it sent again",
 };
 const KIND_VERBS: Partial<Record<EscalationKind, Partial<typeof VERBS>>> = {
+  question: { approve: "answered it" },
   review: { retry: "sent it back" },
   stuck: { approve: "answered it by hand", retry: "had it tried again" },
   unknown_outcome: { approve: "confirmed that it happened", reject: "gave it up" },

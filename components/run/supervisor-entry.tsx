@@ -31,6 +31,7 @@ import { SupervisorNote } from "./supervisor-note";
 const NOTES: Record<NoteKind, { icon: LucideIcon; title: string }> = {
   correction: { icon: VOCABULARY.action.correct.icon, title: "Corrected" },
   wrap_up: { icon: Flag, title: "Asked to wrap up" },
+  answer: { icon: MessageSquare, title: "Answered" },
   steer: { icon: MessageSquare, title: "Steered" },
   briefing: { icon: NotebookText, title: "Briefed on taking over" },
   review: { icon: Undo2, title: "Sent back from review" },

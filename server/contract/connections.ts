@@ -1,4 +1,5 @@
 import { z } from "zod";
+import { a2aConnectorSchema } from "./a2a";
 import { anthropicConnectorSchema } from "./anthropic";
 import { headersSchema, httpUrlSchema, refuseKeys, secretRefSchema } from "./connector-parts";
 import { mcpConnectorSchema } from "./mcp";
@@ -24,6 +25,7 @@ export const agentConnectorSchema = z.discriminatedUnion("type", [
   openaiConnectorSchema,
   anthropicConnectorSchema,
   externalConnectorSchema,
+  a2aConnectorSchema,
 ]);
 export type AgentConnector = z.infer<typeof agentConnectorSchema>;
 

@@ -10,7 +10,7 @@ import { jsonObjectSchema, nameSchema, textSchema, timeSchema } from "./values";
 export const decisionTypeSchema = z.enum(["approve", "reject", "retry"]);
 export type DecisionType = z.infer<typeof decisionTypeSchema>;
 
-export const escalationKindSchema = z.enum(["approval", "review", "stuck", "unknown_outcome"]);
+export const escalationKindSchema = z.enum(["approval", "review", "stuck", "unknown_outcome", "question"]);
 export type EscalationKind = z.infer<typeof escalationKindSchema>;
 
 export const ALLOWED_DECISIONS: Record<EscalationKind, DecisionType[]> = {
@@ -18,6 +18,7 @@ export const ALLOWED_DECISIONS: Record<EscalationKind, DecisionType[]> = {
   review: ["approve", "retry", "reject"],
   stuck: ["retry", "approve", "reject"],
   unknown_outcome: ["approve", "retry", "reject"],
+  question: ["approve", "reject"],
 };
 
 export const escalationStatusSchema = z.enum(["open", "approved", "rejected", "retried", "expired", "void"]);
@@ -27,7 +28,7 @@ export const decisionSchema = z.strictObject({
   decision: decisionTypeSchema,
   /** With `approve` on an `approval`: what to run instead of what was proposed. */
   args: jsonObjectSchema.optional(),
-  /** With `approve`: the output to deliver or, for an `unknown_outcome`, the result to give the agent. */
+  /** With `approve`: the output to deliver or, for an `unknown_outcome` or a `question`, what to tell the agent. */
   output: textSchema(LIMITS.replyChars).optional(),
   /** With `retry` on a `stuck` item: who tries next. */
   agent: nameSchema.optional(),

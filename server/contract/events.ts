@@ -80,6 +80,11 @@ export type EventData = {
   "turn.completed": { turn: number; finishReason: string | null; usage: Usage };
   "turn.interrupted": { turn: number; cause: string; usage: Usage };
 
+  /** An A2A agent has taken a message, and named the task that it belongs to. */
+  "remote.attached": { taskId: string; contextId: string };
+  /** With a `fault` the attempt failed, and the task may still be running. */
+  "remote.cancelled": { taskId: string; fault: string | null };
+
   /** `args` is null when the model's text for them, kept in `rawArgs`, could not be read. */
   "call.proposed": { callId: string; turn: number; tool: string; args: JsonObject | null; rawArgs?: string };
   "call.judged": { callId: string } & Judgement;

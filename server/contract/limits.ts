@@ -43,6 +43,10 @@ export const LIMITS = {
   replyStreamBytes: 64 * MIB,
   replySeconds: 3600,
   listedModels: 2000,
+  a2aCardBytes: MIB,
+  a2aAnswerBytes: 16 * MIB,
+  /** One stream of updates, in which the same text may come many times. */
+  a2aStreamBytes: 256 * MIB,
   callsPerTurn: 64,
   gateWaitSeconds: 60,
   toolResultBytes: MIB,

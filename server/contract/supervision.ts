@@ -29,7 +29,7 @@ export type MonitorLimits = Pick<
   | "judge"
 >;
 
-export type NoteKind = "correction" | "wrap_up" | "steer" | "briefing" | "review";
+export type NoteKind = "correction" | "wrap_up" | "steer" | "briefing" | "review" | "answer";
 
 export const interventionActionSchema = z.enum(["correct", "wrap_up", "refuse", "redirect", "escalate", "terminate"]);
 export type InterventionAction = z.infer<typeof interventionActionSchema>;

@@ -4,6 +4,7 @@ import { DBOS } from "@dbos-inc/dbos-sdk";
 import { log } from "@/server/log";
 import { claimSlots, type Lease, renewLeases } from "@/server/store/leases";
 import { type Notice, onNotice } from "@/server/store/notices";
+import { recallRemoteTask } from "./remote/recall";
 import { classifyStep } from "./run/classify";
 import { Worker } from "./work/worker";
 
@@ -21,6 +22,7 @@ export class Executor {
   private readonly filling = new Map<string, boolean>();
   private readonly workflow = DBOS.registerWorkflow((lease: Lease) => this.work(lease), { name: "workDelegation" });
   private readonly classification = DBOS.registerWorkflow(classifyStep, { name: "classifyStep" });
+  private readonly recall = DBOS.registerWorkflow(recallRemoteTask, { name: "recallRemoteTask" });
   private unsubscribe: (() => void) | undefined;
   private renewal: NodeJS.Timeout | undefined;
   private leaving = false;
@@ -48,6 +50,11 @@ export class Executor {
     if (notice.type === "classify") {
       DBOS.startWorkflow(this.classification)(notice.runId, notice.stepId).catch((err) =>
         log.warn({ err, runId: notice.runId }, "could not start a classification; the sweeper will try again"),
+      );
+    }
+    if (notice.type === "recall" && !this.leaving) {
+      DBOS.startWorkflow(this.recall)(notice.runId, notice.delegationId).catch((err) =>
+        log.warn({ err, runId: notice.runId }, "could not start to cancel a remote task; the sweeper will try again"),
       );
     }
     if (notice.type === "held") {

@@ -3,7 +3,7 @@ import { DEFAULT_THRESHOLDS } from "@/server/contract/thresholds";
 import { log } from "@/server/log";
 import { thresholdsNamed } from "@/server/rules/registry";
 import { sealAudit } from "@/server/store/audit/seal";
-import { loadDelegation } from "@/server/store/delegations";
+import { dueRecalls, loadDelegation } from "@/server/store/delegations";
 import { dueEscalations } from "@/server/store/escalations";
 import { abandonedLeases, agentsWithQueues, type Lease } from "@/server/store/leases";
 import { publish } from "@/server/store/notices";
@@ -70,6 +70,7 @@ export async function sweep(executor: string): Promise<void> {
   await closeSilentSessions();
   const stalled = await stepsClassifyingSince(new Date(Date.now() - (CLASSIFY_SECONDS + 5) * 1000));
   for (const { id, runId } of stalled) publish({ type: "classify", runId, stepId: id });
+  for (const { id, runId } of await dueRecalls(BATCH)) publish({ type: "recall", runId, delegationId: id });
   for (const agent of await agentsWithQueues()) publish({ type: "work", agent });
   await sealAudit().catch((err) => log.error({ err }, "could not seal the audit log"));
   for (const notifier of await notifiersWithDueDeliveries(executor)) publish({ type: "deliver", notifier });

@@ -14,6 +14,7 @@ const EXTRAS: Record<EscalationKind, Partial<Record<DecisionType, Extra[]>>> = {
   review: { approve: ["output"] },
   stuck: { approve: ["output"], retry: ["agent"] },
   unknown_outcome: { approve: ["output"] },
+  question: { approve: ["output"] },
 };
 
 export function decisionProblems(
@@ -26,6 +27,9 @@ export function decisionProblems(
   }
   if (kind === "stuck" && decision === "approve" && extras.output === undefined) {
     return [{ path: "output", message: "is required: it stands in for the answer that no agent gave" }];
+  }
+  if (kind === "question" && decision === "approve" && !extras.output?.trim()) {
+    return [{ path: "output", message: "is required: it is the answer to the agent's question" }];
   }
   return (Object.keys(extras) as Extra[])
     .filter((field) => extras[field] !== undefined && !EXTRAS[kind][decision]?.includes(field))

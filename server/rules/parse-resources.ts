@@ -6,7 +6,7 @@ import { type Resource, resourceSchema, versionInfoSchema } from "@/server/contr
 import { isJsonObject } from "@/server/contract/values";
 import { checkInput, type Fault, type Path, toProblem, withKeywordCase } from "./input-faults";
 import { readDocuments, type SourceDocument } from "./read-documents";
-import { ownFaults, referenceFaults, resourceLabel } from "./resource-faults";
+import { advisorFaults, ownFaults, referenceFaults, resourceLabel } from "./resource-faults";
 
 type Placed = { value: unknown; place: (fault: Fault) => Problem };
 
@@ -84,9 +84,13 @@ export function parseResources(
     resources: parsed.map(({ resource }) => resource),
     problemsAgainst(stored) {
       const known = new Set([...given, ...stored.map(resourceLabel)]);
+      const after = new Map(
+        [...stored, ...parsed.map(({ resource }) => resource)].map((one) => [resourceLabel(one), one]),
+      );
       const all = [...problems];
       for (const { resource, place } of parsed) {
-        if (all.length < INPUT_LIMITS.problems) all.push(...referenceFaults(resource, known).map(place));
+        if (all.length >= INPUT_LIMITS.problems) break;
+        all.push(...[...referenceFaults(resource, known), ...advisorFaults(resource, after)].map(place));
       }
       return all.slice(0, INPUT_LIMITS.problems);
     },

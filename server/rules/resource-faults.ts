@@ -5,6 +5,8 @@ import { schemaFault } from "./arguments";
 import { expressionFault } from "./expression";
 import { type Fault, type Path, suggestion } from "./input-faults";
 
+const ADVISORS = ["judge", "reviewer", "classifier"] as const;
+
 /** Names a resource in messages, and is its key in sets and maps. */
 export function resourceLabel({ kind, name }: { kind: string; name: string }): string {
   return `${kind} ${name}`;
@@ -64,6 +66,12 @@ export function ownFaults(resource: Resource): Fault[] {
           (index) => ["capabilities", index, "name"],
         ),
         ...repeats(resource.tools, (index) => ["tools", index]),
+        ...faultAt(
+          ["delegatesTo"],
+          resource.connector.type === "a2a" && resource.delegatesTo.length > 0
+            ? "does not go with an A2A agent, which is offered no tool to hand work on with"
+            : null,
+        ),
       ];
     case "Tool":
       return faultAt(["inputSchema"], schemaFault(resource.inputSchema));
@@ -77,7 +85,7 @@ export function ownFaults(resource: Resource): Fault[] {
 /** The resources that must exist for this one to work. Saving and deleting both go by this list. */
 function referencesOf(resource: Resource): (ResourceKey & { path: Path })[] {
   if (resource.kind === "Thresholds") {
-    return (["judge", "reviewer", "classifier"] as const).flatMap((role) => {
+    return ADVISORS.flatMap((role) => {
       const name = resource[role];
       return name === null ? [] : { kind: "Agent", name, path: [role] };
     });
@@ -96,6 +104,19 @@ export function referenceFaults(resource: Resource, knownLabels: ReadonlySet<str
         .map((label) => label.slice(prefix.length));
       return { path, message: `there is no ${kind} named "${name}"${suggestion(name, names)}` };
     });
+}
+
+/** Advisors are asked with no supervision, which is safe only for a model that has no tools of its own. */
+export function advisorFaults(resource: Resource, registry: ReadonlyMap<string, Resource>): Fault[] {
+  const isElsewhere = (agent: Resource | undefined): boolean =>
+    agent?.kind === "Agent" && !("model" in agent.connector);
+  if (resource.kind === "Thresholds") {
+    return referencesOf(resource)
+      .filter((reference) => isElsewhere(registry.get(resourceLabel(reference))))
+      .map(({ name, path }) => ({ path, message: `must be a model, and ${name} is an agent that runs elsewhere` }));
+  }
+  const [user] = isElsewhere(resource) ? dependantsOf(resource, [...registry.values()]) : [];
+  return faultAt(["connector", "type"], user ? `must be a model: ${resourceLabel(user)} consults this agent` : null);
 }
 
 export function dependantsOf(target: ResourceKey, resources: readonly Resource[]): Resource[] {

@@ -1,5 +1,5 @@
 import type { Amount } from "@/server/rules/budget";
-import type { Tx } from "./database";
+import { db, type Tx } from "./database";
 import { insertRows, patchRow } from "./row-sql";
 import type { DelegationRow } from "./rows";
 
@@ -75,4 +75,10 @@ export async function reservedBudget(tx: Tx, runId: string): Promise<Amount> {
 export async function firstWaitingForBudget(tx: Tx, runId: string): Promise<DelegationRow | null> {
   const where = { runId, state: "waiting", heldFor: "budget" };
   return (await tx.delegation.findFirst({ where, orderBy: { id: "asc" } })) as DelegationRow | null;
+}
+
+/** Delegations that have ended or are stuck, and whose remote task is due to be cancelled. */
+export function dueRecalls(take: number): Promise<{ id: string; runId: string }[]> {
+  const where = { recallAt: { lte: new Date() }, OR: [{ state: "ended" }, { heldFor: "stuck" }] };
+  return db().delegation.findMany({ where, select: { id: true, runId: true }, take });
 }

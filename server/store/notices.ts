@@ -14,6 +14,8 @@ export type Notice =
   | { type: "deliver"; notifier: string }
   /** A model is to be asked what this step needs. */
   | { type: "classify"; runId: string; stepId: string }
+  /** The task that an A2A agent runs for this delegation is to be cancelled. */
+  | { type: "recall"; runId: string; delegationId: string }
   /** This agent, or with null every agent, must stop what it is saying. */
   | { type: "held"; agent: string | null }
   /** Nothing that is under way for this run is wanted any more. */

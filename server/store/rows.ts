@@ -10,6 +10,7 @@ import type { StepRole, StepStatus } from "@/server/contract/steps";
 import type { Intervention } from "@/server/contract/supervision";
 import type { Effect } from "@/server/contract/tool";
 import type { Json, JsonObject } from "@/server/contract/values";
+import type { RemoteTask } from "@/server/rules/a2a/remote-task";
 import type { Ruling } from "@/server/rules/patterns/plan";
 import type { Facts } from "@/server/rules/policy";
 import type * as Model from "./generated/client";
@@ -46,7 +47,8 @@ export type DelegationRow = Narrow<
   Model.Delegation,
   {
     state: DelegationState;
-    heldFor: "dispatch" | "stuck" | "review" | "budget" | null;
+    heldFor: "dispatch" | "stuck" | "review" | "question" | "budget" | null;
+    remote: RemoteTask | null;
     outcome: Outcome | null;
     failure: Failure | null;
   }

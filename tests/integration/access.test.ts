@@ -54,6 +54,7 @@ const EXPECTED: [procedure: string, route: string, allowed: readonly string[]][]
   ["agents.get", "GET /agents/{name}", MEMBERS],
   ["agents.trustChanges", "GET /agents/{name}/trust", MEMBERS],
   ["scores.drift", "POST /scores/drift", MEMBERS],
+  ["agents.import", "POST /agents/import", ADMIN],
   ["agents.testConnection", "POST /agents/test-connection", ADMIN],
   ["tools.list", "GET /tools", MEMBERS],
   ["tools.get", "GET /tools/{name}", MEMBERS],

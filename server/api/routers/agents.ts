@@ -1,8 +1,10 @@
 import { z } from "zod";
+import { importAgent } from "@/server/commands/import-agent";
 import { withOversight } from "@/server/commands/read-oversight";
 import { withTrust } from "@/server/commands/read-trust";
 import { testAgentConnection } from "@/server/commands/test-agent-connection";
 import { agentSchema } from "@/server/contract/agent";
+import { agentDraftSchema, agentImportSchema } from "@/server/contract/agent-import";
 import { agentConnectorSchema, connectionReportSchema } from "@/server/contract/connections";
 import { oversightSchema } from "@/server/contract/gate";
 import { versionInfoSchema } from "@/server/contract/resources";
@@ -50,6 +52,14 @@ export const agentsRouter = router({
     input: pageRequestSchema.extend({ name: nameSchema }),
     output: pageSchema(trustChangeSchema),
   }).query(async ({ input }) => listTrustChanges((await readResource("Agent", input.name)).name, input)),
+
+  import: procedure({
+    permission: "configure",
+    route: "POST /agents/import",
+    summary: "Draft an agent from an A2A card, or from the address of one",
+    input: agentImportSchema,
+    output: agentDraftSchema,
+  }).mutation(({ input }) => importAgent(input)),
 
   testConnection: procedure({
     permission: "configure",

@@ -25,12 +25,13 @@ async function decide(id: string, decision: string, options: Options): Promise<v
 export function addDecide(program: Command): void {
   clientCommand(program, "decide", "approve, reject or retry an inbox item", [
     `watchbill decide ITEM approve --args '{"order": "1042", "amount": 800}'`,
+    'watchbill decide ITEM approve --output "Order 1042"',
     'watchbill decide ITEM reject -m "Already refunded"',
   ])
     .argument("<item>", "the item's id")
     .addArgument(choiceArgument("<decision>", "what to do", decisionTypeSchema.options))
     .option("--args <json>", "approve a call with these arguments in place of all the proposed ones", toJson)
-    .option("--output <text>", "approve with this output")
+    .option("--output <text>", "approve with this output, or answer a question")
     .option("--agent <name>", "retry a stuck task with this agent")
     .option("-m, --comment <text>", "the reason, for the record and the agent")
     .action(decide);

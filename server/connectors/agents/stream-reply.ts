@@ -15,6 +15,7 @@ export async function* streamReply(
   signal: AbortSignal,
 ): AsyncIterable<ReplyPart> {
   if (connector.type === "external") throw new AgentError("setup", "The agent is external, and cannot be asked.");
+  if (connector.type === "a2a") throw new AgentError("setup", "An A2A agent takes tasks, and cannot be consulted.");
   for (let attempt = 1; ; attempt++) {
     try {
       for await (const part of askModel(connector, prompt, secrets, signal)) {

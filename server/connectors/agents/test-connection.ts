@@ -3,6 +3,7 @@ import type { AgentConnector, ConnectionReport } from "@/server/contract/connect
 import { SendError } from "../http/send-error";
 import { Redactor } from "../redactor";
 import { type SecretValues, secretNames } from "../secret-values";
+import { testA2aAgent } from "./a2a/test-agent";
 import { askModel, type ModelConnector, modelsAt } from "./model-api";
 import { endpointHeaders } from "./openai/endpoint";
 import { Refusal } from "./openai/refusal";
@@ -41,6 +42,7 @@ export async function testConnection(
     const message = "An external agent calls Watchbill, so there is nothing to try from here.";
     return { ok: true, checks: [check("Settings", "warning", message)], models: [] };
   }
+  if (connector.type === "a2a") return testA2aAgent(connector, secrets, seconds);
   const probe: Probe = { connector, secrets, signal: AbortSignal.timeout(seconds * 1000), seconds };
   const redactor = new Redactor(secrets);
   const checks: Check[] = [];

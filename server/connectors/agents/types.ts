@@ -24,16 +24,18 @@ export type ReplyPart =
   | ({ type: "usage" } & TokenCount)
   /** The request failed before any output, and is sent again after the delay. */
   | { type: "retry"; cause: string; delayMs: number }
-  /** Always last. Call ids are unique within the reply, and never empty. */
-  | { type: "end"; finishReason: string | null; calls: ProposedCall[]; opaque: JsonObject | null };
+  /** Always last. Call ids are unique within the reply, and never empty. `text` replaces all that was streamed. */
+  | { type: "end"; finishReason: string | null; calls: ProposedCall[]; opaque: JsonObject | null; text?: string };
 
 /**
  * - `outage`: unreachable, rate-limited or 5xx, after retries.
  * - `dropped`: the stream broke after output had begun. Asking again may work.
  * - `setup`: a wrong key, model or address, or a request that the server refuses. Asking again will not help.
  * - `garbled`: the reply broke the protocol or a size limit.
+ * - `failed`: an agent that runs elsewhere reports that it could not do the task.
+ * - `lost`: such an agent may have acted, but its task cannot be found.
  */
-export type AgentFault = "outage" | "dropped" | "setup" | "garbled";
+export type AgentFault = "outage" | "dropped" | "setup" | "garbled" | "failed" | "lost";
 
 export class AgentError extends Error {
   constructor(

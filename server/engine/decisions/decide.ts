@@ -9,6 +9,7 @@ import { loadStep } from "@/server/store/steps";
 import { carryOn } from "../outside/session";
 import { callIn, loadWork, type Work } from "../work/work";
 import { type Decider, decideApproval, endorse, expireApproval } from "./approval";
+import { decideQuestion } from "./question";
 import { decideReview } from "./review";
 import { decideRuling } from "./ruling";
 import { decideStuckWork, decideUnassigned } from "./stuck";
@@ -28,6 +29,8 @@ function decideForWork(work: Work, item: EscalationRow, decision: Decision, by: 
       return decideUnknownOutcome(work, callIn(work, item.callId), decision);
     case "review":
       return decideReview(work, decision);
+    case "question":
+      return decideQuestion(work, decision);
     case "stuck":
       return decideStuckWork(work, decision);
   }

@@ -7,6 +7,7 @@ import type { RunChange } from "@/server/store/run-change";
 import { cancelOpenSteps, openStepsUnder, updateStep } from "@/server/store/steps";
 import { refuseCall } from "../gate/settle";
 import { voidEscalations } from "../inbox";
+import { recallIfAbandoned } from "../remote/store-remote";
 import { passBudgetOn } from "../supervise/budget";
 import { resolveTheRest } from "../supervise/interventions";
 
@@ -26,6 +27,7 @@ export async function endDelegation(
   });
   change.emit("delegation.ended", { outcome, failure }, id);
   change.notify({ type: "work", agent });
+  recallIfAbandoned(change, delegation);
   if (outcome !== "succeeded" || openTurn !== null) {
     change.notify({ type: "interrupt", delegationId: id, seq: change.run.lastSeq, ended: true });
   }

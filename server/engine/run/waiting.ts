@@ -2,6 +2,7 @@ import { SESSION_PATTERN } from "@/server/contract/gate";
 import { hasWorkUnderWay, updateDelegation } from "@/server/store/delegations";
 import type { DelegationRow } from "@/server/store/rows";
 import type { RunChange } from "@/server/store/run-change";
+import { recallIfAbandoned } from "../remote/store-remote";
 
 /** A run is `waiting` when nothing in it can move without a person. */
 export async function noteIfWaiting(change: RunChange): Promise<void> {
@@ -26,6 +27,7 @@ export function noteQueued(change: RunChange, agent: string): void {
 export async function park(change: RunChange, delegation: DelegationRow): Promise<void> {
   await updateDelegation(change.tx, delegation, { state: "waiting" });
   change.notify({ type: "work", agent: delegation.agent });
+  recallIfAbandoned(change, delegation);
   await noteIfWaiting(change);
 }
 

@@ -1,7 +1,7 @@
 import { LIMITS } from "@/server/contract/limits";
 import { mostRepeated } from "@/server/rules/loops";
 import { type Breach, exhaustion, looping, nearExhaustion } from "@/server/rules/monitors";
-import type { Work } from "../work/work";
+import { mayAskToWrapUp, type Work } from "../work/work";
 import { intervene } from "./intervene";
 
 function tooManyTurns({ turns }: Work): Breach | null {
@@ -23,7 +23,7 @@ export async function checkBetweenTurns(work: Work): Promise<number> {
     exhaustion(spent, thresholds) ??
     tooManyTurns(work) ??
     (repeated && repeated.count >= thresholds.maxRepeats ? looping(repeated, thresholds) : null) ??
-    (delegation.wrappingUp ? null : nearExhaustion(spent, thresholds));
+    (mayAskToWrapUp(work) ? nearExhaustion(spent, thresholds) : null);
   if (breach) await intervene(work, breach);
   return breach?.reason === "loop" ? 0 : (repeated?.count ?? 0);
 }

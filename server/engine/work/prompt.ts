@@ -1,4 +1,5 @@
 import type { Message, Prompt } from "@/server/connectors/agents/types";
+import { errandFor } from "@/server/rules/a2a/remote-task";
 import { resultForAgent } from "@/server/rules/call";
 import type { CallRow, TurnRow } from "@/server/store/rows";
 import { agentOf, toolsOf, type Work } from "./work";
@@ -18,7 +19,19 @@ function messagesOf(turn: TurnRow, allCalls: CallRow[]): Message[] {
   ];
 }
 
+/** A new task is told everything again, because an A2A agent need not remember its context. It is offered no tools. */
+function remotePromptFor(work: Work): Prompt {
+  const { remote, notes } = work.delegation;
+  const texts = {
+    attach: [],
+    answer: notes.slice(remote?.toldNotes),
+    start: [agentOf(work).instructions, work.step.task, ...work.turns.flatMap((turn) => turn.notes), ...notes],
+  }[errandFor(remote, notes)];
+  return { instructions: "", messages: texts.filter(Boolean).map((text) => ({ role: "user", text })), tools: [] };
+}
+
 export async function promptFor(work: Work): Promise<Prompt> {
+  if (agentOf(work).connector.type === "a2a") return remotePromptFor(work);
   const { step, turns, calls, delegation } = work;
   const messages: Message[] = [];
   // Some chat templates refuse two user messages in a row.

@@ -11,6 +11,7 @@ import { type GaugeStart, Gauges } from "../supervise/gauges";
 import { Scorer, type ScorerStart } from "../supervise/scorer";
 import { Meter } from "./meter";
 import type { Interrupts } from "./move";
+import type { RemoteTurn } from "./remote-turn";
 import { TextLog, type TurnAddress } from "./text-log";
 
 export type ReplyRequest = TurnAddress &
@@ -18,6 +19,8 @@ export type ReplyRequest = TurnAddress &
   ScorerStart & {
     agent: Agent;
     prompt: Prompt;
+    /** Set for an A2A agent. */
+    remote: RemoteTurn | null;
     repeats: number;
     /** How many of the notes this prompt is the first to carry. */
     newNotes: number;
@@ -51,6 +54,10 @@ export class Reply {
     return this.meter.usage(this.end ? "complete" : this.error ? "failed" : "stopped");
   }
 
+  get text(): string {
+    return this.end?.text ?? this.log.text.text;
+  }
+
   get readings(): Readings {
     const { gauges, scorer } = this;
     return {
@@ -66,25 +73,29 @@ export class Reply {
 
   async receive(interrupts: Interrupts): Promise<void> {
     try {
-      await this.stream(AbortSignal.any([interrupts.reply, this.tripped.signal]));
+      await this.stream(interrupts);
     } finally {
       this.gauges.stop();
       await this.scorer.stop();
       await this.log.close();
     }
-    if (this.end?.calls.length !== 0) return;
-    const answer = this.log.text.text;
-    this.breach ??= incompleteness(answer, this.end.finishReason, this.request.toolResults.length > 0);
-    if (!this.breach) await this.scorer.conclude(answer, interrupts.all);
+    const { remote, toolResults } = this.request;
+    if (this.end?.calls.length !== 0 || remote?.outcome?.questionId) return;
+    this.breach ??= incompleteness(this.text, this.end.finishReason, remote !== null || toolResults.length > 0);
+    if (!this.breach) await this.scorer.conclude(this.text, interrupts.all);
   }
 
-  private async stream(signal: AbortSignal): Promise<void> {
-    const { agent, prompt } = this.request;
+  private async stream(interrupts: Interrupts): Promise<void> {
+    const { agent, prompt, remote } = this.request;
+    const signal = AbortSignal.any([interrupts.reply, this.tripped.signal]);
     try {
       const secrets = await readSecrets(secretNames(agent.connector));
-      for await (const part of streamReply(agent.connector, prompt, secrets, signal)) {
+      const parts =
+        remote?.parts(secrets, interrupts, this.tripped.signal) ??
+        streamReply(agent.connector, prompt, secrets, signal);
+      for await (const part of parts) {
         await this.take(part);
-        signal.throwIfAborted();
+        if (!remote) signal.throwIfAborted();
       }
     } catch (error) {
       if (error instanceof AgentError) this.error = error;
@@ -93,7 +104,7 @@ export class Reply {
   }
 
   private take(part: ReplyPart): Promise<void> | undefined {
-    this.meter.count(part);
+    this.meter.count(this.request.remote?.uncounted(part) ?? part);
     this.gauges.hear(part);
     if (part.type === "end") this.end = part;
     if (part.type === "text") {

@@ -1,15 +1,18 @@
 import type { AgentError } from "@/server/connectors/agents/types";
+import { isLost } from "@/server/rules/a2a/remote-task";
 import { updateDelegation } from "@/server/store/delegations";
 import { insertTurn, streamedChars } from "@/server/store/turns";
 import { admitCalls } from "../gate/admit";
+import { askQuestion, holdLostTask, settleRemote } from "../remote/settle-turn";
 import { askBudget, passBudgetOn } from "../supervise/budget";
 import { intervene } from "../supervise/intervene";
 import { offerAnswer } from "../supervise/review";
 import { Meter } from "./meter";
 import type { Move } from "./move";
 import { promptFor } from "./prompt";
+import { RemoteTurn } from "./remote-turn";
 import { Reply } from "./reply";
-import { advisorOf, agentOf, charge, chargeRun, toolResultsOf, type Work } from "./work";
+import { advisorOf, agentOf, charge, chargeRun, mayAskToWrapUp, toolResultsOf, type Work } from "./work";
 
 const BROKEN_STREAMS_ALLOWED = 2;
 
@@ -22,7 +25,7 @@ async function keep(work: Work, reply: Reply): Promise<void> {
     delegationId: delegation.id,
     number: turn,
     notes,
-    text: reply.log.text.text,
+    text: reply.text,
     opaque: reply.end?.opaque ?? null,
   };
   await insertTurn(change.tx, row);
@@ -43,7 +46,8 @@ async function account(work: Work, reply: Reply): Promise<void> {
     drift: readings.drift,
     quality: readings.quality,
   });
-  const cause = breach?.message ?? error?.message ?? "Stopped by the supervisor";
+  const stopped = reply.request.remote ? "The supervisor stopped listening" : "Stopped by the supervisor";
+  const cause = breach?.message ?? error?.message ?? stopped;
   if (end) change.emit("turn.completed", { turn, finishReason: end.finishReason, usage }, delegation.id);
   else change.emit("turn.interrupted", { turn, cause, usage }, delegation.id);
   change.emit("monitor.measured", readings, delegation.id);
@@ -51,26 +55,31 @@ async function account(work: Work, reply: Reply): Promise<void> {
 }
 
 async function answerError(work: Work, { fault, message }: AgentError): Promise<void> {
+  if (fault === "lost") return holdLostTask(work, message);
   if (fault === "dropped" && work.delegation.setbacks <= BROKEN_STREAMS_ALLOWED) return;
   const breach = { reason: "agent_error", message, observed: null, threshold: null } as const;
-  await intervene(work, breach, { blameless: fault !== "garbled" });
+  await intervene(work, breach, { blameless: fault !== "garbled" && fault !== "failed" });
 }
 
 async function recordReply(work: Work, held: boolean, reply: Reply): Promise<void> {
   // Whoever took over has already closed this turn, with an estimate.
   if (work.delegation.openTurn !== reply.request.turn) return;
   await account(work, reply);
-  if (!held) return;
 
-  const { end, error, breach } = reply;
-  const text = reply.log.text.text;
+  const { end, error, breach, text } = reply;
+  const { remote } = reply.request;
   const wasSteered = work.delegation.notes.length > reply.request.newNotes;
   // Half a reply stays in the conversation only when the agent is about to be told something about it.
-  if ((end && !breach) || ((breach || wasSteered) && text !== "")) await keep(work, reply);
+  const kept = held && ((end !== null && !breach) || ((breach !== null || wasSteered) && text !== ""));
+  if (kept) await keep(work, reply);
+  if (remote) await settleRemote(work, remote, kept);
+  if (!held) return;
 
+  const questionId = remote?.outcome?.questionId;
   if (breach) await intervene(work, breach);
   else if (error) await answerError(work, error);
   else if (end && end.calls.length > 0) await admitCalls(work, reply.request.turn, end.calls);
+  else if (end && !wasSteered && questionId) await askQuestion(work, questionId, text);
   else if (end && !wasSteered) await offerAnswer(work, text);
 }
 
@@ -86,10 +95,14 @@ export async function closeAbandonedTurn(work: Work): Promise<void> {
   change.emit("turn.interrupted", { turn, cause: "The server stopped during this reply", usage }, delegation.id);
 }
 
-/** Null when the run's budget does not let it begin. */
+/** Null when the run's budget does not let it begin, or a person must say whether it may. */
 export async function beginTurn(work: Work, repeats: number): Promise<Move | null> {
   const { change, delegation, thresholds, step } = work;
   const agent = agentOf(work);
+  if (isLost(delegation.remote, delegation.notes)) {
+    await holdLostTask(work, "The server stopped before the agent had confirmed the message.");
+    return null;
+  }
   const prompt = await promptFor(work);
   const allowance = await askBudget(work, prompt);
   if (allowance && allowance.type !== "go") return null;
@@ -101,7 +114,8 @@ export async function beginTurn(work: Work, repeats: number): Promise<Move | nul
   await passBudgetOn(change);
   const request = {
     ...{ runId: delegation.runId, delegationId: delegation.id, turn, agent, prompt, thresholds, allowance, repeats },
-    ...{ workedMs: delegation.workedMs, tokens: delegation.outputTokens, wrappingUp: delegation.wrappingUp },
+    ...{ workedMs: delegation.workedMs, tokens: delegation.outputTokens, wrappingUp: !mayAskToWrapUp(work) },
+    remote: agent.connector.type === "a2a" ? new RemoteTurn(agent.connector, delegation, prompt) : null,
     judge: await advisorOf(work, "judge"),
     task: step.task,
     steering: step.steering,

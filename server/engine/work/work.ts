@@ -42,6 +42,11 @@ export function agentOf({ agent, delegation }: Work): Agent {
   return agent;
 }
 
+/** An A2A agent can be told nothing without starting its task again, which is no way to have it finish sooner. */
+export function mayAskToWrapUp({ agent, delegation }: Work): boolean {
+  return !delegation.wrappingUp && agent?.connector.type !== "a2a";
+}
+
 /** The tools that the agent may call, as they are registered now. */
 export async function toolsOf(work: Work): Promise<Offer[]> {
   const { change, step } = work;

@@ -71,6 +71,7 @@ const NEEDS: Record<EscalationKind, string> = {
   review: "needs a review",
   stuck: "is stuck",
   unknown_outcome: "made a call whose outcome is unknown",
+  question: "has a question",
 };
 
 /** Holds only registered names and our own words, so it is safe as a subject or a preview. */

@@ -1,0 +1,84 @@
+"use client";
+
+import { useMutation } from "@tanstack/react-query";
+import { Play } from "lucide-react";
+import { type FormEvent, type ReactNode, useState } from "react";
+import type { AgentImport } from "@/server/contract/agent-import";
+import { badInput } from "@/server/contract/errors";
+import { api } from "../data/trpc";
+import { resourceHref } from "../registry/kinds";
+import { Button, ButtonLink } from "../ui/button";
+import { Section } from "../ui/card";
+import { Field, Textarea } from "../ui/field";
+import { ErrorNotice, Notice } from "../ui/states";
+import { A2aDraft } from "./a2a-draft";
+
+function inputOf(pasted: string): AgentImport {
+  const text = pasted.trim();
+  if (!text.startsWith("{")) return { url: text };
+  try {
+    return { card: JSON.parse(text) };
+  } catch (error) {
+    throw badInput({ path: "card", message: `is not JSON. ${error instanceof Error ? error.message : ""}` });
+  }
+}
+
+function Ready({ agent }: { agent: string }): ReactNode {
+  return (
+    <>
+      <Notice tone="good" title={`${agent} is ready`}>
+        It takes tasks that name it, or that match one of its capabilities.
+      </Notice>
+      <div className="flex gap-2">
+        <ButtonLink href={`/launch?agent=${agent}`} variant="primary" icon={Play}>
+          Give it a task
+        </ButtonLink>
+        <ButtonLink href={resourceHref({ kind: "Agent", name: agent })}>See the agent</ButtonLink>
+      </div>
+    </>
+  );
+}
+
+export function A2aImport(): ReactNode {
+  const [pasted, setPasted] = useState("");
+  const [saved, setSaved] = useState<string>();
+  const read = useMutation({ mutationFn: async () => api.agents.import.mutate(inputOf(pasted)) });
+  function submit(event: FormEvent): void {
+    event.preventDefault();
+    read.mutate();
+  }
+  if (saved) return <Ready agent={saved} />;
+  return (
+    <>
+      <form onSubmit={submit}>
+        <Section title="1. Read its card" description="A2A 1.0 or 0.3. The agent is given no task.">
+          <Field
+            label="Address or card"
+            hint="The address as the Watchbill server reaches it. If the card is behind a key, paste its JSON."
+          >
+            <Textarea
+              required
+              rows={1}
+              spellCheck={false}
+              className="font-mono"
+              placeholder="https://agent.example.com"
+              value={pasted}
+              onChange={(event) => setPasted(event.target.value)}
+              onKeyDown={(event) => event.key === "Enter" && /^\s*http/.test(pasted) && submit(event)}
+            />
+          </Field>
+          <Button
+            type="submit"
+            variant={read.data ? "secondary" : "primary"}
+            className="self-start"
+            busy={read.isPending}
+          >
+            Read card
+          </Button>
+          <ErrorNotice error={read.error} />
+        </Section>
+      </form>
+      {read.data && <A2aDraft key={read.submittedAt} draft={read.data} onSaved={setSaved} />}
+    </>
+  );
+}

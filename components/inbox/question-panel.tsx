@@ -1,0 +1,39 @@
+import { type ReactNode, useRef, useState } from "react";
+import { useShortcuts } from "../data/shortcuts";
+import { Field, Textarea } from "../ui/field";
+import { ErrorNotice } from "../ui/states";
+import { DecisionBar } from "./decision-bar";
+import type { DecisionControl } from "./use-decision";
+
+export function QuestionPanel({ control }: { control: DecisionControl }): ReactNode {
+  const [answer, setAnswer] = useState("");
+  const field = useRef<HTMLTextAreaElement>(null);
+  useShortcuts({ e: () => field.current?.focus() }, control.shortcuts);
+  return (
+    <>
+      <Field label="Your answer" hint="The agent gets it word for word, and goes on with the same task.">
+        <Textarea ref={field} value={answer} onChange={(event) => setAnswer(event.target.value)} />
+      </Field>
+      <DecisionBar
+        control={control}
+        choices={[
+          {
+            decision: "reject",
+            label: "Reject the task",
+            variant: "danger",
+            choose: () => control.send({ decision: "reject" }),
+          },
+          {
+            decision: "approve",
+            label: "Send answer",
+            variant: "primary",
+            disabled: answer.trim() === "",
+            choose: () => control.send({ decision: "approve", output: answer }),
+          },
+        ]}
+      >
+        <ErrorNotice error={control.error} />
+      </DecisionBar>
+    </>
+  );
+}
