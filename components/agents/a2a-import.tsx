@@ -15,7 +15,7 @@ import { A2aDraft } from "./a2a-draft";
 
 function inputOf(pasted: string): AgentImport {
   const text = pasted.trim();
-  if (!text.startsWith("{")) return { url: text };
+  if (!text.includes("{")) return { url: text };
   try {
     return { card: JSON.parse(text) };
   } catch (error) {

@@ -3,13 +3,17 @@
 import { useMutation } from "@tanstack/react-query";
 import { PlugZap } from "lucide-react";
 import type { ReactNode } from "react";
-import { agentConnectorSchema } from "@/server/contract/connections";
+import { type AgentConnector, agentConnectorSchema } from "@/server/contract/connections";
 import { trpc } from "../data/trpc";
 import { Button } from "../ui/button";
 import { ErrorNotice } from "../ui/states";
 import { ConnectionChecks } from "./connection-checks";
 
 /** A result shows only for the settings that it was made with. */
+function effectOfTest({ type }: AgentConnector): string {
+  return type === "a2a" ? "Reads its card, and gives it no task." : "Sends two short prompts.";
+}
+
 export function ConnectionTest({ settings }: { settings: unknown }): ReactNode {
   const test = useMutation(trpc.agents.testConnection.mutationOptions());
   const connector = agentConnectorSchema.safeParse(settings).data;
@@ -26,7 +30,7 @@ export function ConnectionTest({ settings }: { settings: unknown }): ReactNode {
           Test connection
         </Button>
         <span className="text-faint text-xs">
-          {connector ? "Sends two short prompts." : "Complete the settings first."}
+          {connector ? effectOfTest(connector) : "Complete the settings first."}
         </span>
       </div>
       {isCurrent && <ErrorNotice error={test.error} />}
