@@ -22,7 +22,7 @@ test("an agent that runs elsewhere is connected, and its session reads as a run"
   await expect(field(page, "Base URL")).toHaveValue("https://api.anthropic.com");
   await expectSoundScreen(page);
 
-  await page.getByRole("radio", { name: /^An agent that runs elsewhere/ }).check();
+  await page.getByRole("radio", { name: /^An agent that runs elsewhere/ }).click();
   await field(page, "Agent name").fill("support-bot");
   await field(page, "Tool name").fill("refund");
   await press(page, "Add tool");
