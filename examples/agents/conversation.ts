@@ -1,5 +1,5 @@
 import { z } from "zod";
-import { parseObject } from "@/server/connectors/agents/openai/parse-object";
+import { parseObject } from "@/server/connectors/agents/parse-object";
 import type { JsonObject } from "@/server/contract/values";
 import type { Conversation, Step } from "./script";
 

@@ -1,4 +1,4 @@
-import { parseObject } from "@/server/connectors/agents/openai/parse-object";
+import { parseObject } from "@/server/connectors/agents/parse-object";
 import type { Script } from "../agents/script";
 
 const HEDGES = /\b(probably|some sort of|could be)\b/i;

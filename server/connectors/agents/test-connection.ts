@@ -6,7 +6,7 @@ import { type SecretValues, secretNames } from "../secret-values";
 import { testA2aAgent } from "./a2a/test-agent";
 import { askModel, type ModelConnector, modelsAt } from "./model-api";
 import { endpointHeaders } from "./openai/endpoint";
-import { Refusal } from "./openai/refusal";
+import { Refusal } from "./refusal";
 import { AgentError, type Prompt } from "./types";
 
 type Check = ConnectionReport["checks"][number];

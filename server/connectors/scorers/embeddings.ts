@@ -1,8 +1,8 @@
 import { z } from "zod";
 import type { EmbeddingsSettings } from "@/server/contract/thresholds";
 import { endpointUrl } from "../agents/openai/endpoint";
-import { parseObject } from "../agents/openai/parse-object";
-import { errorMessage, isWebPage } from "../agents/openai/refusal";
+import { parseObject } from "../agents/parse-object";
+import { errorMessage, isWebPage } from "../agents/refusal";
 import { type Headers, secretHeaderValue } from "../http/headers";
 import { readBody } from "../http/response";
 import { send } from "../http/send";

@@ -6,7 +6,7 @@ import { resolveHeaders, secretHeaderValue } from "../../http/headers";
 import { retryAfterMs } from "../../http/response";
 import { Redactor } from "../../redactor";
 import type { SecretValues } from "../../secret-values";
-import { explainStatus } from "../openai/refusal";
+import { explainStatus } from "../refusal";
 
 /** The SDK fills each setting that it is not given from an ANTHROPIC_* variable, and adds headers from one regardless. */
 class Client extends Anthropic {

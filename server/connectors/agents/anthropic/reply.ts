@@ -1,9 +1,9 @@
 import { LIMITS } from "@/server/contract/limits";
 import { excerpt, isJsonObject, type Json, type JsonObject } from "@/server/contract/values";
 import type { Redactor } from "../../redactor";
-import { CallAssembler } from "../openai/call-assembler";
-import { cleanOpaque } from "../openai/opaque";
-import { parseObject } from "../openai/parse-object";
+import { CallAssembler } from "../call-assembler";
+import { cleanOpaque } from "../opaque";
+import { parseObject } from "../parse-object";
 import { ReplyText } from "../reply-text";
 import { tokenCount } from "../token-count";
 import { AgentError, type ReplyPart } from "../types";

@@ -6,7 +6,7 @@ import type {
 } from "@anthropic-ai/sdk/resources/messages";
 import type { AnthropicConnector } from "@/server/contract/anthropic";
 import { isJsonObject } from "@/server/contract/values";
-import { parseObject } from "../openai/parse-object";
+import { parseObject } from "../parse-object";
 import type { Message, Prompt, ProposedCall, ToolOffer } from "../types";
 
 /** The API has no default of its own. */

@@ -6,10 +6,10 @@ import { send } from "../../http/send";
 import { SendError } from "../../http/send-error";
 import { Redactor } from "../../redactor";
 import type { SecretValues } from "../../secret-values";
+import { explainStatus, explainUnanswered, Refusal } from "../refusal";
 import type { Prompt, ReplyPart } from "../types";
 import { endpointHeaders, endpointUrl } from "./endpoint";
 import { readStream } from "./read-stream";
-import { explainStatus, explainUnanswered, Refusal } from "./refusal";
 import { type Quirk, quirkBehind, requestBody } from "./request-body";
 
 const ERROR_BODY_BYTES = 64 * 1024;

@@ -5,8 +5,8 @@ import { readBody } from "../../http/response";
 import { send } from "../../http/send";
 import { Redactor } from "../../redactor";
 import type { SecretValues } from "../../secret-values";
+import { parseObject } from "../parse-object";
 import { endpointHeaders, endpointUrl } from "./endpoint";
-import { parseObject } from "./parse-object";
 
 export async function listModels(
   connector: OpenaiConnector,

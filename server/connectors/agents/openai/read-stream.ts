@@ -6,9 +6,9 @@ import { isJsonObject, type Json } from "@/server/contract/values";
 import { bodyPieces } from "../../http/response";
 import type { Redactor } from "../../redactor";
 import { Outage } from "../outage";
+import { parseObject } from "../parse-object";
+import { errorMessage, explainStatus, isWebPage, Refusal } from "../refusal";
 import { AgentError, type ReplyPart } from "../types";
-import { parseObject } from "./parse-object";
-import { errorMessage, explainStatus, isWebPage, Refusal } from "./refusal";
 import { Reply } from "./reply";
 
 const OPENING_BYTES = 4096;

@@ -2,11 +2,11 @@ import type { Channel } from "@/server/contract/events";
 import { LIMITS } from "@/server/contract/limits";
 import { excerpt, isJsonObject, type Json, type JsonObject } from "@/server/contract/values";
 import type { Redactor } from "../../redactor";
+import { CallAssembler } from "../call-assembler";
+import { cleanOpaque, mergeOpaque } from "../opaque";
 import { ReplyText } from "../reply-text";
 import { tokenCount } from "../token-count";
 import { AgentError, type ReplyPart } from "../types";
-import { CallAssembler } from "./call-assembler";
-import { cleanOpaque, mergeOpaque } from "./opaque";
 
 /**
  * The fields of a message in which providers keep the state of a model's reasoning. Sending back every unknown field

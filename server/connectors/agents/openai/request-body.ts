@@ -1,7 +1,7 @@
 import type { ChatCompletionMessageParam, ChatCompletionTool } from "openai/resources/chat/completions";
 import type { OpenaiConnector } from "@/server/contract/connections";
+import { parseObject } from "../parse-object";
 import type { Message, Prompt, ToolOffer } from "../types";
-import { parseObject } from "./parse-object";
 
 /** Where servers disagree about a request. Each is learned from a refusal. */
 export type Quirk = "max_completion_tokens" | "no_stream_options" | "lower_output_cap";

@@ -1,10 +1,10 @@
 import type { SecretRef } from "@/server/contract/connector-parts";
 import { isJsonObject, type Json } from "@/server/contract/values";
-import type { SendError } from "../../http/send-error";
-import type { Redactor } from "../../redactor";
-import { Outage } from "../outage";
-import { AgentError } from "../types";
+import type { SendError } from "../http/send-error";
+import type { Redactor } from "../redactor";
+import { Outage } from "./outage";
 import { parseObject } from "./parse-object";
+import { AgentError } from "./types";
 
 /** A request that the server answered with an error. `said` is fit to show. */
 export class Refusal extends AgentError {

@@ -1,10 +1,10 @@
 import { randomUUID } from "node:crypto";
 import { LIMITS } from "@/server/contract/limits";
 import { excerpt, isJsonObject, type Json, type JsonObject } from "@/server/contract/values";
-import type { Redactor } from "../../redactor";
-import { AgentError, type ProposedCall } from "../types";
+import type { Redactor } from "../redactor";
 import { cleanOpaque } from "./opaque";
 import { parseObject } from "./parse-object";
+import { AgentError, type ProposedCall } from "./types";
 
 type Fragment = { index: number | null; id: string; name: string; args: string };
 type Draft = Fragment & { opaque: JsonObject };

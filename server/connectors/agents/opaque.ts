@@ -1,6 +1,6 @@
 import { isJsonObject, type Json, type JsonObject, jsonFault } from "@/server/contract/values";
-import type { Redactor } from "../../redactor";
-import { AgentError } from "../types";
+import type { Redactor } from "../redactor";
+import { AgentError } from "./types";
 
 /** Adds one streamed piece of a provider's own field, and returns the size of the piece. */
 export function mergeOpaque(fields: JsonObject, name: string, piece: Json): number {
