@@ -9,7 +9,7 @@ import { LoadSamplesButton } from "../settings/sample-team";
 import { ScriptedBadge } from "../ui/badge";
 import { ButtonLink } from "../ui/button";
 import { AgentForm } from "./agent-form";
-import { OversightOf } from "./oversight";
+import { OversightCell } from "./oversight";
 import { LowestTrust } from "./trust-score";
 
 function originOf(connector: AgentConnector): string {
@@ -38,7 +38,7 @@ export function AgentList(): ReactNode {
       )}
       columns={[
         { title: "Runs on", className: "w-40 max-xl:hidden", cell: (agent) => originOf(agent.connector) },
-        { title: "Oversight", className: "w-46 max-md:hidden", cell: (agent) => <OversightOf agent={agent.name} /> },
+        { title: "Oversight", className: "w-46 max-md:hidden", cell: (agent) => <OversightCell agent={agent.name} /> },
         {
           title: "Capabilities",
           className: "w-40 max-2xl:hidden",

@@ -19,7 +19,7 @@ import { RelativeTime } from "../ui/time";
 import { AgentForm } from "./agent-form";
 import { ConnectionTest } from "./connection-test";
 import { GateSection } from "./gate-section";
-import { OversightOf } from "./oversight";
+import { OversightExplained } from "./oversight";
 import { TrustSection } from "./trust-section";
 
 function RecentRuns({ agent }: { agent: string }): ReactNode {
@@ -60,7 +60,7 @@ function AgentOverview({ agent }: { agent: Stored<"Agent"> }): ReactNode {
       facts={
         <>
           <Fact label="Oversight">
-            <OversightOf agent={agent.name} explained />
+            <OversightExplained agent={agent.name} />
           </Fact>
           <ConnectorFacts connector={agent.connector} />
           {takesTasks && (

@@ -1,6 +1,6 @@
 "use client";
 
-import { Brain, Code, type LucideIcon } from "lucide-react";
+import { Brain, Code, type LucideIcon, Network } from "lucide-react";
 import { type ReactNode, useState } from "react";
 import { useCan } from "../data/session";
 import { useUrlChoice, useUrlState } from "../data/url-state";
@@ -8,6 +8,7 @@ import { resourceHref } from "../registry/kinds";
 import { ButtonLink } from "../ui/button";
 import { PageBody, PageHeader } from "../ui/page";
 import { NotAllowed } from "../ui/states";
+import { A2aImport } from "./a2a-import";
 import { AgentPage } from "./agent-page";
 import { ChoiceCard } from "./choice-card";
 import { ConnectForm } from "./connect-form";
@@ -15,10 +16,11 @@ import { ExternalForm, type Registered } from "./external-form";
 import { FirstTask } from "./first-task";
 import { GateSection } from "./gate-section";
 
-const WAYS = ["model", "external"] as const;
+const WAYS = ["model", "a2a", "external"] as const;
 
 const ABOUT: Record<(typeof WAYS)[number], { icon: LucideIcon; title: string; line: string }> = {
   model: { icon: Brain, title: "A model", line: "Watchbill runs the loop, watches each reply and gates every tool." },
+  a2a: { icon: Network, title: "An A2A agent", line: "Paste its address. Watchbill gives it tasks and watches them." },
   external: {
     icon: Code,
     title: "An agent that runs elsewhere",
@@ -57,6 +59,7 @@ function Ways(): ReactNode {
         })}
       </div>
       {way === "model" && <ConnectForm onSaved={setSaved} />}
+      {way === "a2a" && <A2aImport />}
       {way === "external" && <ExternalForm onRegistered={setRegistered} />}
     </>
   );

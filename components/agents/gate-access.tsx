@@ -42,7 +42,7 @@ export function GateAccess({ agent, tool, made }: GateAccessProps): ReactNode {
   return (
     <>
       {token ? (
-        <Notice tone="good" title="Copy the token now. It is not shown again.">
+        <Notice tone="info" title="Copy the token now. It is not shown again.">
           <div className="mt-2 flex flex-col gap-2">
             <Copyable label="token" text={token} />
             It speaks for {agent} alone, and can decide nothing. It lasts until you revoke it in Settings.
@@ -56,7 +56,10 @@ export function GateAccess({ agent, tool, made }: GateAccessProps): ReactNode {
       <ErrorNotice error={create.error} />
       <Tabs label="Language" value={language} options={TABS} onChange={setLanguage}>
         <div className="flex flex-col gap-3">
-          <CodeBlock label="Set up the shell" text={setup} />
+          <CodeBlock
+            label={language === "curl" ? "Set up the shell" : "Set up the shell, with the path of your checkout"}
+            text={setup}
+          />
           <CodeBlock label="Make a call" text={code} />
           <p className="text-faint text-xs">
             {language === "curl"

@@ -1,9 +1,11 @@
 "use client";
 
+import { useQuery } from "@tanstack/react-query";
 import { Eye, type LucideIcon, ShieldCheck, ShieldHalf } from "lucide-react";
 import type { ReactNode } from "react";
 import type { Oversight } from "@/server/contract/gate";
 import { useAgents } from "../data/agents";
+import { trpc } from "../data/trpc";
 
 const TERMS: Record<Oversight["oversight"], { word: string; icon: LucideIcon; meaning: string }> = {
   monitored: {
@@ -24,8 +26,9 @@ const TERMS: Record<Oversight["oversight"], { word: string; icon: LucideIcon; me
   },
 };
 
-export function OversightOf({ agent, explained }: { agent: string; explained?: boolean }): ReactNode {
-  const found = useAgents().data?.find(({ name }) => name === agent);
+type OversightProps = { found: Oversight | undefined; explained?: boolean };
+
+function OversightLabel({ found, explained }: OversightProps): ReactNode {
   if (!found) return null;
   const { word, icon: Icon, meaning: usual } = TERMS[found.oversight];
   const isOptedIn = found.oversight === "monitored_and_gated" && found.lastGateCall !== null;
@@ -39,4 +42,14 @@ export function OversightOf({ agent, explained }: { agent: string; explained?: b
       {explained && <p className="mt-0.5 text-muted text-xs">{meaning}</p>}
     </>
   );
+}
+
+/** For a row of the list, where one request serves every agent. */
+export function OversightCell({ agent }: { agent: string }): ReactNode {
+  return <OversightLabel found={useAgents().data?.find(({ name }) => name === agent)} />;
+}
+
+/** Follows the agent live, because its first call to the gate can change this. */
+export function OversightExplained({ agent }: { agent: string }): ReactNode {
+  return <OversightLabel found={useQuery(trpc.agents.get.queryOptions({ name: agent })).data} explained />;
 }

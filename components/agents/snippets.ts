@@ -63,11 +63,11 @@ export function snippetFor(language: Language, { url, token, tool }: SnippetFact
   switch (language) {
     case "Python":
       return {
-        setup: `pip install ./watchbill/sdk/python  # from your checkout\n${variables}`,
+        setup: `pip install ./watchbill/sdk/python\n${variables}`,
         code: python(tool.name, args),
       };
     case "TypeScript":
-      return { setup: `npm install ./watchbill  # your checkout\n${variables}`, code: typescript(tool.name, args) };
+      return { setup: `npm install ./watchbill\n${variables}`, code: typescript(tool.name, args) };
     case "curl":
       return { setup: variables, code: curl(tool.name, args) };
   }

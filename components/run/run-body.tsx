@@ -89,7 +89,7 @@ export function RunBody({ run, progress, selected, items, error }: RunBodyProps)
         )}
         <div data-run-end className="flex flex-col gap-5">
           {!failureLeads && <RunEnding run={run} />}
-          <Blackboard run={run} />
+          {!isSession && <Blackboard run={run} />}
           <InterventionList run={run} />
           <EventLog run={run} />
         </div>
