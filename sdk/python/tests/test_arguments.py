@@ -76,7 +76,11 @@ def test_an_object_changed_during_the_wait_runs_as_it_was_approved():
 
 @pytest.mark.parametrize(
     ("edit", "message"),
-    [({"currency": "gold"}, "currency does not fit"), ({"tip": 1}, "does not take the approved argument tip")],
+    [
+        ({"currency": "gold"}, "currency does not fit"),
+        ({"tip": 1}, "does not take the approved argument tip"),
+        ({"lines": [{"sku": "a", "count": 1, "trial": True}]}, r"argument lines\[0\]\.trial"),
+    ],
 )
 def test_an_edit_that_does_not_fit_runs_nothing(edit, message):
     arguments = payment_call()

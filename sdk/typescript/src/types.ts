@@ -76,7 +76,7 @@ export type Delegation = {
   id: string;
   parentId: string | null;
   agent: string;
-  state: "queued" | "working" | "waiting" | "ended";
+  state: "queued" | "working" | "waiting" | "external" | "ended";
   outcome: "succeeded" | "failed" | "redirected" | "cancelled" | null;
   failure: Failure | null;
   usage: Usage;

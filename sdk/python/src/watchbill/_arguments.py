@@ -3,7 +3,7 @@
 import inspect
 import json
 import typing
-from collections.abc import Callable, Collection
+from collections.abc import Callable, Collection, Iterator
 from typing import Any
 
 from pydantic import PydanticUserError, TypeAdapter, ValidationError
@@ -64,9 +64,12 @@ class Arguments:
         if name in self.values and merged is original:
             return original
         try:
-            return TypeAdapter(self._type_of(name)).validate_python(merged, by_name=True, by_alias=False)
+            restored = TypeAdapter(self._type_of(name)).validate_python(merged, by_name=True, by_alias=False)
         except (ValidationError, PydanticUserError) as error:
             raise WatchbillError(f"The tool did not run: the approved {name} does not fit its type. {error}") from None
+        if dropped := next(_dropped(approved, to_json(restored, name), name), None):
+            raise WatchbillError(f"The tool did not run: it does not take the approved argument {dropped}.")
+        return restored
 
     def _type_of(self, name: str) -> Any:
         hint = type_hints(self._tool).get(name, Any)
@@ -91,6 +94,16 @@ def _merge(original: Any, approved: Any) -> Any:
     if isinstance(original, list | tuple) and isinstance(approved, list) and len(original) == len(approved):
         return [_merge(old, new) for old, new in zip(original, approved, strict=True)]
     return approved
+
+
+def _dropped(approved: Any, restored: Any, path: str) -> Iterator[str]:
+    """Pydantic ignores a field that a model lacks, and an approval may rest on that field."""
+    if isinstance(approved, dict) and isinstance(restored, dict):
+        for key, item in approved.items():
+            yield from _dropped(item, restored[key], f"{path}.{key}") if key in restored else [f"{path}.{key}"]
+    elif isinstance(approved, list) and isinstance(restored, list):
+        for index, (item, kept) in enumerate(zip(approved, restored, strict=False)):
+            yield from _dropped(item, kept, f"{path}[{index}]")
 
 
 def _canonical(value: Any) -> str:
