@@ -1,0 +1,57 @@
+import type { ReasonCount } from "@/server/contract/reports";
+import { type Counts, NO_COUNTS, PERCENTILES } from "@/server/rules/report/figures";
+import { db } from "../database";
+import { Prisma } from "../generated/client";
+import { counted, type Scope } from "./scope";
+
+const TOP_REASONS = 5;
+
+const FINISHED = Prisma.sql`outcome IN ('succeeded', 'failed', 'redirected')`;
+
+const COUNTS = Prisma.sql`
+  count(*)::int AS dispatched,
+  count(*) FILTER (WHERE outcome = 'succeeded')::int AS completed,
+  count(*) FILTER (WHERE outcome IN ('failed', 'redirected'))::int AS failed,
+  count(*) FILTER (WHERE outcome = 'cancelled')::int AS cancelled,
+  coalesce(sum(interventions), 0)::int AS interventions,
+  count(*) FILTER (WHERE interventions > 0 AND ${FINISHED})::int AS intervened,
+  coalesce(sum(d."inputTokens"), 0) AS "inputTokens", coalesce(sum(d."outputTokens"), 0) AS "outputTokens",
+  coalesce(sum(d.usd), 0) AS usd, coalesce(bool_or(d.estimated), false) AS estimated,
+  percentile_disc(${PERCENTILES}::float8[]) WITHIN GROUP (ORDER BY date_part('epoch', d."completedAt" - d."startedAt"))
+    FILTER (WHERE ${FINISHED}) AS durations`;
+
+export async function countDelegations(scope: Scope): Promise<Counts> {
+  const [counts = NO_COUNTS] = await db().$queryRaw<Counts[]>`SELECT ${COUNTS} FROM delegation d WHERE ${counted(scope)}`;
+  return counts;
+}
+
+export function countByName(
+  scope: Scope,
+  by: "agent" | "capability" | "pattern",
+): Promise<(Counts & { key: string | null; scripted: boolean })[]> {
+  return db().$queryRaw`
+    SELECT ${Prisma.raw(by)} COLLATE "C" AS key, bool_or(scripted) AND ${by === "agent"} AS scripted, ${COUNTS}
+    FROM delegation d ${by === "pattern" ? Prisma.sql`JOIN run ON run.id = d."runId"` : Prisma.empty}
+    WHERE ${counted(scope)} GROUP BY 1 ORDER BY dispatched DESC, 1`;
+}
+
+/** By the index of the last of `starts` that is not after the delegation's own. */
+export async function countByStart(scope: Scope, starts: Date[]): Promise<Map<number, Counts>> {
+  const rows = await db().$queryRaw<(Counts & { index: number })[]>`
+    SELECT width_bucket(d."startedAt", ${starts}::timestamptz[]) - 1 AS index, ${COUNTS}
+    FROM delegation d WHERE ${counted(scope)} GROUP BY 1`;
+  return new Map(rows.map((row) => [row.index, row]));
+}
+
+export async function spanOfStarts(scope: Scope): Promise<{ first: Date | null; last: Date | null }> {
+  const [span] = await db().$queryRaw<{ first: Date | null; last: Date | null }[]>`
+    SELECT min(d."startedAt") AS first, max(d."startedAt") AS last FROM delegation d WHERE ${counted(scope)}`;
+  return span ?? { first: null, last: null };
+}
+
+export function topFailureReasons(scope: Scope): Promise<ReasonCount[]> {
+  return db().$queryRaw`
+    SELECT failure ->> 'reason' AS reason, count(*)::int AS count FROM delegation d
+    WHERE outcome IN ('failed', 'redirected') AND ${counted(scope)}
+    GROUP BY 1 ORDER BY 2 DESC, (failure ->> 'reason') COLLATE "C" LIMIT ${TOP_REASONS}`;
+}

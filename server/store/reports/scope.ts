@@ -1,0 +1,47 @@
+import type { ReportScope } from "@/server/contract/reports";
+import { NO_AGENT } from "@/server/contract/steps";
+import type { Period } from "@/server/rules/report/period";
+import { Prisma } from "../generated/client";
+
+/** A report's scope with its period worked out. */
+export type Scope = Omit<ReportScope, "from" | "to"> & Period;
+
+type Condition = Prisma.Sql | "" | null | undefined;
+
+export function allOf(...conditions: Condition[]): Prisma.Sql {
+  const given = conditions.filter((condition) => condition instanceof Prisma.Sql);
+  return given.length > 0 ? Prisma.join(given, " AND ") : Prisma.sql`true`;
+}
+
+/** For a query on `run`. */
+export function hasLabel(label: string): Prisma.Sql {
+  const [key, ...value] = label.split("=");
+  return value.length > 0 ? Prisma.sql`labels ->> ${key} = ${value.join("=")}` : Prisma.sql`labels ? ${key}`;
+}
+
+export function within(column: Prisma.Sql, { from, to }: Period): Prisma.Sql {
+  return allOf(from && Prisma.sql`${column} >= ${from}`, to && Prisma.sql`${column} < ${to}`);
+}
+
+export function ofRuns(column: Prisma.Sql, { runId, label, pattern }: Scope): Prisma.Sql {
+  const wanted = allOf(label && hasLabel(label), pattern && Prisma.sql`pattern = ${pattern}`);
+  return allOf(
+    runId && Prisma.sql`${column} = ${runId}::uuid`,
+    (label || pattern) && Prisma.sql`${column} IN (SELECT id FROM run WHERE ${wanted})`,
+  );
+}
+
+/** For a query that has `delegation` as `d`. */
+export function ofWorker({ agent, capability }: Scope): Prisma.Sql {
+  return allOf(agent && Prisma.sql`d.agent = ${agent}`, capability && Prisma.sql`d.capability = ${capability}`);
+}
+
+/** The delegations, as `d`, that a report counts. A saga's direct tool calls are no agent's work. */
+export function counted(scope: Scope): Prisma.Sql {
+  return allOf(
+    Prisma.sql`d."startedAt" IS NOT NULL AND d.agent <> ${NO_AGENT}`,
+    within(Prisma.sql`d."startedAt"`, scope),
+    ofWorker(scope),
+    ofRuns(Prisma.sql`d."runId"`, scope),
+  );
+}
