@@ -11,6 +11,7 @@ import { holdsRouter } from "./routers/holds";
 import { invitationsRouter } from "./routers/invitations";
 import { notifiersRouter } from "./routers/notifiers";
 import { policiesRouter } from "./routers/policies";
+import { reportsRouter } from "./routers/reports";
 import { resourcesRouter } from "./routers/resources";
 import { runsRouter } from "./routers/runs";
 import { samplesRouter } from "./routers/samples";
@@ -33,6 +34,7 @@ export const appRouter = router({
   grants: grantsRouter,
   holds: holdsRouter,
   calls: callsRouter,
+  reports: reportsRouter,
   resources: resourcesRouter,
   agents: agentsRouter,
   tools: toolsRouter,

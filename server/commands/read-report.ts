@@ -39,7 +39,10 @@ async function groupsByDay(scope: Scope): Promise<Group[]> {
   const to = scope.to ?? (span?.last && new Date(span.last.getTime() + 1));
   const days = from && to ? bucketsOver(from, to, "day", scope.timeZone) : [];
   if (days.length === 0) return [];
-  const counts = await countByStart(scope, days.map(({ start }) => start));
+  const counts = await countByStart(
+    scope,
+    days.map(({ start }) => start),
+  );
   return days.map(({ name }, index) => ({ key: name, scripted: false, ...figuresOf(counts.get(index) ?? NO_COUNTS) }));
 }
 

@@ -35,6 +35,8 @@ export const LIMITS = {
   mapChars: 64_000_000,
   blackboardKeys: 50_000,
   blackboardValueChars: 64_000,
+  /** Days or hours in one breakdown or chart. */
+  reportBuckets: 1100,
   pageSize: 200,
   eventsPageSize: 1000,
   /** Text, reasoning and tool arguments of one model reply, together. */

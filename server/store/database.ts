@@ -21,8 +21,8 @@ function nameOf(sql: string): string {
 
 export function openDatabase(connectionString: string): void {
   const adapter = new PrismaPg(
-    // The adapter reads and writes times without their zone.
-    { connectionString, max: POOL_SIZE, connectionTimeoutMillis: 30_000, options: "-c TimeZone=UTC" },
+    // The adapter reads and writes times without their zone. Compiling a report's query takes longer than running it.
+    { connectionString, max: POOL_SIZE, connectionTimeoutMillis: 30_000, options: "-c TimeZone=UTC -c jit=off" },
     {
       statementNameGenerator: ({ sql }) => nameOf(sql),
       onPoolError: (error) => log.warn({ cause: error.message }, "lost an idle database connection"),

@@ -28,6 +28,8 @@ const EXPECTED: [procedure: string, route: string, allowed: readonly string[]][]
   ["gate.wait", "GET /gate/{id}", ADMIN],
   ["gate.claim", "POST /gate/{id}/claim", ADMIN],
   ["gate.result", "POST /gate/{id}/result", ADMIN],
+  ["reports.summary", "GET /reports/summary", MEMBERS],
+  ["reports.breakdown", "GET /reports/breakdown", MEMBERS],
   ["grants.list", "GET /grants", MEMBERS],
   ["grants.revoke", "DELETE /grants/{id}", APPROVERS],
   ["holds.list", "GET /holds", MEMBERS],

@@ -1,5 +1,5 @@
 import { setTimeout as sleep } from "node:timers/promises";
-import { afterAll, beforeAll, expect } from "vitest";
+import { afterAll, beforeAll, expect, vi } from "vitest";
 import type { RunEvent } from "@/server/contract/events";
 import { createApiClient } from "./api";
 import { type ModelHandler, type ModelReply, type ModelServer, startModel } from "./model";
@@ -8,6 +8,8 @@ import type { Env } from "./server-process";
 import { startTools, type ToolHandler, type ToolServer } from "./tool";
 
 const POLL = { interval: 25 };
+/** For `waitFor`, which unlike `expect.poll` works in a hook too. */
+const WAIT = { ...POLL, timeout: 30_000 };
 
 export const REFUND_SCHEMA = {
   type: "object",
@@ -126,14 +128,14 @@ export function useStage(env: Env = {}) {
     run: (id: string) => stage.server.api.get(`/runs/${id}`),
 
     async reaches(id: string, status: string) {
-      await expect.poll(async () => (await stage.run(id)).status, POLL).toBe(status);
+      await vi.waitFor(async () => expect((await stage.run(id)).status).toBe(status), WAIT);
       return stage.run(id);
     },
 
     /** Waits until exactly this many items are open for the run. */
     async openItems(id: string, length = 1) {
       const list = async () => (await stage.server.api.get(`/escalations?status=open&runId=${id}`)).items;
-      await expect.poll(list, POLL).toHaveLength(length);
+      await vi.waitFor(async () => expect(await list()).toHaveLength(length), WAIT);
       return list();
     },
 

@@ -2,6 +2,7 @@ import { v7 as newId } from "uuid";
 import type { Outcome } from "@/server/contract/outcomes";
 import type { Intervention, InterventionAction } from "@/server/contract/supervision";
 import { type Breach, rounded } from "@/server/rules/monitors";
+import { updateDelegation } from "@/server/store/delegations";
 import {
   insertIntervention,
   resolveIntervention,
@@ -57,6 +58,7 @@ export async function recordIntervention(work: Work, breach: Breach, action: Int
     ...{ result: null, observedAfter: null, tokens: null, tokensBefore: tokensOf(delegation) },
   };
   await insertIntervention(change.tx, row);
+  await updateDelegation(change.tx, delegation, { interventions: delegation.interventions + 1 });
   if (!step.intervened) await updateStep(change.tx, step, { intervened: true });
   change.emit("intervention.made", toIntervention(row), delegation.id);
 }

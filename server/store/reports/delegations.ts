@@ -21,7 +21,9 @@ const COUNTS = Prisma.sql`
     FILTER (WHERE ${FINISHED}) AS durations`;
 
 export async function countDelegations(scope: Scope): Promise<Counts> {
-  const [counts = NO_COUNTS] = await db().$queryRaw<Counts[]>`SELECT ${COUNTS} FROM delegation d WHERE ${counted(scope)}`;
+  const [counts = NO_COUNTS] = await db().$queryRaw<
+    Counts[]
+  >`SELECT ${COUNTS} FROM delegation d WHERE ${counted(scope)}`;
   return counts;
 }
 
