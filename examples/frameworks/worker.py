@@ -26,8 +26,8 @@ Work = Callable[[str, Report], Awaitable[str]]
 class Worker(AgentExecutor):
     def __init__(self, work: Work) -> None:
         self.work = work
-        # A correction is a new task in the same context. It must be read with the task and with what is already paid.
-        self.transcripts: defaultdict[str, list[str]] = defaultdict(list)
+        # A correction is a new task in the same context. Told nothing of the last one, a model would pay again.
+        self.progress: defaultdict[str, list[str]] = defaultdict(list)
 
     async def execute(self, context: RequestContext, event_queue: EventQueue) -> None:
         assert context.message
@@ -36,17 +36,18 @@ class Worker(AgentExecutor):
         updater = TaskUpdater(event_queue, task.id, task.context_id)
         await updater.start_work()
 
-        transcript = self.transcripts[task.context_id]
-        transcript.append(context.get_user_input())
+        request = context.get_user_input()
+        if progress := self.progress[task.context_id]:
+            request = "\n".join([request, "", "This was already done in an earlier attempt:", *progress])
 
         async def report(line: str) -> None:
-            transcript.append(line)
+            progress.append(line)
             await updater.start_work(updater.new_agent_message([new_text_part(line)]))
 
         # Joining the sender's session puts the guarded calls in the run that asked for the work.
         sender = MessageToDict(context.message.metadata).get("watchbill")
         async with session(sender["session"], close=False) if sender else session():
-            answer = await self.work("\n\n".join(transcript), report)
+            answer = await self.work(request, report)
         await updater.add_artifact([new_text_part(answer)], name="answer")
         await updater.complete()
 

@@ -7,19 +7,24 @@ export function playStaff(request: ModelRequest): ModelReply {
   return typeof move === "string" ? move : { calls: [move] };
 }
 
-function nextMove({ body, messages, toolResults, lastText }: ModelRequest): string | ScriptedCall {
-  const offers = (tool: string) => body.tools?.some((offer) => offer.function.name === tool);
+export function offers({ body }: ModelRequest, tool: string): boolean {
+  return body.tools?.some((offer) => offer.function.name === tool) ?? false;
+}
+
+function nextMove(request: ModelRequest): string | ScriptedCall {
+  const { messages, toolResults, lastText } = request;
   const calls = messages.flatMap(({ tool_calls }) => tool_calls ?? []);
   const called = (tool: string) => calls.some((call) => call.function.name === tool);
   const [task = "", amount, order] = JSON.stringify(messages).match(/Refund (\d+) on order (\d+)/) ?? [];
 
-  if (offers("refund"))
+  if (lastText.includes("already done in an earlier attempt")) return `Dear customer: order ${order} is refunded.`;
+  if (offers(request, "refund"))
     return called("refund") ? `${toolResults.at(-1)}` : { tool: "refund", args: { order, amount: Number(amount) } };
-  if (offers("transfer_to_clerk"))
+  if (offers(request, "transfer_to_clerk"))
     return called("transfer_to_clerk")
       ? `Dear customer: ${messages.findLast(({ name, tool_calls }) => name === "clerk" && !tool_calls)?.content}`
       : { tool: "transfer_to_clerk" };
-  if (offers("delegate_work_to_coworker"))
+  if (offers(request, "delegate_work_to_coworker"))
     return called("delegate_work_to_coworker")
       ? `Dear customer: ${toolResults.at(-1)}`
       : { tool: "delegate_work_to_coworker", args: { coworker: "clerk", task, context: "A customer asked." } };

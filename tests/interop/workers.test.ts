@@ -1,7 +1,8 @@
 import { afterAll, afterEach, beforeAll, describe, expect, test, vi } from "vitest";
+import type { ModelRequest } from "../support/model";
 import { latch } from "../support/stage";
 import { readExample, useDesk } from "./desk";
-import { playStaff } from "./staff";
+import { offers, playStaff } from "./staff";
 
 const desk = useDesk();
 const resources = await readExample("workers.yaml");
@@ -56,11 +57,12 @@ describe.each(names)("%s", (agent) => {
     desk.model.requests(workers[agent].model).filter(({ messages }) => JSON.stringify(messages).includes(text));
   const paid = async (order: string) => (await workers[agent].ledger()).filter((line) => line.order === order);
 
-  /** Starts a small refund, and keeps the clerk's model from answering until `release` is called. */
-  async function startHeld(order: string) {
+  /** Starts a small refund, and leaves the first model request that `holds` unanswered until `release` is called. */
+  async function startHeld(order: string, holds: (request: ModelRequest) => boolean) {
     const [reached, released] = [latch(), latch()];
     desk.model.script(workers[agent].model, async (request) => {
-      if (request.body.tools?.some((tool) => tool.function.name === "refund")) {
+      if (holds(request)) {
+        desk.model.script(workers[agent].model, playStaff);
         reached.open();
         await released.opened;
       }
@@ -92,7 +94,7 @@ describe.each(names)("%s", (agent) => {
 
   test("cancelling the run stops the framework", async () => {
     const order = desk.unique("20");
-    const { id, release } = await startHeld(order);
+    const { id, release } = await startHeld(order, (request) => offers(request, "refund"));
     const asked = prompts(`order ${order}`).length;
     await desk.signal(id, { type: "cancel" });
     await expect.poll(() => statesOf(order)).toEqual(["TASK_STATE_CANCELED"]);
@@ -115,14 +117,17 @@ describe.each(names)("%s", (agent) => {
     expect(await paid(order)).toEqual([]);
   });
 
-  test("a correction reaches the model together with the task, and the refund runs once", async () => {
+  test("a correction after the refund reaches the model with the task and with what is already paid", async () => {
     const order = desk.unique("40");
-    const { id, release } = await startHeld(order);
+    const receipt = `Refunded 40 on order ${order}.`;
+    const { id, release } = await startHeld(order, ({ lastText }) => lastText.includes(receipt));
     await desk.signal(id, { type: "steer", message: `Apologise for the wait on ${order}` });
-    await expect.poll(() => prompts(`Apologise for the wait on ${order}`).length).toBeGreaterThan(0);
+    await desk.reaches(id, "succeeded");
     release();
 
-    await desk.reaches(id, "succeeded");
+    const [corrected] = prompts(`Apologise for the wait on ${order}`);
+    expect(corrected.lastText).toContain(`Refund 40 on order ${order}.`);
+    expect(corrected.lastText).toContain(receipt);
     expect(await paid(order)).toEqual([{ order, amount: 40 }]);
   });
 });
