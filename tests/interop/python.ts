@@ -24,6 +24,9 @@ export async function startPython(framework: string, args: string[], settings: R
     STRAY_HOSTS: join(home, "strays.txt"),
   };
   const child = spawn(pythonOf(framework), args, { cwd: home, env, stdio: ["ignore", "pipe", "pipe"] });
+  const kill = () => void child.kill("SIGKILL");
+  process.once("exit", kill);
+  child.once("close", () => process.off("exit", kill));
   const output = { stdout: "", stderr: "" };
   for (const stream of ["stdout", "stderr"] as const)
     child[stream].setEncoding("utf8").on("data", (text: string) => {
@@ -50,7 +53,7 @@ export async function startPython(framework: string, args: string[], settings: R
         ),
       ]),
     async stop() {
-      child.kill("SIGKILL");
+      kill();
       await exited;
     },
   };
