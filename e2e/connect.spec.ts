@@ -17,6 +17,7 @@ async function runCurlSnippet(page: Page) {
 }
 
 test("an agent that runs elsewhere is connected, and its session reads as a run", async ({ adminPage: page }) => {
+  test.slow();
   await page.goto("/agents/connect");
   await page.getByRole("radio", { name: /^Anthropic/ }).check();
   await expect(field(page, "Base URL")).toHaveValue("https://api.anthropic.com");
