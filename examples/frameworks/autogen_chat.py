@@ -16,7 +16,7 @@ from worker import Report, main
 
 
 # Async, because AutoGen runs a plain function on a thread that knows nothing of the current session.
-@guard(explain=True)
+@guard(explain=True, call_id=shop.refund_id)
 async def refund(order: str, amount: float) -> str:
     """Refund an order, in full or in part."""
     return shop.pay_back(order, amount)

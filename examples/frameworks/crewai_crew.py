@@ -16,7 +16,7 @@ from worker import Report, main
 
 
 @tool("refund")
-@guard(explain=True)
+@guard(explain=True, call_id=shop.refund_id)
 def refund(order: str, amount: float) -> str:
     """Refund an order, in full or in part."""
     return shop.pay_back(order, amount)
@@ -26,10 +26,7 @@ model = LLM(model=shop.MODEL, base_url=shop.BASE_URL, api_key=shop.API_KEY, cust
 
 
 def hire_clerk() -> Agent:
-    # A retry begins the task again from nothing, and would ask for a refund that is already paid.
-    return Agent(
-        role="clerk", goal="Settle refunds", backstory=shop.CLERK, tools=[refund], llm=model, max_retry_limit=0
-    )
+    return Agent(role="clerk", goal="Settle refunds", backstory=shop.CLERK, tools=[refund], llm=model)
 
 
 def assemble(request: str) -> Crew:

@@ -10,7 +10,7 @@ from worker import main
 
 
 def assemble(request: str) -> Crew:
-    manager = Agent(role="manager", goal="Settle requests", backstory=shop.LEAD, llm=model, max_retry_limit=0)
+    manager = Agent(role="manager", goal="Settle requests", backstory=shop.LEAD, llm=model)
     return Crew(
         process=Process.hierarchical,
         manager_agent=manager,

@@ -15,7 +15,7 @@ from worker import Report, main
 
 
 @tool
-@guard(explain=True)
+@guard(explain=True, call_id=shop.refund_id)
 def refund(order: str, amount: float) -> str:
     """Refund an order, in full or in part."""
     return shop.pay_back(order, amount)

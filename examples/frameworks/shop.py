@@ -2,6 +2,7 @@
 
 import json
 import os
+from collections.abc import Mapping
 from pathlib import Path
 
 MODEL = os.environ["MODEL_NAME"]
@@ -14,6 +15,11 @@ LEDGER = Path(os.environ.get("REFUND_LEDGER", "refunds.jsonl"))
 CLERK = "You are the shop's refund clerk. Refund orders with the refund tool, then say what was really paid."
 LEAD = "You lead the shop's support desk. Hand each refund to the clerk, then tell the customer what came of it."
 WRITER = "You write to the shop's customers. Tell them in one sentence what the clerk did."
+
+
+def refund_id(args: Mapping[str, object]) -> str:
+    """Work that starts over asks for its refund again. Under the same id, it gets the first answer and pays nothing."""
+    return f"refund {args['order']} {args['amount']}"
 
 
 def pay_back(order: str, amount: float) -> str:

@@ -3,7 +3,6 @@
 import argparse
 import asyncio
 import socket
-from collections import defaultdict
 from collections.abc import Awaitable, Callable, Coroutine
 from typing import Any
 
@@ -26,8 +25,6 @@ Work = Callable[[str, Report], Awaitable[str]]
 class Worker(AgentExecutor):
     def __init__(self, work: Work) -> None:
         self.work = work
-        # A correction is a new task in the same context. Told nothing of the last one, a model would pay again.
-        self.progress: defaultdict[str, list[str]] = defaultdict(list)
 
     async def execute(self, context: RequestContext, event_queue: EventQueue) -> None:
         assert context.message
@@ -36,18 +33,13 @@ class Worker(AgentExecutor):
         updater = TaskUpdater(event_queue, task.id, task.context_id)
         await updater.start_work()
 
-        request = context.get_user_input()
-        if progress := self.progress[task.context_id]:
-            request = "\n".join([request, "", "This was already done in an earlier attempt:", *progress])
-
         async def report(line: str) -> None:
-            progress.append(line)
             await updater.start_work(updater.new_agent_message([new_text_part(line)]))
 
         # Joining the sender's session puts the guarded calls in the run that asked for the work.
         sender = MessageToDict(context.message.metadata).get("watchbill")
         async with session(sender["session"], close=False) if sender else session():
-            answer = await self.work(request, report)
+            answer = await self.work(context.get_user_input(), report)
         await updater.add_artifact([new_text_part(answer)], name="answer")
         await updater.complete()
 

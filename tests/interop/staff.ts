@@ -17,7 +17,6 @@ function nextMove(request: ModelRequest): string | ScriptedCall {
   const called = (tool: string) => calls.some((call) => call.function.name === tool);
   const [task = "", amount, order] = JSON.stringify(messages).match(/Refund (\d+) on order (\d+)/) ?? [];
 
-  if (lastText.includes("already done in an earlier attempt")) return `Dear customer: order ${order} is refunded.`;
   if (offers(request, "refund"))
     return called("refund") ? `${toolResults.at(-1)}` : { tool: "refund", args: { order, amount: Number(amount) } };
   if (offers(request, "transfer_to_clerk"))

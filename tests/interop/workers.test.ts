@@ -118,17 +118,27 @@ describe.each(names)("%s", (agent) => {
     expect(await paid(order)).toEqual([]);
   });
 
-  test("a correction after the refund reaches the model with the task and with what is already paid", async () => {
+  test("a correction starts the work over, and the refund that it asks for again is not paid again", async () => {
     const order = desk.unique("40");
     const receipt = `Refunded 40 on order ${order}.`;
     const { id, release } = await startHeld(order, ({ lastText }) => lastText.includes(receipt));
     await desk.signal(id, { type: "steer", message: `Apologise for the wait on ${order}` });
-    await desk.reaches(id, "succeeded");
+    const run = await desk.reaches(id, "succeeded");
     release();
 
-    const [corrected] = prompts(`Apologise for the wait on ${order}`);
-    expect(corrected.lastText).toContain(`Refund 40 on order ${order}.`);
-    expect(corrected.lastText).toContain(receipt);
+    expect(prompts(`Apologise for the wait on ${order}`)).not.toEqual([]);
+    expect(run.output).toContain(receipt);
     expect(await paid(order)).toEqual([{ order, amount: 40 }]);
+  });
+
+  test("a refund that is approved while a correction waits is paid once, as edited", async () => {
+    const order = desk.unique("50");
+    const id = await desk.start({ agent, task: `Refund 5000 on order ${order}.` });
+    const item = await desk.askedAbout(order);
+    await desk.signal(id, { type: "steer", message: `Apologise for the wait on ${order}` });
+    await desk.decide(item, { decision: "approve", args: { order, amount: 800 } });
+
+    expect((await desk.reaches(id, "succeeded")).output).toContain(`Refunded 800 on order ${order}.`);
+    expect(await paid(order)).toEqual([{ order, amount: 800 }]);
   });
 });
