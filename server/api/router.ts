@@ -3,6 +3,7 @@ import { auditRouter } from "./routers/audit";
 import { backtestsRouter } from "./routers/backtests";
 import { blackboardRouter } from "./routers/blackboard";
 import { callsRouter } from "./routers/calls";
+import { dashboardRouter } from "./routers/dashboard";
 import { deliveriesRouter } from "./routers/deliveries";
 import { escalationsRouter } from "./routers/escalations";
 import { gateRouter } from "./routers/gate";
@@ -34,6 +35,7 @@ export const appRouter = router({
   grants: grantsRouter,
   holds: holdsRouter,
   calls: callsRouter,
+  dashboard: dashboardRouter,
   reports: reportsRouter,
   resources: resourcesRouter,
   agents: agentsRouter,

@@ -16,7 +16,7 @@ function samples(): Resource[] {
   return sampleResources().map((resource) => resourceSchema.parse(resource));
 }
 
-function isSample(head: Head): boolean {
+export function isSample(head: Head): boolean {
   return head.resource !== null && head.updatedBy.id === SAMPLE_AUTHOR_ID;
 }
 

@@ -2,6 +2,7 @@ import { v7 as newId } from "uuid";
 import { limitsOf } from "@/server/rules/monitors";
 import { briefingNote } from "@/server/rules/notes";
 import type { Ruling, StepOrder } from "@/server/rules/patterns/plan";
+import { MS_PER_PRIORITY } from "@/server/rules/queue";
 import { callsForStep } from "@/server/store/calls";
 import { insertDelegation } from "@/server/store/delegations";
 import type { StepRow } from "@/server/store/rows";
@@ -11,9 +12,6 @@ import { escalateUnassigned, raise } from "../inbox";
 import { trustIn } from "../supervise/trust";
 import { type Choice, chooseByRouting, chooseNamed, TOOL_STEP } from "./choose";
 import { noteIfWaiting, noteQueued } from "./waiting";
-
-/** Each point of priority is worth this much waiting, so low priority is slower and never starved. */
-const MS_PER_PRIORITY = 30_000;
 
 export function newStep(
   runId: string,

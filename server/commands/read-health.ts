@@ -1,0 +1,8 @@
+import type { Health } from "@/server/contract/dashboard";
+import { engineHealth } from "@/server/engine/lifecycle";
+import { readVitals } from "@/server/store/vitals";
+
+export async function readHealth(): Promise<Health> {
+  const [engine, vitals] = await Promise.all([engineHealth(), readVitals()]);
+  return { ...engine, ...vitals };
+}
