@@ -40,7 +40,7 @@ test("a double click starts one run, whose text streams in until it is cancelled
 test("new runs are counted, not pushed in, and filters live in the URL", async ({ adminPage: page, watchbill }) => {
   await holdRefund(watchbill, 1100);
   await page.goto("/runs");
-  const tasks = page.getByRole("table").getByRole("link");
+  const tasks = page.getByRole("table").getByRole("link", { name: /Refund/ });
   await expect(tasks.first()).toContainText("1100");
   await holdRefund(watchbill, 1200);
   await expect(page.getByRole("button", { name: "1 new" })).toBeVisible();
@@ -49,13 +49,13 @@ test("new runs are counted, not pushed in, and filters live in the URL", async (
   await page.getByRole("button", { name: "1 new" }).click();
   await expect(tasks.first()).toContainText("1200");
 
-  await page.getByLabel("Status").selectOption("waiting");
-  await page.getByLabel("Search tasks").fill("1100");
+  await page.getByLabel("Status", { exact: true }).selectOption("waiting");
+  await page.getByLabel("Search runs").fill("1100");
   await expect(page).toHaveURL(/status=waiting&search=1100/);
   await page.setViewportSize({ width: 390, height: 844 });
   await page.reload();
   await expect(tasks).toHaveText([/1100/]);
-  await expect(page.getByLabel("Search tasks")).toHaveValue("1100");
+  await expect(page.getByLabel("Search runs")).toHaveValue("1100");
   await expectSoundScreen(page);
 });
 

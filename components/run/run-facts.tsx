@@ -3,7 +3,7 @@ import { SESSION_PATTERN } from "@/server/contract/gate";
 import { budgetSchema } from "@/server/contract/run-request";
 import type { Run } from "@/server/contract/runs";
 import { patternLabel } from "../launch/patterns";
-import { Badge } from "../ui/badge";
+import { LabelLink } from "../runs/label-link";
 import { CopyId } from "../ui/copy";
 import { formatNumber, formatUsd } from "../ui/format";
 import { Gauge } from "../ui/gauge";
@@ -50,11 +50,7 @@ export function RunFacts({ run }: { run: Run }): ReactNode {
           <Fact label="Labels">
             <span className="flex flex-wrap gap-1">
               {labels.map(([name, value]) => (
-                <Badge key={name} title={`${name}: ${value}`}>
-                  <span className="truncate">
-                    <Untrusted text={`${name}: ${value}`} />
-                  </span>
-                </Badge>
+                <LabelLink key={name} name={name} value={value} />
               ))}
             </span>
           </Fact>

@@ -1,79 +1,47 @@
-import { useSearchParams } from "next/navigation";
-import { type ReactNode, useEffect, useRef } from "react";
-import { RUN_STATUSES, type RunStatus } from "@/server/contract/runs";
-import { useAgents } from "../data/agents";
-import { setUrlState } from "../data/url-state";
-import { Input, Select } from "../ui/field";
+import { ListFilter } from "lucide-react";
+import { Popover } from "radix-ui";
+import type { ReactNode } from "react";
+import { Button } from "../ui/button";
 import { Toolbar } from "../ui/page";
-import { VOCABULARY } from "../ui/status-vocabulary";
+import { chipsOf, FilterChips } from "./filter-chips";
+import { Choice, FilterFields, STATUS_WORDS, Typed } from "./filter-fields";
+import type { UrlFilter } from "./run-filter";
 
-export type RunFilter = { status?: RunStatus; agent?: string; search?: string; cursor?: string };
-
-const TYPING_PAUSE_MS = 250;
-
-export function useRunFilter(): RunFilter {
-  const params = useSearchParams();
-  return {
-    status: RUN_STATUSES.find((status) => status === params.get("status")),
-    agent: params.get("agent") || undefined,
-    search: params.get("search") || undefined,
-    cursor: params.get("cursor") || undefined,
-  };
-}
-
-export function RunFilters({ filter }: { filter: RunFilter }): ReactNode {
-  const agents = new Set([
-    ...(useAgents().data ?? []).map(({ name }) => name),
-    ...(filter.agent ? [filter.agent] : []),
-  ]);
-  const box = useRef<HTMLInputElement>(null);
-  const pause = useRef<ReturnType<typeof setTimeout>>(undefined);
-  useEffect(() => () => clearTimeout(pause.current), []);
-  useEffect(() => {
-    if (box.current && box.current !== document.activeElement) box.current.value = filter.search ?? "";
-  }, [filter.search]);
-
-  function search(text: string): void {
-    clearTimeout(pause.current);
-    pause.current = setTimeout(() => setUrlState({ search: text.trim(), cursor: null }), TYPING_PAUSE_MS);
-  }
-
+export function RunFilters({ filter }: { filter: UrlFilter }): ReactNode {
+  const chips = chipsOf(filter);
   return (
     <Toolbar>
-      <div className="w-full md:w-64">
-        <Input
-          ref={box}
+      <div className="min-w-0 flex-1 md:max-w-80">
+        <Typed
+          filter={filter}
+          name="search"
           type="search"
-          aria-label="Search tasks"
-          placeholder="Search tasks"
+          aria-label="Search runs"
+          placeholder="Search task, output or id"
           maxLength={200}
-          onChange={(event) => search(event.target.value)}
         />
       </div>
-      <Select
-        aria-label="Status"
-        className="max-md:flex-1 md:w-36"
-        value={filter.status ?? ""}
-        onChange={(event) => setUrlState({ status: event.target.value, cursor: null })}
-      >
-        <option value="">Any status</option>
-        {RUN_STATUSES.map((status) => (
-          <option key={status} value={status}>
-            {VOCABULARY.run[status].word}
-          </option>
-        ))}
-      </Select>
-      <Select
-        aria-label="Agent"
-        className="max-md:flex-1 md:w-48"
-        value={filter.agent ?? ""}
-        onChange={(event) => setUrlState({ agent: event.target.value, cursor: null })}
-      >
-        <option value="">Any agent</option>
-        {[...agents].map((name) => (
-          <option key={name}>{name}</option>
-        ))}
-      </Select>
+      <Choice filter={filter} name="status" words={STATUS_WORDS} aria-label="Status" className="w-36 max-md:hidden" />
+      <Popover.Root>
+        <Popover.Trigger asChild>
+          <Button icon={ListFilter}>
+            Filters
+            {chips.length > 0 && <span className="text-muted tabular-nums">{chips.length}</span>}
+          </Button>
+        </Popover.Trigger>
+        <Popover.Portal>
+          <Popover.Content
+            aria-label="Filters"
+            align="start"
+            sideOffset={6}
+            collisionPadding={8}
+            className="z-50 max-h-(--radix-popover-content-available-height) w-[min(26rem,100vw-1rem)] overflow-y-auto rounded-lg border bg-raised p-4 shadow-pop"
+          >
+            <FilterFields filter={filter} />
+          </Popover.Content>
+        </Popover.Portal>
+      </Popover.Root>
+      <FilterChips chips={chips} />
     </Toolbar>
   );
 }

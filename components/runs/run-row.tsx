@@ -13,8 +13,10 @@ import { Status } from "../ui/status";
 import { RowLink, Td, Th, Tr } from "../ui/table";
 import { Untrusted } from "../ui/text";
 import { Duration, RelativeTime } from "../ui/time";
+import { LabelLink } from "./label-link";
 
 const POLL_MS = 5000;
+const LABELS_SHOWN = 2;
 
 export function RunColumns(): ReactNode {
   return (
@@ -39,6 +41,7 @@ export function RunRow({ row, dropped }: { row: RunSummary; dropped: boolean }):
     refetchInterval: ({ state }) => (state.data && hasEnded(state.data.status) ? false : POLL_MS),
   });
   const run = (dropped && !hasEnded(row.status) && own.data) || row;
+  const labels = Object.entries(run.labels).slice(0, LABELS_SHOWN);
   const [agent, ...others] = run.agents;
   return (
     <Tr>
@@ -46,10 +49,19 @@ export function RunRow({ row, dropped }: { row: RunSummary; dropped: boolean }):
         <Status of="run" value={run.status} plain />
       </Td>
       <Td>
-        <RowLink href={`/runs/${run.id}`}>
-          <Untrusted text={excerpt(run.task, 200)} />
-        </RowLink>
-        {run.failure && <span className="ml-2 text-faint">{REASON_WORDS[run.failure.reason]}</span>}
+        <span className="flex items-center gap-2">
+          <span className="truncate">
+            <RowLink href={`/runs/${run.id}`}>
+              <Untrusted text={excerpt(run.task, 200)} />
+            </RowLink>
+            {run.failure && <span className="ml-2 text-faint">{REASON_WORDS[run.failure.reason]}</span>}
+          </span>
+          <span className="flex max-w-1/2 shrink-0 gap-1 max-md:hidden">
+            {labels.map(([name, value]) => (
+              <LabelLink key={name} name={name} value={value} />
+            ))}
+          </span>
+        </span>
       </Td>
       <Td className="text-muted max-md:hidden">{patternLabel(run.pattern)}</Td>
       <Td className="text-muted max-lg:hidden">

@@ -1,7 +1,7 @@
 "use client";
 
 import { useQuery } from "@tanstack/react-query";
-import { Activity, Plus, SearchX } from "lucide-react";
+import { Activity, ChartColumn, Plus, SearchX } from "lucide-react";
 import type { ReactNode } from "react";
 import { useAgents } from "../data/agents";
 import { useCan } from "../data/session";
@@ -11,7 +11,8 @@ import { SampleRuns } from "../launch/sample-runs";
 import { ButtonLink } from "../ui/button";
 import { PageBody, PageHeader } from "../ui/page";
 import { EmptyState, ErrorState, NotAllowed, SkeletonRows } from "../ui/states";
-import { RunFilters, useRunFilter } from "./run-filters";
+import { reportHref, useRunFilter } from "./run-filter";
+import { RunFilters } from "./run-filters";
 import { RunTable } from "./run-table";
 
 function FirstRun(): ReactNode {
@@ -47,13 +48,18 @@ export function RunsScreen(): ReactNode {
       <PageHeader
         title="Runs"
         actions={
-          canOperate ? (
-            <ButtonLink href="/launch" variant="primary" icon={Plus}>
-              New run
+          <>
+            <ButtonLink href={reportHref(filter)} variant="ghost" icon={ChartColumn}>
+              Report
             </ButtonLink>
-          ) : (
-            <NotAllowed>Only operators and admins start runs.</NotAllowed>
-          )
+            {canOperate ? (
+              <ButtonLink href="/launch" variant="primary" icon={Plus}>
+                New run
+              </ButtonLink>
+            ) : (
+              <NotAllowed>Only operators and admins start runs.</NotAllowed>
+            )}
+          </>
         }
       />
       {(filtered || runs.data?.items.length !== 0) && <RunFilters filter={filter} />}

@@ -37,6 +37,8 @@ export const LIMITS = {
   blackboardValueChars: 64_000,
   /** Days or hours in one breakdown or chart. */
   reportBuckets: 1100,
+  /** Of a run's task, and of its output. */
+  searchedChars: 50_000,
   pageSize: 200,
   eventsPageSize: 1000,
   /** Text, reasoning and tool arguments of one model reply, together. */

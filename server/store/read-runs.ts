@@ -1,12 +1,13 @@
 import { WatchbillError } from "@/server/contract/errors";
 import type { Usage } from "@/server/contract/outcomes";
-import type { Delegation, Run, RunStatus, RunSummary } from "@/server/contract/runs";
+import type { RunFilter } from "@/server/contract/run-filter";
+import type { Delegation, Run, RunSummary } from "@/server/contract/runs";
 import { NO_AGENT } from "@/server/contract/steps";
 import { excerpt, idSchema, type JsonObject, type Page, type PageRequest } from "@/server/contract/values";
 import { db } from "./database";
-import type { Prisma } from "./generated/client";
+import { findRuns } from "./find-runs";
 import { listInterventions } from "./interventions";
-import { checkedCursor, toPage } from "./paging";
+import { toPage } from "./paging";
 import type { DelegationRow, RunRow } from "./rows";
 
 const LISTED_CHARS = 1000;
@@ -97,25 +98,12 @@ export async function readRun(id: string, view: RunView = {}): Promise<Run> {
   };
 }
 
-type RunFilter = PageRequest & { status?: RunStatus; agent?: string; search?: string };
-
-function matching(search: string): Prisma.RunWhereInput {
-  if (idSchema.safeParse(search).success) return { id: search };
-  return { task: { contains: search.replace(/[\\%_]/g, "\\$&"), mode: "insensitive" } };
-}
-
 /** Newest first. Long tasks and outputs are cut: `readRun` has them whole. */
-export async function listRuns({ limit, cursor, status, agent, search }: RunFilter): Promise<Page<RunSummary>> {
+export async function listRuns(filter: RunFilter & PageRequest): Promise<Page<RunSummary>> {
   const rows = (await db().run.findMany({
-    where: {
-      status,
-      id: { lt: checkedCursor(cursor) },
-      delegations: agent ? { some: { agent } } : undefined,
-      AND: search?.trim() ? matching(search.trim()) : undefined,
-    },
+    where: { id: { in: await findRuns(filter) } },
     omit: { request: true, result: true },
     orderBy: { id: "desc" },
-    take: limit + 1,
   })) as Omit<RunRow, "request" | "result">[];
   const workers = await db().delegation.groupBy({
     by: ["runId", "agent", "scripted"],
@@ -128,5 +116,5 @@ export async function listRuns({ limit, cursor, status, agent, search }: RunFilt
       workers.filter(({ runId }) => runId === row.id),
     ),
   );
-  return toPage(summaries, limit, ({ id }) => id);
+  return toPage(summaries, filter.limit, ({ id }) => id);
 }

@@ -13,6 +13,7 @@ import { runNotFound } from "./read-runs";
 import { registryAt } from "./registry";
 import { insertSql, updateSql } from "./row-sql";
 import type { RunRow } from "./rows";
+import { indexRun } from "./run-words";
 
 /** A run without its large columns, which most changes have no use for. */
 export type LockedRun = Omit<RunRow, "task" | "request" | "output" | "result" | "idempotencyKey" | "session">;
@@ -92,6 +93,7 @@ export class RunChange {
     const inserts = logs.map(([table, rows], index) => `log${index} AS (${insertSql(table, rows, `$${index + 3}`)})`);
     const sql = `${inserts.length > 0 ? `WITH ${inserts.join(", ")} ` : ""}${updateSql("run", patch)}`;
     await this.tx.$executeRawUnsafe(sql, id, JSON.stringify(patch), ...logs.map(([, rows]) => JSON.stringify(rows)));
+    if (patch.output !== undefined) await indexRun(this.tx, id);
   }
 
   publish(): void {
@@ -167,6 +169,7 @@ export async function createRun(run: NewRun, body: Body<void>): Promise<boolean>
       skipDuplicates: true,
     });
     if (!row) throw keyTaken;
+    await indexRun(tx, run.id, { task: run.task, output: null });
     const holds = await tx.$queryRaw<{ target: string }[]>`SELECT target FROM hold`;
     return new RunChange(tx, row as unknown as LockedRun, run.revision, new Set(holds.map(({ target }) => target)));
   }

@@ -53,7 +53,39 @@ export type RunRequest = {
 );
 
 export type RunStatus = "queued" | "running" | "waiting" | "paused" | "succeeded" | "failed" | "cancelled";
-export type RunFilter = PageRequest & { status?: RunStatus; agent?: string; search?: string };
+export type RunFilter = PageRequest & {
+  status?: RunStatus;
+  agent?: string;
+  pattern?: string;
+  capability?: string;
+  /** `key=value`, or a key alone. */
+  label?: string;
+  from?: string;
+  to?: string;
+  timeZone?: string;
+  intervention?: Reason;
+  failure?: Reason;
+  search?: string;
+};
+export type Reason =
+  | "timeout"
+  | "idle"
+  | "budget_exceeded"
+  | "quality_below_threshold"
+  | "off_topic"
+  | "loop"
+  | "incomplete"
+  | "cycle"
+  | "depth_exceeded"
+  | "blocked"
+  | "rejected"
+  | "operator"
+  | "quarantined"
+  | "agent_error"
+  | "tool_error"
+  | "no_agent"
+  | "template_error"
+  | "internal_error";
 export type Failure = { reason: string; message: string };
 export type Usage = { inputTokens: number; outputTokens: number; usd: number; estimated: boolean };
 

@@ -5,10 +5,11 @@ import { startRun } from "@/server/commands/start-run";
 import { problemSchema } from "@/server/contract/errors";
 import { runEventSchema } from "@/server/contract/events";
 import { LIMITS } from "@/server/contract/limits";
+import { runFilterSchema } from "@/server/contract/run-filter";
 import { runRequestSchema } from "@/server/contract/run-request";
-import { runSchema, runStatusSchema, runSummarySchema, signalSchema } from "@/server/contract/runs";
+import { runSchema, runSummarySchema, signalSchema } from "@/server/contract/runs";
 import { progressSchema, stepSchema } from "@/server/contract/steps";
-import { idSchema, nameSchema, pageRequestSchema, pageSchema, textSchema } from "@/server/contract/values";
+import { idSchema, pageRequestSchema, pageSchema } from "@/server/contract/values";
 import { listEvents } from "@/server/store/read-events";
 import { existingRun, listRuns, readRun } from "@/server/store/read-runs";
 import { listSteps, readProgress } from "@/server/store/read-steps";
@@ -27,11 +28,7 @@ export const runsRouter = router({
     permission: "read",
     route: "GET /runs",
     summary: "List runs, newest first",
-    input: pageRequestSchema.extend({
-      status: runStatusSchema.optional(),
-      agent: nameSchema.optional(),
-      search: textSchema(200).optional(),
-    }),
+    input: pageRequestSchema.extend(runFilterSchema.shape),
     output: pageSchema(runSummarySchema),
   }).query(({ input }) => listRuns(input)),
 

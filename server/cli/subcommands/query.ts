@@ -1,6 +1,8 @@
 import type { Command } from "commander";
 import type { BlackboardEntry } from "@/server/contract/blackboard";
 import type { RunEvent } from "@/server/contract/events";
+import { REASONS } from "@/server/contract/outcomes";
+import { type RunFilter, runFilterSchema } from "@/server/contract/run-filter";
 import { RUN_STATUSES, type Run, type RunSummary } from "@/server/contract/runs";
 import type { Step } from "@/server/contract/steps";
 import { type Client, connect, route } from "../client";
@@ -11,18 +13,20 @@ import { inertJson, note, report } from "../terminal";
 import { describeEvent } from "../watch/describe-event";
 import { addWatchOptions, type WatchOptions, watchRun } from "../watch/watch-run";
 
-type Options = WatchOptions & { status?: string; agent?: string; search?: string; limit?: number; after?: number };
+type Options = WatchOptions & Partial<RunFilter> & { limit?: number; after?: number };
 type View = { flags: (keyof Options)[]; show(client: Client, path: string, options: Options): Promise<void> };
 
 const LISTED_RUNS = 20;
+const FILTERS = runFilterSchema.keyof().options;
 
 function agentsOf({ agents }: RunSummary): string {
   return agents.map(({ name, scripted }) => agentLabel(name, scripted)).join(", ");
 }
 
 async function showRuns(client: Client, path: string, options: Options): Promise<void> {
-  const { status, agent, search, limit = LISTED_RUNS } = options;
-  const page = await client.list<RunSummary>(path, { status, agent, search }, limit);
+  const { limit = LISTED_RUNS } = options;
+  const filter = Object.fromEntries(FILTERS.map((name) => [name, options[name]]));
+  const page = await client.list<RunSummary>(path, filter, limit);
   report(options, page, () => {
     printTable(
       page.items,
@@ -112,7 +116,7 @@ const PARTS = {
   steps: { flags: ["limit"], show: showSteps },
   blackboard: { flags: ["limit"], show: showBlackboard },
 } satisfies Record<string, View>;
-const RUNS: View = { flags: ["status", "agent", "search", "limit"], show: showRuns };
+const RUNS: View = { flags: [...FILTERS, "limit"], show: showRuns };
 const RUN: View = { flags: ["watch"], show: showRun };
 const FLAGS = new Set([RUNS, RUN, ...Object.values(PARTS)].flatMap(({ flags }) => flags));
 
@@ -120,13 +124,15 @@ async function query(id: string | undefined, part: keyof typeof PARTS | undefine
   const whole = id === undefined ? RUNS : RUN;
   const view: View = part ? PARTS[part] : whole;
   const stray = [...FLAGS].find((flag) => options[flag] !== undefined && !view.flags.includes(flag));
-  if (stray) throw misuse(`--${stray} does not go with ${part ?? (whole === RUNS ? "the list of runs" : "one run")}.`);
+  const flag = stray === "timeZone" ? "time-zone" : stray;
+  if (flag) throw misuse(`--${flag} does not go with ${part ?? (whole === RUNS ? "the list of runs" : "one run")}.`);
   await view.show(connect(), id === undefined ? "/runs" : route`/runs/${id}`, options);
 }
 
 export function addQuery(program: Command): void {
   const command = clientCommand(program, "query", "list runs, or read one: its events, steps or blackboard", [
     "watchbill query --status failed",
+    "watchbill query --label team=billing --from 2026-03-01 --intervention off_topic",
     "watchbill query RUN --watch",
     "watchbill query RUN events --after 20 --json",
   ])
@@ -134,7 +140,15 @@ export function addQuery(program: Command): void {
     .addArgument(choiceArgument("[part]", "what to list of the run", Object.keys(PARTS)))
     .addOption(choiceOption("--status <status>", "only runs in this status", RUN_STATUSES))
     .option("--agent <name>", "only runs that this agent worked on")
-    .option("--search <text>", "only runs whose task holds this")
+    .option("--capability <name>", "only runs with work routed by this capability")
+    .option("--pattern <name>", "only runs in this pattern")
+    .option("--label <key[=value]>", "only runs with this label")
+    .option("--from <day or time>", "only runs started since then")
+    .option("--to <day or time>", "only runs started up to that day's end, or before that time")
+    .option("--time-zone <zone>", "where days begin, such as Europe/Paris (UTC)")
+    .addOption(choiceOption("--intervention <reason>", "only runs where the supervisor stepped in for this", REASONS))
+    .addOption(choiceOption("--failure <reason>", "only runs that failed for this, or had a delegation do so", REASONS))
+    .option("--search <text>", "only runs with this id, or these words in their task or output")
     .option("--limit <count>", `at most this many rows (${LISTED_RUNS} runs; all of a run's)`, toNumber)
     .option("--after <seq>", "only events after this one", toNumber);
   addWatchOptions(command).action(query);

@@ -1,0 +1,31 @@
+import type { RunFilter } from "@/server/contract/run-filter";
+import type { PageRequest } from "@/server/contract/values";
+import { periodOf } from "@/server/rules/report/period";
+import { db } from "./database";
+import { Prisma } from "./generated/client";
+import { checkedCursor } from "./paging";
+import { allOf, hasLabel, ofWorker, within } from "./reports/scope";
+import { matchesSearch } from "./run-words";
+
+/** The ids of the newest runs that pass a filter: one more than `limit`, when there are that many. */
+export async function findRuns(filter: RunFilter & PageRequest): Promise<string[]> {
+  const { limit, status, pattern, label, agent, capability, intervention, failure } = filter;
+  const [cursor, search, period] = [checkedCursor(filter.cursor), filter.search?.trim(), periodOf(filter)];
+  const worker = ofWorker({ ...filter, ...period });
+  const wanted = allOf(
+    cursor && Prisma.sql`id < ${cursor}::uuid`,
+    status && Prisma.sql`status = ${status}`,
+    pattern && Prisma.sql`pattern = ${pattern}`,
+    label && hasLabel(label),
+    within(Prisma.sql`"createdAt"`, period),
+    (agent || capability) && Prisma.sql`id IN (SELECT d."runId" FROM delegation d WHERE ${worker})`,
+    intervention && Prisma.sql`id IN (SELECT "runId" FROM intervention WHERE reason = ${intervention})`,
+    failure &&
+      Prisma.sql`(failure ->> 'reason' = ${failure}
+        OR id IN (SELECT d."runId" FROM delegation d WHERE d.failure ->> 'reason' = ${failure}))`,
+    search && matchesSearch(search),
+  );
+  const rows = await db().$queryRaw<{ id: string }[]>`
+    SELECT id FROM run WHERE ${wanted} ORDER BY id DESC LIMIT ${limit + 1}`;
+  return rows.map(({ id }) => id);
+}
