@@ -10,6 +10,7 @@ import { addCapability } from "./subcommands/capability";
 import { addDecide } from "./subcommands/decide";
 import { addInbox } from "./subcommands/inbox";
 import { addQuery } from "./subcommands/query";
+import { addReport } from "./subcommands/report";
 import { addRun, type LoadReader } from "./subcommands/run";
 import { addSecret } from "./subcommands/secret";
 import { addSignal } from "./subcommands/signal";
@@ -64,6 +65,7 @@ function createProgram({ serve, resetPassword, loadReader, verifyExport }: FromS
   addSignal(program);
   addInbox(program);
   addDecide(program);
+  addReport(program);
   addSecret(program);
   addToken(program);
   addAdmin(program, resetPassword);

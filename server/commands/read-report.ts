@@ -12,6 +12,7 @@ import {
 import { peopleIn } from "@/server/store/reports/people";
 import type { Scope } from "@/server/store/reports/scope";
 import { remediesIn } from "@/server/store/reports/supervision";
+import { readPostMortem } from "./read-post-mortem";
 
 async function resolve(request: ReportScope): Promise<Scope> {
   if (request.runId) await existingRun(request.runId);
@@ -54,6 +55,10 @@ export async function readBreakdown(request: ReportScope, by: Grouping): Promise
 }
 
 export async function readReport(scope: ReportScope, by: Grouping): Promise<Report> {
-  const [summary, breakdown] = await Promise.all([readSummary(scope), readBreakdown(scope, by)]);
-  return { scope, summary, ...breakdown };
+  const [summary, breakdown, postMortem] = await Promise.all([
+    readSummary(scope),
+    readBreakdown(scope, by),
+    scope.runId ? readPostMortem(scope.runId) : null,
+  ]);
+  return { scope, summary, ...breakdown, postMortem };
 }

@@ -39,6 +39,8 @@ export const LIMITS = {
   reportBuckets: 1100,
   /** Of a run's task, and of its output. */
   searchedChars: 50_000,
+  postMortemMoments: 200,
+  postMortemLinks: 50,
   pageSize: 200,
   eventsPageSize: 1000,
   /** Text, reasoning and tool arguments of one model reply, together. */

@@ -1,6 +1,7 @@
 import { z } from "zod";
 import { capabilityNameSchema } from "./agent";
 import { reasonSchema, usageSchema } from "./outcomes";
+import type { PostMortem } from "./post-mortem";
 import { interventionActionSchema } from "./supervision";
 import { filledTextSchema, idSchema, nameSchema, timeSchema } from "./values";
 
@@ -121,4 +122,5 @@ export type Group = z.infer<typeof groupSchema>;
 export const breakdownSchema = z.object({ by: groupingSchema, groups: z.array(groupSchema) });
 export type Breakdown = z.infer<typeof breakdownSchema>;
 
-export type Report = { scope: ReportScope; summary: Summary } & Breakdown;
+/** `postMortem` is set when the scope names a run. */
+export type Report = { scope: ReportScope; summary: Summary; postMortem: PostMortem | null } & Breakdown;

@@ -21,7 +21,7 @@ export function usageOf({ inputTokens, outputTokens, usd, estimated }: Usage): U
   return { inputTokens, outputTokens, usd, estimated };
 }
 
-function toDelegation(row: DelegationRow): Delegation {
+export function toDelegation(row: DelegationRow): Delegation {
   const { id, parentId, stepId, agent, agentVersion, scripted, capability, state, outcome, failure } = row;
   const { replacesId, corrections, drift, quality } = row;
   return {

@@ -33,6 +33,8 @@ const EXPECTED: [procedure: string, route: string, allowed: readonly string[]][]
   ["dashboard.checklist", "GET /dashboard/checklist", MEMBERS],
   ["reports.summary", "GET /reports/summary", MEMBERS],
   ["reports.breakdown", "GET /reports/breakdown", MEMBERS],
+  ["reports.export", "GET /reports/export", MEMBERS],
+  ["reports.postMortem", "GET /runs/{id}/post-mortem", MEMBERS],
   ["grants.list", "GET /grants", MEMBERS],
   ["grants.revoke", "DELETE /grants/{id}", APPROVERS],
   ["holds.list", "GET /holds", MEMBERS],

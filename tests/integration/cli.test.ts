@@ -282,7 +282,7 @@ describe("trouble gets one sentence", () => {
 test("every command has help with an example, and is in the manual", async () => {
   const manual = await readFile(join(packageRoot, "docs", "cli.md"), "utf8");
   const commands = ["apply", "capability list", "capability register", "run", "query", "signal", "inbox", "decide"];
-  for (const command of [...commands, "secret set", "token create"]) {
+  for (const command of [...commands, "report", "secret set", "token create"]) {
     const { code, stdout } = await cli([...command.split(" "), "--help"]);
     expect([code, stdout]).toEqual([0, expect.stringMatching(new RegExp(`--json[^]*Example[^]*watchbill ${command}`))]);
     expect(manual).toContain(`watchbill ${command}`);

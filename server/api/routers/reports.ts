@@ -1,6 +1,21 @@
-import { readBreakdown, readSummary } from "@/server/commands/read-report";
-import { breakdownSchema, groupingSchema, reportScopeSchema, summarySchema } from "@/server/contract/reports";
+import { Readable } from "node:stream";
+import { z } from "zod";
+import { readPostMortem } from "@/server/commands/read-post-mortem";
+import { readBreakdown, readReport, readSummary } from "@/server/commands/read-report";
+import { postMortemSchema } from "@/server/contract/post-mortem";
+import {
+  breakdownSchema,
+  groupingSchema,
+  reportFormatSchema,
+  reportScopeSchema,
+  summarySchema,
+} from "@/server/contract/reports";
+import { idSchema } from "@/server/contract/values";
+import { REPORT_FILES } from "@/server/rules/report/files";
+import { Download, downloadSchema } from "../http/download";
 import { procedure, router } from "../trpc";
+
+const groupedScopeSchema = reportScopeSchema.extend({ by: groupingSchema.default("agent") });
 
 export const reportsRouter = router({
   summary: procedure({
@@ -15,7 +30,29 @@ export const reportsRouter = router({
     permission: "read",
     route: "GET /reports/breakdown",
     summary: "Give the same figures by agent, capability, pattern or day",
-    input: reportScopeSchema.extend({ by: groupingSchema.default("agent") }),
+    input: groupedScopeSchema,
     output: breakdownSchema,
   }).query(({ input: { by, ...scope } }) => readBreakdown(scope, by)),
+
+  export: procedure({
+    permission: "read",
+    route: "GET /reports/export",
+    summary: "Download a whole report as CSV, JSON or Markdown",
+    input: groupedScopeSchema.extend({ format: reportFormatSchema.default("json") }),
+    output: downloadSchema,
+    downloads: Object.values(REPORT_FILES).map(({ mediaType }) => mediaType),
+  }).query(async ({ input: { by, format, ...scope } }) => {
+    const { extension, mediaType, write } = REPORT_FILES[format];
+    const text = write(await readReport(scope, by));
+    const fileName = `watchbill-report-${scope.runId ?? new Date().toISOString().slice(0, 10)}.${extension}`;
+    return new Download(fileName, mediaType, (send) => send(Readable.from(text)));
+  }),
+
+  postMortem: procedure({
+    permission: "read",
+    route: "GET /runs/{id}/post-mortem",
+    summary: "Tell a run's chain, its interventions and decisions, and where it first went wrong",
+    input: z.strictObject({ id: idSchema }),
+    output: postMortemSchema,
+  }).query(({ input }) => readPostMortem(input.id)),
 });

@@ -1,11 +1,18 @@
-import Papa from "papaparse";
 import type { AuditEntry } from "@/server/contract/audit";
+import { csvHeader, csvRows } from "../spreadsheet";
 
-/** Papa's own pattern misses a formula that has several lines, or that starts after white space. */
-const FORMULA = /^(\s*[=+\-@＝＋－＠]|[\t\r\n])/;
-
-/** The byte-order mark makes Excel read UTF-8. */
-export const CSV_HEADER = "\uFEFFseq,at,action,actor,actorId,runId,subject,details,redacted,hash\r\n";
+export const CSV_HEADER = csvHeader([
+  "seq",
+  "at",
+  "action",
+  "actor",
+  "actorId",
+  "runId",
+  "subject",
+  "details",
+  "redacted",
+  "hash",
+]);
 
 export function csvLines(entries: AuditEntry[]): string {
   const rows = entries.map(({ seq, at, action, actor, runId, subject, details, redacted, hash }) => [
@@ -20,5 +27,5 @@ export function csvLines(entries: AuditEntry[]): string {
     redacted,
     hash,
   ]);
-  return `${Papa.unparse(rows, { quotes: true, escapeFormulae: FORMULA })}\r\n`;
+  return csvRows(rows);
 }
