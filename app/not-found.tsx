@@ -11,7 +11,7 @@ export default function NotFound(): ReactNode {
       <EmptyState
         icon={Compass}
         title="There is no such page"
-        actions={<ButtonLink href="/runs">Go to runs</ButtonLink>}
+        actions={<ButtonLink href="/">Go to the dashboard</ButtonLink>}
       />
     </main>
   );

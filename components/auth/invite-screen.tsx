@@ -31,7 +31,7 @@ export function InviteScreen(): ReactNode {
   });
   const accept = useMutation({
     mutationFn: (form: FormData) => authRequest("accept-invitation", { token, ...Object.fromEntries(form) }),
-    onSuccess: () => window.location.replace(preview.data?.role === "approver" ? "/inbox" : "/runs"),
+    onSuccess: () => window.location.replace(preview.data?.role === "approver" ? "/inbox" : "/"),
   });
 
   if ((statusOf(preview.error) ?? 500) < 500) {

@@ -10,6 +10,6 @@ test("returns to a page of the console", () => {
 test.each([null, "//example.com", "/\\example.com", "javascript:void 0", "http://["])(
   "%j leads to the runs",
   (next) => {
-    expect(returnAddress(next, ORIGIN)).toBe(`${ORIGIN}/runs`);
+    expect(returnAddress(next, ORIGIN)).toBe(`${ORIGIN}/`);
   },
 );

@@ -27,7 +27,7 @@ export function SetupScreen(): ReactNode {
   const session = useQuery(trpc.session.state.queryOptions());
   const setUp = useMutation({
     mutationFn: (form: FormData) => authRequest("setup", { token, ...Object.fromEntries(form) }),
-    onSuccess: () => window.location.replace("/runs"),
+    onSuccess: () => window.location.replace("/"),
   });
 
   if (!session.data) return session.error && <ErrorState error={session.error} onRetry={session.refetch} />;

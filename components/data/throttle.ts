@@ -5,7 +5,7 @@ const REST_PER_MS_TAKEN = 3;
 export type Throttle = { request: () => void; stop: () => void };
 
 /** Reads at once when rested. Any number of requests in the meantime lead to one more read. */
-export function throttle(read: () => Promise<void>): Throttle {
+export function throttle(read: () => Promise<void>, shortestRestMs = SHORTEST_REST_MS): Throttle {
   let wanted = false;
   let busy = false;
   async function drain(): Promise<void> {
@@ -14,7 +14,7 @@ export function throttle(read: () => Promise<void>): Throttle {
       wanted = false;
       const began = Date.now();
       await read();
-      const rest = Math.max(SHORTEST_REST_MS, (Date.now() - began) * REST_PER_MS_TAKEN);
+      const rest = Math.max(shortestRestMs, (Date.now() - began) * REST_PER_MS_TAKEN);
       await new Promise((resolve) => setTimeout(resolve, rest));
     }
     busy = false;

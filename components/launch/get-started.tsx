@@ -8,25 +8,10 @@ import { Button, ButtonLink } from "../ui/button";
 import { Card } from "../ui/card";
 import { EmptyState, ErrorNotice } from "../ui/states";
 
-/** What a console with no agent to give a task to shows. */
-export function GetStarted(): ReactNode {
+export function WaysToStart(): ReactNode {
   const load = useMutation(trpc.samples.load.mutationOptions({ onSuccess: () => refresh([]) }));
-  if (!useCan("configure")) {
-    return (
-      <EmptyState icon={Bot} title="No agents yet">
-        An admin has to connect an agent or load the sample team before anything can run.
-      </EmptyState>
-    );
-  }
   return (
-    <div className="flex flex-col gap-6 md:pt-16">
-      <div>
-        <h2 className="font-semibold text-xl tracking-tight">Put an agent on watch</h2>
-        <p className="mt-1 max-w-lg text-base text-muted">
-          Watchbill checks every tool call against your policy before it runs, asks a person when it must, and keeps the
-          record.
-        </p>
-      </div>
+    <>
       <div className="grid gap-3 sm:grid-cols-2">
         <Card className="flex flex-col items-start gap-1 p-5">
           <ScrollText className="mb-2 size-5 text-muted" />
@@ -46,6 +31,29 @@ export function GetStarted(): ReactNode {
         </Card>
       </div>
       <ErrorNotice error={load.error} />
+    </>
+  );
+}
+
+/** What a console with no agent to give a task to shows. */
+export function GetStarted(): ReactNode {
+  if (!useCan("configure")) {
+    return (
+      <EmptyState icon={Bot} title="No agents yet">
+        An admin has to connect an agent or load the sample team before anything can run.
+      </EmptyState>
+    );
+  }
+  return (
+    <div className="flex flex-col gap-6 md:pt-16">
+      <div>
+        <h2 className="font-semibold text-xl tracking-tight">Put an agent on watch</h2>
+        <p className="mt-1 max-w-lg text-base text-muted">
+          Watchbill checks every tool call against your policy before it runs, asks a person when it must, and keeps the
+          record.
+        </p>
+      </div>
+      <WaysToStart />
     </div>
   );
 }

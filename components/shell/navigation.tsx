@@ -60,7 +60,8 @@ function More({ places, current }: { places: Place[]; current: boolean }): React
 export function Navigation(): ReactNode {
   const pathname = usePathname();
   const { role } = useUser();
-  const isHere = ({ href }: Place): boolean => (pathname === "/launch" ? "/runs" : pathname).startsWith(href);
+  const isHere = ({ href }: Place): boolean =>
+    href === "/" ? pathname === href : (pathname === "/launch" ? "/runs" : pathname).startsWith(href);
   const groups = PLACE_GROUPS.map(({ title, places }) => ({
     title,
     places: places.filter(({ needs = "read" }) => can(role, needs)),

@@ -5,6 +5,7 @@ import {
   FileLock,
   Gauge,
   Inbox,
+  LayoutDashboard,
   type LucideIcon,
   Search,
   Settings,
@@ -26,6 +27,7 @@ export type Place = {
 export const PLACE_GROUPS: { title?: string; places: Place[] }[] = [
   {
     places: [
+      { href: "/", label: "Dashboard", icon: LayoutDashboard, onPhone: true },
       { href: "/runs", label: "Runs", icon: Activity, onPhone: true },
       { href: "/inbox", label: "Inbox", icon: Inbox, onPhone: true },
     ],
@@ -33,7 +35,7 @@ export const PLACE_GROUPS: { title?: string; places: Place[] }[] = [
   {
     title: "Record",
     places: [
-      { href: "/calls", label: "Calls", icon: Search, onPhone: true },
+      { href: "/calls", label: "Calls", icon: Search },
       { href: "/grants", label: "Grants", icon: TicketCheck },
       { href: "/audit", label: "Audit", icon: FileLock, needs: "configure" },
     ],

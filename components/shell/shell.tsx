@@ -47,7 +47,7 @@ export function Shell({ children }: { children: ReactNode }): ReactNode {
           Skip to content
         </a>
         <header className="flex h-12 shrink-0 items-center justify-between px-4 max-md:border-b md:h-16 md:px-5">
-          <Link href="/runs" className="rounded">
+          <Link href="/" className="rounded">
             <Logo />
           </Link>
           <div className="flex gap-2 max-md:items-center md:fixed md:bottom-3 md:left-3 md:z-10 md:w-46 md:flex-col">

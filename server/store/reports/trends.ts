@@ -7,7 +7,7 @@ import { Prisma } from "../generated/client";
 import { within } from "./scope";
 
 const CREATED = Prisma.sql`run."createdAt"`;
-const MOVERS = 6;
+const MOVERS = 4;
 
 export type RunGroup = {
   bucket: number;

@@ -1,5 +1,0 @@
-import { redirect } from "next/navigation";
-
-export default function Home(): never {
-  redirect("/runs");
-}

@@ -1,0 +1,95 @@
+import clsx from "clsx";
+import { CircleX, Coins, Hand, LoaderCircle, type LucideIcon } from "lucide-react";
+import Link from "next/link";
+import type { ReactNode } from "react";
+import type { Present, Tally } from "@/server/contract/dashboard";
+import { TONE_TEXT, type Tone } from "../ui/badge";
+import { formatNumber, formatUsd } from "../ui/format";
+import { Skeleton } from "../ui/states";
+import { Duration } from "../ui/time";
+import { runsHref } from "./periods";
+import { formatCompact } from "./series";
+
+const PERCENT = new Intl.NumberFormat("en", {
+  style: "percent",
+  maximumSignificantDigits: 3,
+  maximumFractionDigits: 1,
+  roundingPriority: "lessPrecision",
+});
+
+type Headline = { href: string; value: string; tone: Tone; detail: ReactNode };
+
+function needsYou({ mine, open, oldestAt }: Present["inbox"]): Headline {
+  const detail = oldestAt ? (
+    <>
+      {open > mine && `${formatNumber(open)} open · `}Oldest <Duration from={oldestAt} to={null} />
+    </>
+  ) : (
+    "The inbox is empty"
+  );
+  return { href: "/inbox", value: formatNumber(mine), tone: mine > 0 ? "warn" : "neutral", detail };
+}
+
+function running(runs: Present["runs"]): Headline {
+  const others = (["queued", "waiting", "paused"] as const).filter((status) => runs[status] > 0);
+  return {
+    href: "/runs?status=running",
+    value: formatNumber(runs.running),
+    tone: runs.running > 0 ? "info" : "neutral",
+    detail: others.map((status) => `${formatNumber(runs[status])} ${status}`).join(" · ") || "Nothing queued",
+  };
+}
+
+function failed(total: Tally): Headline {
+  const finished = total.succeeded + total.failed;
+  return {
+    href: runsHref(total, { status: "failed" }),
+    value: formatNumber(total.failed),
+    tone: total.failed > 0 ? "bad" : "neutral",
+    detail:
+      finished > 0
+        ? `${PERCENT.format(total.failed / finished)} of ${formatNumber(finished)} finished`
+        : "No run has finished",
+  };
+}
+
+function cost(total: Tally): Headline {
+  const detail = `${formatCompact(total.tokens)} tokens${total.estimated ? ", partly estimated" : ""}`;
+  return { href: runsHref(total), value: formatUsd(total.usd), tone: "neutral", detail };
+}
+
+type TileProps = { label: string; when: string; icon: LucideIcon; headline?: Headline };
+
+function Tile({ label, when, icon: Icon, headline }: TileProps): ReactNode {
+  if (!headline) return <Skeleton className="h-25 rounded-lg" />;
+  const { href, value, tone, detail } = headline;
+  return (
+    <Link
+      prefetch={false}
+      href={href}
+      className={clsx(
+        "flex min-h-25 min-w-0 flex-col gap-1 rounded-lg border px-4 py-3 tabular-nums",
+        tone === "warn" ? "border-warn/30 bg-warn-soft hover:border-warn/60" : "hover:border-line-strong",
+      )}
+    >
+      <span className="flex items-center gap-1.5 font-medium">
+        <Icon className={clsx("size-3.5", TONE_TEXT[tone])} />
+        {label}
+        <span className="ml-auto font-normal text-faint text-xs">{when}</span>
+      </span>
+      <span className="truncate font-semibold text-2xl tracking-tight">{value}</span>
+      <span className="text-muted text-xs">{detail}</span>
+    </Link>
+  );
+}
+
+export function Headlines({ present, total, range }: { present?: Present; total?: Tally; range: string }): ReactNode {
+  return (
+    <section aria-label="At a glance" className="grid grid-cols-2 gap-3 lg:grid-cols-4">
+      <Tile label="Needs you" when="now" icon={Hand} headline={present && needsYou(present.inbox)} />
+      <Tile label="Running" when="now" icon={LoaderCircle} headline={present && running(present.runs)} />
+      <Tile label="Failed" when={range} icon={CircleX} headline={total && failed(total)} />
+      <Tile label="Cost" when={range} icon={Coins} headline={total && cost(total)} />
+    </section>
+  );
+}

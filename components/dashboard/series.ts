@@ -1,0 +1,34 @@
+import type { Tally } from "@/server/contract/dashboard";
+import { formatNumber, formatUsd } from "../ui/format";
+
+export type Series = {
+  key: Exclude<keyof Tally, "from" | "to" | "estimated">;
+  word: string;
+  colour: string;
+  /** Tells it from its neighbours without colour. */
+  texture: "solid" | "hatched" | "hollow" | "dotted";
+  format: (value: number) => string;
+  /** What cuts the run list down to this series. */
+  filter?: Record<string, string>;
+};
+
+const COMPACT = new Intl.NumberFormat("en", { notation: "compact", maximumFractionDigits: 1 });
+
+export function formatCompact(value: number): string {
+  return COMPACT.format(value);
+}
+
+function outcome(key: Series["key"], word: string, tone: string, texture: Series["texture"]): Series {
+  return { key, word, colour: `var(--color-${tone})`, texture, format: formatNumber, filter: { status: key } };
+}
+
+export const OUTCOMES: Series[] = [
+  outcome("succeeded", "Succeeded", "good", "solid"),
+  outcome("failed", "Failed", "bad", "hatched"),
+  outcome("cancelled", "Cancelled", "faint", "dotted"),
+  outcome("unfinished", "Unfinished", "info", "hollow"),
+];
+
+const NEUTRAL = { colour: "var(--color-faint)", texture: "solid" } as const;
+export const DOLLARS: Series = { key: "usd", word: "Cost", format: formatUsd, ...NEUTRAL };
+export const TOKENS: Series = { key: "tokens", word: "Tokens", format: formatNumber, ...NEUTRAL };
