@@ -3,8 +3,8 @@ import type { ReactNode } from "react";
 import { patternLabel } from "../launch/patterns";
 import { Button } from "../ui/button";
 import { REASON_WORDS } from "../ui/reasons";
-import { VOCABULARY } from "../ui/status-vocabulary";
 import { Untrusted } from "../ui/text";
+import { STATUS_WORDS } from "./filter-fields";
 import { changeFilter, FILTER_NAMES, type FilterName, type UrlFilter } from "./run-filter";
 
 type Chip = { name: FilterName; title: string; words: string };
@@ -18,7 +18,7 @@ function momentWords(moment: string, timeZone = "UTC"): string {
 export function chipsOf(filter: UrlFilter): Chip[] {
   const { status, agent, capability, pattern, label, intervention, failure, from, to, timeZone } = filter;
   const every: [FilterName, string, string | undefined][] = [
-    ["status", "Status", status && VOCABULARY.run[status]?.word],
+    ["status", "Status", status && STATUS_WORDS[status]],
     ["agent", "Agent", agent],
     ["capability", "Capability", capability],
     ["pattern", "Pattern", pattern && patternLabel(pattern)],

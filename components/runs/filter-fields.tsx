@@ -10,7 +10,10 @@ import { changeFilter, type FilterName, type UrlFilter } from "./run-filter";
 
 const TYPING_PAUSE_MS = 250;
 
-export const STATUS_WORDS = Object.fromEntries(RUN_STATUSES.map((status) => [status, VOCABULARY.run[status].word]));
+export const STATUS_WORDS: Record<string, string> = {
+  ...Object.fromEntries(RUN_STATUSES.map((status) => [status, VOCABULARY.run[status].word])),
+  unfinished: "Unfinished",
+};
 const PATTERN_WORDS = Object.fromEntries(
   [...Object.keys(PATTERNS), SESSION_PATTERN].map((it) => [it, patternLabel(it)]),
 );

@@ -14,7 +14,9 @@ export async function findRuns(filter: RunFilter & PageRequest): Promise<string[
   const worker = ofWorker({ ...filter, ...period });
   const wanted = allOf(
     cursor && Prisma.sql`id < ${cursor}::uuid`,
-    status && Prisma.sql`status = ${status}`,
+    status === "unfinished"
+      ? Prisma.sql`status IN ('queued', 'running', 'waiting', 'paused')`
+      : status && Prisma.sql`status = ${status}`,
     pattern && Prisma.sql`pattern = ${pattern}`,
     label && hasLabel(label),
     within(Prisma.sql`"createdAt"`, period),

@@ -62,6 +62,13 @@ describe("for a known set of runs", () => {
     });
   });
 
+  test("the run list, given a figure's filter, shows the runs that it counted", async () => {
+    const { from, to } = (await get("/dashboard/trends")).total;
+    const filters = ["status=unfinished", "status=failed&failure=blocked", "intervention=off_topic"];
+    const lists = filters.map(async (filter) => (await get(`/runs?${filter}&from=${from}&to=${to}`)).items);
+    expect(await Promise.all(lists)).toMatchObject(known.runs.slice(2).map((id) => [{ id }]));
+  });
+
   test("a mover goes from before its first change to after its last", async () => {
     await stage.reaches(
       await stage.start({ task: TASK, agent: known.wanderer, capability: known.capability }),

@@ -54,7 +54,7 @@ export type RunRequest = {
 
 export type RunStatus = "queued" | "running" | "waiting" | "paused" | "succeeded" | "failed" | "cancelled";
 export type RunFilter = PageRequest & {
-  status?: RunStatus;
+  status?: RunStatus | "unfinished";
   agent?: string;
   pattern?: string;
   capability?: string;
