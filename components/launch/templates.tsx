@@ -13,6 +13,7 @@ import { Section } from "../ui/card";
 import { Confirm } from "../ui/confirm";
 import { ErrorNotice } from "../ui/states";
 import { RelativeTime } from "../ui/time";
+import { usePaged } from "../ui/use-paged";
 import { PatternGlyph } from "./pattern-glyph";
 import { isPattern, PATTERNS } from "./patterns";
 import { useStartRun } from "./use-start-run";
@@ -30,12 +31,13 @@ export function Templates(): ReactNode {
   const [loaded] = useUrlState("template");
   const start = useStartRun();
   const [removing, setRemoving] = useState<string | null>(null);
+  const { shown, pager } = usePaged("Pages of templates", templates.data, 10);
   if (!templates.data?.length) return <ErrorNotice error={templates.error} />;
   return (
     <Section title="Templates">
       <ErrorNotice error={start.error} />
       <ul aria-label="Templates" className="divide-y rounded-lg border">
-        {templates.data.map(({ name, request, updatedBy, updatedAt }) => {
+        {shown.map(({ name, request, updatedBy, updatedAt }) => {
           const pattern = isPattern(request.pattern) ? request.pattern : "delegate";
           const href = `/launch?${new URLSearchParams({ template: name })}`;
           return (
@@ -72,6 +74,7 @@ export function Templates(): ReactNode {
           );
         })}
       </ul>
+      {pager}
       {removing !== null && (
         <Confirm
           title={`Delete ${removing}?`}

@@ -1,10 +1,9 @@
 import { X } from "lucide-react";
 import type { ReactNode } from "react";
-import { patternLabel } from "../launch/patterns";
 import { Button } from "../ui/button";
 import { REASON_WORDS } from "../ui/reasons";
 import { Untrusted } from "../ui/text";
-import { STATUS_WORDS } from "./filter-fields";
+import { PATTERN_WORDS, STATUS_WORDS } from "./filter-fields";
 import { changeFilter, FILTER_NAMES, type FilterName, type UrlFilter } from "./run-filter";
 
 type Chip = { name: FilterName; title: string; words: string };
@@ -21,7 +20,7 @@ export function chipsOf(filter: UrlFilter): Chip[] {
     ["status", "Status", status && STATUS_WORDS[status]],
     ["agent", "Agent", agent],
     ["capability", "Capability", capability],
-    ["pattern", "Pattern", pattern && patternLabel(pattern)],
+    ["pattern", "Pattern", pattern && PATTERN_WORDS[pattern]],
     ["label", "Label", label],
     ["intervention", "Intervention", intervention && REASON_WORDS[intervention]],
     ["failure", "Failure", failure && REASON_WORDS[failure]],

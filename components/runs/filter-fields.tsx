@@ -14,7 +14,7 @@ export const STATUS_WORDS: Record<string, string> = {
   ...Object.fromEntries(RUN_STATUSES.map((status) => [status, VOCABULARY.run[status].word])),
   unfinished: "Unfinished",
 };
-const PATTERN_WORDS = Object.fromEntries(
+export const PATTERN_WORDS = Object.fromEntries(
   [...Object.keys(PATTERNS), SESSION_PATTERN].map((it) => [it, patternLabel(it)]),
 );
 

@@ -7,7 +7,7 @@ import {
   Inbox,
   LayoutDashboard,
   type LucideIcon,
-  Search,
+  Send,
   Settings,
   ShieldCheck,
   TicketCheck,
@@ -35,7 +35,7 @@ export const PLACE_GROUPS: { title?: string; places: Place[] }[] = [
   {
     title: "Record",
     places: [
-      { href: "/calls", label: "Calls", icon: Search },
+      { href: "/calls", label: "Calls", icon: Send },
       { href: "/grants", label: "Grants", icon: TicketCheck },
       { href: "/audit", label: "Audit", icon: FileLock, needs: "configure" },
     ],

@@ -12,6 +12,7 @@ import { HoldButton } from "../incident/hold-controls";
 import { ErrorState } from "../ui/states";
 import { Logo } from "./logo";
 import { Navigation } from "./navigation";
+import { PaletteButton } from "./palette-button";
 import { UserMenu } from "./user-menu";
 
 function ConnectionNotice(): ReactNode {
@@ -46,10 +47,11 @@ export function Shell({ children }: { children: ReactNode }): ReactNode {
         <a href="#main" className="sr-only z-50 rounded-md bg-raised focus:not-sr-only focus:fixed focus:m-2 focus:p-2">
           Skip to content
         </a>
-        <header className="flex h-12 shrink-0 items-center justify-between px-4 max-md:border-b md:h-16 md:px-5">
-          <Link href="/" className="rounded">
+        <header className="flex shrink-0 max-md:h-12 max-md:items-center max-md:gap-1 max-md:border-b max-md:px-4 md:flex-col md:gap-4 md:px-3 md:pt-5 md:pb-2">
+          <Link href="/" className="rounded md:mx-2">
             <Logo />
           </Link>
+          <PaletteButton />
           <div className="flex gap-2 max-md:items-center md:fixed md:bottom-3 md:left-3 md:z-10 md:w-46 md:flex-col">
             <HoldButton scope="all" size="sm" className="h-8" />
             <UserMenu />

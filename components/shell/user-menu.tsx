@@ -1,6 +1,6 @@
 "use client";
 
-import { Check, ChevronsUpDown, LogOut, Monitor, Moon, Sun } from "lucide-react";
+import { Check, ChevronsUpDown, LogOut } from "lucide-react";
 import { useTheme } from "next-themes";
 import { DropdownMenu as Menu } from "radix-ui";
 import type { ReactNode } from "react";
@@ -8,12 +8,7 @@ import { toast } from "sonner";
 import { authRequest } from "../data/auth-request";
 import { messageOf } from "../data/errors";
 import { useUser } from "../data/session";
-
-const THEMES = [
-  { value: "system", label: "System", icon: Monitor },
-  { value: "light", label: "Light", icon: Sun },
-  { value: "dark", label: "Dark", icon: Moon },
-];
+import { THEMES } from "./themes";
 
 const ITEM = "flex h-8 cursor-pointer items-center gap-2 rounded px-2 outline-none data-highlighted:bg-hover";
 
