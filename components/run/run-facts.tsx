@@ -1,3 +1,4 @@
+import Link from "next/link";
 import type { ReactNode } from "react";
 import { SESSION_PATTERN } from "@/server/contract/gate";
 import { budgetSchema } from "@/server/contract/run-request";
@@ -55,6 +56,15 @@ export function RunFacts({ run }: { run: Run }): ReactNode {
             </span>
           </Fact>
         )}
+        <Fact label="Review">
+          <Link prefetch={false} href={`/runs/${run.id}/post-mortem`} className="link">
+            Post-mortem
+          </Link>
+          {" · "}
+          <Link prefetch={false} href={`/reports?runId=${run.id}`} className="link">
+            Report
+          </Link>
+        </Fact>
       </dl>
       {budget && (
         <div className="grid gap-x-6 gap-y-3 sm:grid-cols-[repeat(2,minmax(0,17rem))]">

@@ -1,37 +1,21 @@
 "use client";
 
-import { SearchX } from "lucide-react";
 import { type ReactNode, useState } from "react";
 import { hasEnded } from "@/server/contract/runs";
 import { idSchema } from "@/server/contract/values";
 import { Redaction } from "../audit/redaction";
-import { statusOf } from "../data/errors";
 import { useUrlState } from "../data/url-state";
-import { ButtonLink } from "../ui/button";
 import { shortId } from "../ui/format";
 import { PageHeader } from "../ui/page";
-import { EmptyState, ErrorState, SkeletonRows } from "../ui/states";
 import { Status } from "../ui/status";
 import { firstChoice } from "./delegation-tree";
 import { EndedControls } from "./ended-controls";
 import { JumpButton } from "./jump-button";
 import { RunBody } from "./run-body";
 import { RunControls } from "./run-controls";
+import { UnloadedRun } from "./unloaded-run";
 import { useLiveRun } from "./use-live-run";
 import { useRunItems } from "./use-run-items";
-
-function Unloaded({ error, onRetry }: { error: unknown; onRetry: () => void }): ReactNode {
-  if (!error) return <SkeletonRows />;
-  const status = statusOf(error);
-  if (status !== 404 && status !== 400) return <ErrorState error={error} onRetry={onRetry} />;
-  return (
-    <EmptyState
-      icon={SearchX}
-      title="There is no such run"
-      actions={<ButtonLink href="/runs">Go to runs</ButtonLink>}
-    />
-  );
-}
 
 export function RunScreen({ id }: { id: string }): ReactNode {
   const askedId = idSchema.safeParse(useUrlState("delegation")[0]).data;
@@ -75,7 +59,7 @@ export function RunScreen({ id }: { id: string }): ReactNode {
       {run && progress && !loading ? (
         <RunBody run={run} progress={progress} selected={selected} items={items} error={itemsError} />
       ) : (
-        <Unloaded error={error} onRetry={refetch} />
+        <UnloadedRun error={error} onRetry={refetch} />
       )}
     </>
   );

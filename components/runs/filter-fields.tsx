@@ -66,7 +66,7 @@ export function Typed({ filter, name, ...props }: TypedProps): ReactNode {
   );
 }
 
-function asWords(names: string[]): Record<string, string> {
+export function asWords(names: string[]): Record<string, string> {
   return Object.fromEntries(names.toSorted().map((name) => [name, name]));
 }
 

@@ -2,6 +2,7 @@ import {
   Activity,
   Bell,
   Bot,
+  ChartNoAxesColumn,
   FileLock,
   Gauge,
   Inbox,
@@ -35,6 +36,7 @@ export const PLACE_GROUPS: { title?: string; places: Place[] }[] = [
   {
     title: "Record",
     places: [
+      { href: "/reports", label: "Reports", icon: ChartNoAxesColumn },
       { href: "/calls", label: "Calls", icon: Send },
       { href: "/grants", label: "Grants", icon: TicketCheck },
       { href: "/audit", label: "Audit", icon: FileLock, needs: "configure" },

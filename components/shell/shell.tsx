@@ -43,7 +43,7 @@ export function Shell({ children }: { children: ReactNode }): ReactNode {
 
   return (
     <UserContext value={session.data.user}>
-      <div className="flex h-dvh flex-col md:grid md:grid-cols-[13rem_minmax(0,1fr)] md:grid-rows-[auto_minmax(0,1fr)]">
+      <div className="flex h-dvh flex-col md:grid md:grid-cols-[13rem_minmax(0,1fr)] md:grid-rows-[auto_minmax(0,1fr)] print:block print:h-auto print:*:not-last:hidden">
         <a href="#main" className="sr-only z-50 rounded-md bg-raised focus:not-sr-only focus:fixed focus:m-2 focus:p-2">
           Skip to content
         </a>
@@ -58,9 +58,13 @@ export function Shell({ children }: { children: ReactNode }): ReactNode {
           </div>
         </header>
         <Navigation />
-        <div className="flex min-h-0 flex-1 flex-col overflow-hidden bg-surface md:col-start-2 md:row-span-2 md:row-start-1 md:my-2 md:mr-2 md:rounded-lg md:border md:shadow-xs">
+        <div className="flex min-h-0 flex-1 flex-col overflow-hidden bg-surface md:col-start-2 md:row-span-2 md:row-start-1 md:my-2 md:mr-2 md:rounded-lg md:border md:shadow-xs print:m-0 print:block print:overflow-visible print:border-0 print:shadow-none">
           <HoldBanner />
-          <main id="main" tabIndex={-1} className="relative flex min-h-0 flex-1 flex-col overflow-y-auto outline-none">
+          <main
+            id="main"
+            tabIndex={-1}
+            className="relative flex min-h-0 flex-1 flex-col overflow-y-auto outline-none print:block print:overflow-visible"
+          >
             <Suspense>{children}</Suspense>
           </main>
           <ConnectionNotice />

@@ -10,7 +10,7 @@ type SectionProps = { title: string; description?: ReactNode; actions?: ReactNod
 export function Section({ title, description, actions, children }: SectionProps): ReactNode {
   return (
     <section className="flex min-w-0 flex-col gap-3">
-      <div className="flex items-center justify-between gap-3">
+      <div className="flex break-inside-avoid break-after-avoid items-center justify-between gap-3">
         <div className="min-w-0">
           <h2 className="font-semibold">{title}</h2>
           {description && <p className="text-muted">{description}</p>}

@@ -1,6 +1,7 @@
 const NUMBER = new Intl.NumberFormat("en", { maximumFractionDigits: 20 });
 const DOLLARS = new Intl.NumberFormat("en", { style: "currency", currency: "USD" });
 const CENTS = new Intl.NumberFormat("en", { style: "currency", currency: "USD", maximumSignificantDigits: 2 });
+const PERCENT = new Intl.NumberFormat("en", { style: "percent", maximumFractionDigits: 1 });
 const EXACT_TIME = new Intl.DateTimeFormat("en", { dateStyle: "medium", timeStyle: "long", hourCycle: "h23" });
 
 const MINUTE = 60_000;
@@ -14,6 +15,10 @@ export function formatNumber(value: number): string {
 /** A run often costs a fraction of a cent, which must not read as free. */
 export function formatUsd(value: number): string {
   return (value > 0 && value < 0.01 ? CENTS : DOLLARS).format(value);
+}
+
+export function formatPercent(rate: number): string {
+  return PERCENT.format(rate);
 }
 
 export function formatScore(value: number): string {

@@ -13,7 +13,7 @@ type PageHeaderProps = {
 
 export function PageHeader({ title, parent, children, actions }: PageHeaderProps): ReactNode {
   return (
-    <header className="sticky top-0 z-20 flex min-h-12 shrink-0 flex-wrap items-center gap-x-3 gap-y-2 border-b bg-surface px-4 py-1.5 md:px-6">
+    <header className="sticky top-0 z-20 flex min-h-12 shrink-0 flex-wrap items-center gap-x-3 gap-y-2 border-b bg-surface px-4 py-1.5 md:px-6 print:static print:px-0">
       <div className="flex min-w-0 items-center gap-1.5 text-base">
         {parent && (
           <>
@@ -26,7 +26,7 @@ export function PageHeader({ title, parent, children, actions }: PageHeaderProps
         <h1 className="truncate font-semibold">{title}</h1>
       </div>
       {children}
-      <div className="ml-auto flex items-center gap-2">{actions}</div>
+      <div className="ml-auto flex items-center gap-2 print:hidden">{actions}</div>
     </header>
   );
 }
@@ -34,12 +34,16 @@ export function PageHeader({ title, parent, children, actions }: PageHeaderProps
 /** The padded column under a page's header. A full-width table goes under the header without it. */
 export function PageBody({ narrow, children }: { narrow?: boolean; children: ReactNode }): ReactNode {
   return (
-    <div className={clsx("mx-auto flex w-full flex-col gap-6 p-4 md:p-6", narrow ? "max-w-3xl" : "max-w-6xl")}>
+    <div
+      className={clsx("mx-auto flex w-full flex-col gap-6 p-4 md:p-6 print:px-0", narrow ? "max-w-3xl" : "max-w-6xl")}
+    >
       {children}
     </div>
   );
 }
 
 export function Toolbar({ children }: { children: ReactNode }): ReactNode {
-  return <div className="flex shrink-0 flex-wrap items-center gap-2 border-b px-4 py-2 md:px-6">{children}</div>;
+  return (
+    <div className="flex shrink-0 flex-wrap items-center gap-2 border-b px-4 py-2 md:px-6 print:hidden">{children}</div>
+  );
 }

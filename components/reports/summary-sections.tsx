@@ -1,0 +1,121 @@
+import type { ReactNode } from "react";
+import type { ReasonCount, Remedy, ReportScope, Summary } from "@/server/contract/reports";
+import { formatMeasure } from "../run/measure";
+import { type Bar, BarList } from "../ui/bar-list";
+import { Section } from "../ui/card";
+import { formatDuration, formatNumber } from "../ui/format";
+import { REASON_WORDS } from "../ui/reasons";
+import { NoFigure, Stat } from "../ui/stat";
+import { Status } from "../ui/status";
+import { RowLink } from "../ui/table";
+import { FigureTable } from "./figure-table";
+import { Rate, Seconds, tailOf } from "./figures";
+import { runsHref } from "./scope";
+
+type SummaryProps = { summary: Summary; scope: ReportScope };
+
+export function Reasons({ summary, scope }: SummaryProps): ReactNode {
+  const barsOf = (reasons: ReasonCount[], filter: "failure" | "intervention"): Bar[] =>
+    reasons.map(({ reason, count }) => ({
+      label: REASON_WORDS[reason],
+      count,
+      href: runsHref(scope, { [filter]: reason }),
+    }));
+  return (
+    <div className="grid break-inside-avoid gap-6 sm:grid-cols-2">
+      <Section title="Why work failed" description="The five most common causes.">
+        <BarList
+          label="Failure reasons"
+          tone="bad"
+          bars={barsOf(summary.topFailureReasons, "failure")}
+          whenEmpty="Nothing failed."
+        />
+      </Section>
+      <Section title="Why the supervisor stepped in" description="Stepping in may have prevented a failure.">
+        <BarList
+          label="Reasons for intervening"
+          tone="info"
+          bars={barsOf(summary.interventionReasons, "intervention")}
+          whenEmpty="It never had to."
+        />
+      </Section>
+    </div>
+  );
+}
+
+export function People({ summary: { people } }: Pick<SummaryProps, "summary">): ReactNode {
+  const { asked, approvals, edits, rejections, retries, expired, open, waitedSeconds, waitSeconds } = people;
+  return (
+    <div className="break-inside-avoid">
+      <Section title="People" description="Inbox items raised in the period.">
+        {waitSeconds === null ? (
+          <p className="rounded-lg border border-dashed px-3 py-2 text-muted">Nobody was asked anything.</p>
+        ) : (
+          <div className="grid grid-cols-2 gap-3 sm:grid-cols-5">
+            <Stat label="Asked" value={formatNumber(asked)}>
+              {formatNumber(open)} still open, {formatNumber(expired)} expired
+            </Stat>
+            <Stat label="Approved" value={formatNumber(approvals)}>
+              {formatNumber(edits)} with an edit
+            </Stat>
+            <Stat label="Rejected" value={formatNumber(rejections)}>
+              {formatNumber(retries)} more sent to retry
+            </Stat>
+            <Stat label="Median wait" value={<Seconds of={waitSeconds.p50} />}>
+              {tailOf(waitSeconds)}
+            </Stat>
+            <Stat
+              label="Time waiting"
+              value={formatDuration(waitedSeconds * 1000)}
+              definition="How long each item was open, added up. One that is still open counts until now."
+            >
+              over all items
+            </Stat>
+          </div>
+        )}
+      </Section>
+    </div>
+  );
+}
+
+function Change({ remedy: { reason, before, after } }: { remedy: Remedy }): ReactNode {
+  if (before === null || after === null) return <NoFigure why="Not measured both before and after" />;
+  return `${formatMeasure(reason, before)} → ${formatMeasure(reason, after)}`;
+}
+
+export function Supervision({ summary: { supervision }, scope }: SummaryProps): ReactNode {
+  return (
+    <Section
+      title="Did supervision help?"
+      description="What followed each kind of intervention. It cannot show what would have happened without one."
+    >
+      {supervision.length === 0 ? (
+        <p className="rounded-lg border border-dashed px-3 py-2 text-muted">There were no interventions to judge.</p>
+      ) : (
+        <FigureTable
+          label="Interventions and their results"
+          rows={supervision}
+          keyOf={({ reason, action }) => reason + action}
+          wordColumns={2}
+          columns={{
+            Rule: ({ reason }) => (
+              <RowLink href={runsHref(scope, { intervention: reason })}>{REASON_WORDS[reason]}</RowLink>
+            ),
+            Action: ({ action }) => <Status of="action" value={action} plain />,
+            Times: ({ count }) => formatNumber(count),
+            Recovered: ({ recovered, notRecovered }) =>
+              recovered + notRecovered === 0 ? (
+                <span className="text-muted">No result</span>
+              ) : (
+                `${formatNumber(recovered)} of ${formatNumber(recovered + notRecovered)}`
+              ),
+            Rate: ({ recoveryRate }) => <Rate of={recoveryRate} why="Still under way, or cancelled" />,
+            "Mean before → after": (remedy) => <Change remedy={remedy} />,
+            "Tokens spent": ({ tokens }) =>
+              tokens === null ? <NoFigure why="Counted only when the same agent carried on" /> : formatNumber(tokens),
+          }}
+        />
+      )}
+    </Section>
+  );
+}
