@@ -71,7 +71,7 @@ async function exportLog({ output, json, run, ...query }: ExportOptions): Promis
   if (!output && process.stdout.isTTY) throw misuse("An export holds agents' text as it is: give --output, or a pipe.");
   if (!output && json && query.format === "csv") throw misuse("--json with --format csv needs --output.");
   const bytes = connect().download("/audit/export", { ...query, runId: run });
-  if (!output) return pipeline(bytes, process.stdout);
+  if (!output) return pipeline(bytes, process.stdout, { end: false });
   await save(bytes, output);
   report({ json }, { file: output }, () => print(`Wrote ${oneLine(output)}.`));
 }

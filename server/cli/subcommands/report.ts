@@ -39,7 +39,7 @@ async function showReport({ json, format = json ? "json" : "table", run, ...scop
   const bytes = connect().download("/reports/export", { ...query, format });
   // A file gets the exact bytes. A terminal must not be handed an agent's control characters.
   if (process.stdout.isTTY) print((await text(bytes)).trimEnd());
-  else await pipeline(bytes, process.stdout);
+  else await pipeline(bytes, process.stdout, { end: false });
 }
 
 export function addReport(program: Command): void {
