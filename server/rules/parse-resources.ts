@@ -6,7 +6,7 @@ import { type Resource, resourceSchema, versionInfoSchema } from "@/server/contr
 import { isJsonObject } from "@/server/contract/values";
 import { checkInput, type Fault, type Path, toProblem, withKeywordCase } from "./input-faults";
 import { readDocuments, type SourceDocument } from "./read-documents";
-import { advisorFaults, ownFaults, referenceFaults, resourceLabel } from "./resource-faults";
+import { advisorFaults, externalToolFaults, ownFaults, referenceFaults, resourceLabel } from "./resource-faults";
 
 type Placed = { value: unknown; place: (fault: Fault) => Problem };
 
@@ -90,7 +90,12 @@ export function parseResources(
       const all = [...problems];
       for (const { resource, place } of parsed) {
         if (all.length >= INPUT_LIMITS.problems) break;
-        all.push(...[...referenceFaults(resource, known), ...advisorFaults(resource, after)].map(place));
+        const faults = [
+          referenceFaults(resource, known),
+          advisorFaults(resource, after),
+          externalToolFaults(resource, after),
+        ];
+        all.push(...faults.flat().map(place));
       }
       return all.slice(0, INPUT_LIMITS.problems);
     },

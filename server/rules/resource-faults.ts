@@ -1,6 +1,7 @@
 import type { ResourceKey } from "@/server/contract/apply";
 import type { Limit, Policy, Rule } from "@/server/contract/policy";
 import type { Resource } from "@/server/contract/resources";
+import { runsOwnTools } from "./agents";
 import { schemaFault } from "./arguments";
 import { expressionFault } from "./expression";
 import { type Fault, type Path, suggestion } from "./input-faults";
@@ -108,8 +109,7 @@ export function referenceFaults(resource: Resource, knownLabels: ReadonlySet<str
 
 /** Advisors are asked with no supervision, which is safe only for a model that has no tools of its own. */
 export function advisorFaults(resource: Resource, registry: ReadonlyMap<string, Resource>): Fault[] {
-  const isElsewhere = (agent: Resource | undefined): boolean =>
-    agent?.kind === "Agent" && !("model" in agent.connector);
+  const isElsewhere = (agent: Resource | undefined): boolean => agent?.kind === "Agent" && runsOwnTools(agent);
   if (resource.kind === "Thresholds") {
     return referencesOf(resource)
       .filter((reference) => isElsewhere(registry.get(resourceLabel(reference))))
@@ -117,6 +117,26 @@ export function advisorFaults(resource: Resource, registry: ReadonlyMap<string, 
   }
   const [user] = isElsewhere(resource) ? dependantsOf(resource, [...registry.values()]) : [];
   return faultAt(["connector", "type"], user ? `must be a model: ${resourceLabel(user)} consults this agent` : null);
+}
+
+/** Watchbill runs a model's tools for it, and has no way to run an external one. */
+export function externalToolFaults(resource: Resource, registry: ReadonlyMap<string, Resource>): Fault[] {
+  const isExternalTool = (tool: Resource | undefined): boolean =>
+    tool?.kind === "Tool" && tool.connector.type === "external";
+  const isModel = (agent: Resource): boolean => agent.kind === "Agent" && !runsOwnTools(agent);
+  if (isModel(resource)) {
+    return referencesOf(resource)
+      .filter((reference) => isExternalTool(registry.get(resourceLabel(reference))))
+      .map(({ name, path }) => ({
+        path,
+        message: `${name} is external: only an agent that runs elsewhere can run it`,
+      }));
+  }
+  const user = isExternalTool(resource) && dependantsOf(resource, [...registry.values()]).find(isModel);
+  return faultAt(
+    ["connector", "type"],
+    user ? `cannot be external: ${resourceLabel(user)} is a model, and Watchbill runs its tools` : null,
+  );
 }
 
 export function dependantsOf(target: ResourceKey, resources: readonly Resource[]): Resource[] {
