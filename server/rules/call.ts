@@ -1,4 +1,5 @@
 import { type CallStatus, isOpenCall } from "@/server/contract/calls";
+import type { Failure } from "@/server/contract/outcomes";
 import type { Effect } from "@/server/contract/tool";
 import { canonicalJson, type JsonObject } from "@/server/contract/values";
 
@@ -33,6 +34,12 @@ export function isInFlight({ status, attempts }: CallRecord): boolean {
 export function mayHaveHappened(call: CallRecord): boolean {
   const { status, attempts } = call;
   return isInFlight(call) || (status === "failed" && attempts > 1) || (status === "expired" && attempts > 0);
+}
+
+/** The failure that a blocked call brings on its delegation. */
+export function blockAmong(calls: CallRecord[]): Failure | null {
+  const call = calls.find(({ status }) => status === "blocked");
+  return call ? { reason: "blocked", message: `The call to ${call.tool} was refused: ${call.result}` } : null;
 }
 
 /** What the agent is told of a call that has ended. */

@@ -18,7 +18,7 @@ function objection(earlier: CallRecord, args: JsonObject, byAnother: boolean): s
   }
   if (earlier.effect === "read") return null;
   if (byAnother && earlier.status === "succeeded") {
-    return `another agent has already made this exact call for this task. Its result: ${earlier.result}`;
+    return `another agent or attempt has already made this exact call for this task. Its result: ${earlier.result}`;
   }
   if (mayHaveHappened(earlier)) {
     return "an earlier attempt at this exact call may have taken effect, so it is not sent again.";

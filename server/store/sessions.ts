@@ -8,7 +8,7 @@ import type { CallRow } from "./rows";
 /** Enough to tell a repeat: no threshold allows more identical calls than this. */
 const LOOKALIKES = 100;
 
-/** Where an agent's calls are recorded: in a session's own run, or in a delegation that Watchbill gave the agent. */
+/** Where an agent's calls are recorded: in a session's own run, or in a delegation that Watchbill sent it over A2A. */
 export type Berth = { runId: string; delegationId: string };
 
 export type AskedCall = CallRow & { agent: string; isPaused: boolean; hasEnded: boolean };
@@ -29,7 +29,8 @@ export function gistOf(tool: string, args: JsonObject): number {
 export async function findBerth(agent: string, session: string): Promise<Berth | undefined> {
   const delegationId = idSchema.safeParse(session).success ? session : null;
   const [berth] = await db().$queryRaw<Berth[]>`
-    SELECT "runId", id AS "delegationId" FROM delegation WHERE id = ${delegationId}::uuid AND agent = ${agent}
+    SELECT "runId", id AS "delegationId" FROM delegation
+    WHERE id = ${delegationId}::uuid AND agent = ${agent} AND remote ->> 'state' IS NOT NULL
     UNION ALL
     SELECT run.id, delegation.id FROM run JOIN delegation ON "runId" = run.id WHERE session = ${keyOf(agent, session)}`;
   return berth;
@@ -46,6 +47,17 @@ export async function findAskedCall(by: { id: string } | { askedAs: string }): P
     "paused" satisfies RunStatus,
   );
   return call;
+}
+
+/** Whether the delegation's own calls are kept waiting, for a person or for a pause to end. */
+export async function isKeptWaiting(delegationId: string): Promise<boolean> {
+  const found = await db().$queryRaw<unknown[]>`
+    SELECT 1 FROM call JOIN run ON run.id = "runId"
+    WHERE "delegationId" = ${delegationId}::uuid AND (call.status IN ('held', 'unknown')
+      OR call.status IN ('proposed', 'approved')
+        AND (run.status = 'paused' OR EXISTS (SELECT FROM hold WHERE target = 'all')))
+    LIMIT 1`;
+  return found.length > 0;
 }
 
 /** The earlier calls that a new one could repeat. A session may hold any number, so they are not all read. */

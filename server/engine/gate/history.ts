@@ -1,6 +1,7 @@
 import { HAND_OFF } from "@/server/contract/tool";
 import type { History } from "@/server/rules/repeats";
 import { callsForStep } from "@/server/store/calls";
+import type { CallRow } from "@/server/store/rows";
 import type { Work } from "../work/work";
 
 export async function historyOf({ change, delegation, step, calls, thresholds }: Work): Promise<History> {
@@ -8,9 +9,11 @@ export async function historyOf({ change, delegation, step, calls, thresholds }:
   const shared = delegation.replacesId || step.resumed || step.callId || calls.some(({ tool }) => tool === HAND_OFF);
   const all = shared ? await callsForStep(change.tx, step.runId, step.rootId) : [];
   const { tools } = await change.currentRegistry();
+  // An A2A agent that is started again need not remember what it did, so those calls count as another's.
+  const isForgotten = ({ position }: CallRow): boolean => position < (delegation.remote?.sinceSeq ?? 0);
   return {
-    own: calls,
-    others: all.filter(({ delegationId }) => delegationId !== delegation.id),
+    own: delegation.remote ? calls.filter((call) => !isForgotten(call)) : calls,
+    others: [...calls.filter(isForgotten), ...all.filter(({ delegationId }) => delegationId !== delegation.id)],
     mostTimes: (tool) => (tools.get(tool)?.polls ? Infinity : thresholds.maxRepeats),
   };
 }

@@ -1,7 +1,8 @@
 import type { GateRequest, GateResult } from "@/server/contract/gate";
 import { storable } from "@/server/contract/values";
+import { blockAmong } from "@/server/rules/call";
 import type { Objection } from "@/server/rules/screening";
-import { updateCall } from "@/server/store/calls";
+import { loadCalls, updateCall } from "@/server/store/calls";
 import { loadDelegation, updateDelegation } from "@/server/store/delegations";
 import { markSent } from "@/server/store/limit-uses";
 import type { CallRow } from "@/server/store/rows";
@@ -14,6 +15,7 @@ import { release, turnBack } from "../gate/release";
 import { noteUnanswered } from "../gate/send";
 import { succeedCall } from "../gate/settle";
 import { voidEscalations } from "../inbox";
+import { failWork } from "../run/finish";
 import { isQuarantined, loadWork, type Work } from "../work/work";
 import { carryOn, isSession } from "./session";
 
@@ -36,18 +38,24 @@ export async function hearFrom(change: RunChange, delegationId: string, calls: C
 }
 
 function barAgainst({ change, delegation }: Work): Objection | null {
-  if (delegation.state === "ended") return { refusal: "cancelled", message: "the work that it belongs to has ended." };
+  const isOver = delegation.state === "ended" || delegation.heldFor === "stuck" || delegation.answer !== null;
+  if (isOver) return { refusal: "cancelled", message: "the work that it belongs to has ended." };
   if (!isQuarantined(change, delegation.agent)) return null;
   return { refusal: "disabled", message: `an operator has quarantined ${delegation.agent}.` };
 }
 
-/** A worker that is listening to the agent must stop: its clock does not run while a person decides. */
-async function noteIfStopped(work: Work, { status }: CallRow): Promise<void> {
-  if (status !== "held" && status !== "unknown" && status !== "blocked") return;
+/**
+ * A worker that is listening to the agent must stop: its clock does not run while a person decides. A block cannot be left
+ * to the worker, because the agent may make more calls, or answer, before the worker looks.
+ */
+async function noteIfStopped(work: Work, call: CallRow): Promise<void> {
+  if (call.status !== "held" && call.status !== "unknown" && call.status !== "blocked") return;
+  if (isSession(work)) return carryOn(work);
   const { change, delegation } = work;
-  if (!isSession(work))
-    change.notify({ type: "interrupt", delegationId: delegation.id, seq: change.run.lastSeq, ended: false });
-  if (isSession(work) || status === "blocked") await carryOn(work);
+  if (delegation.state === "ended") return;
+  const block = blockAmong([call]);
+  if (block) await failWork({ ...work, calls: await loadCalls(change.tx, delegation.id) }, block);
+  else change.notify({ type: "interrupt", delegationId: delegation.id, seq: change.run.lastSeq, ended: false });
 }
 
 /** Stores and judges a call that the agent will run itself. Null when the session has closed meanwhile. */

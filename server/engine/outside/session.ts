@@ -4,17 +4,16 @@ import { isOpenCall } from "@/server/contract/calls";
 import { SESSION_PATTERN } from "@/server/contract/gate";
 import type { Failure } from "@/server/contract/outcomes";
 import { runRequestSchema } from "@/server/contract/run-request";
+import { blockAmong } from "@/server/rules/call";
 import { openDelegations, updateDelegation } from "@/server/store/delegations";
 import { openEscalations } from "@/server/store/escalations";
 import { createRun } from "@/server/store/run-change";
 import { keyOf } from "@/server/store/sessions";
-import { holdAsUnknown } from "../gate/hold";
-import { refuseCall } from "../gate/settle";
-import { voidEscalations } from "../inbox";
 import { advanceRun } from "../run/advance";
 import { failWork, succeedWork } from "../run/finish";
 import { noteContinued, noteIfWaiting, wake } from "../run/waiting";
 import type { Work } from "../work/work";
+import { closeCalls } from "./close-calls";
 
 export function isSession({ change }: Pick<Work, "change">): boolean {
   return change.run.pattern === SESSION_PATTERN;
@@ -54,9 +53,9 @@ export async function carryOn(work: Work): Promise<void> {
 }
 
 function failureOf({ calls }: Work, ok: boolean | undefined): Failure | null {
-  const blocked = calls.find(({ status }) => status === "blocked");
   if (ok) return null;
-  if (blocked) return { reason: "blocked", message: `The call to ${blocked.tool} was refused: ${blocked.result}` };
+  const block = blockAmong(calls);
+  if (block) return block;
   return ok === false ? { reason: "agent_error", message: "The agent reported that the session failed." } : null;
 }
 
@@ -68,13 +67,7 @@ export async function closeSession(work: Work, how: { ok?: boolean; cause: strin
   const { change, delegation, calls } = work;
   change.update({ session: null });
   if (!delegation.wrappingUp) change.emit("session.closed", { ok: how.ok ?? null, cause: how.cause }, delegation.id);
-  for (const call of calls.filter(({ status }) => isOpenCall(status) && status !== "unknown")) {
-    await voidEscalations(change, { callId: call.id }, how.cause);
-    if (call.attempts > 0 && call.effect !== "read")
-      await holdAsUnknown(work, call, `${how.cause} without its result.`);
-    else
-      await refuseCall(change, call, { refusal: "cancelled", message: `${how.cause} before a result was reported.` });
-  }
+  await closeCalls(work, calls, how.cause);
   if (!delegation.wrappingUp) {
     // A session that only fell silent says nothing about the agent.
     const ending = { wrappingUp: true, failure: failureOf(work, how.ok), blameless: how.ok === undefined };

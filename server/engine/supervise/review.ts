@@ -1,3 +1,4 @@
+import { isOpenCall } from "@/server/contract/calls";
 import { readReview, reviewQuestion } from "@/server/rules/assessment";
 import { unfinishedBy } from "@/server/rules/saga-calls";
 import { callsForStep } from "@/server/store/calls";
@@ -24,13 +25,21 @@ export async function deliver(work: Work, answer: string): Promise<void> {
   else await succeedWork(work, answer);
 }
 
-/** Takes a final answer that has passed the monitors. */
-export async function offerAnswer(work: Work, answer: string): Promise<void> {
-  const { change, delegation, step } = work;
+async function failIfUnfinished(work: Work): Promise<boolean> {
+  const { change, step } = work;
   const isSagaStep = !step.callId && (step.role === "action" || step.role === "compensation");
   const unfinished = isSagaStep && unfinishedBy(await callsForStep(change.tx, step.runId, step.rootId), step.role);
   if (unfinished) await failWork(work, unfinished, { blameless: true });
-  else if (await reasonToReview(work)) await updateDelegation(change.tx, delegation, { answer });
+  return Boolean(unfinished);
+}
+
+/** Takes a final answer that has passed the monitors. It is kept back while the agent's own calls are open. */
+export async function offerAnswer(work: Work, answer: string): Promise<void> {
+  const { change, delegation, calls } = work;
+  if (await failIfUnfinished(work)) return;
+  if (await reasonToReview(work)) await updateDelegation(change.tx, delegation, { answer });
+  else if (calls.some(({ status }) => isOpenCall(status)))
+    await updateDelegation(change.tx, delegation, { answer, answerCleared: true });
   else await deliver(work, answer);
 }
 
@@ -44,6 +53,7 @@ async function askPerson(work: Work, answer: string, doubt?: string): Promise<vo
 
 /** Puts the answer to the reviewer agent or, with none, to a person. Only a person can turn an answer down. */
 export async function reviewMove(work: Work, answer: string): Promise<Move | null> {
+  if (await failIfUnfinished(work)) return null;
   if (work.delegation.answerCleared) {
     await succeedWork(work, answer);
     return null;

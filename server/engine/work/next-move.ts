@@ -1,8 +1,10 @@
 import { isOpenCall } from "@/server/contract/calls";
+import { blockAmong } from "@/server/rules/call";
 import { updateDelegation } from "@/server/store/delegations";
 import type { CallRow } from "@/server/store/rows";
 import { clearDispatch } from "../gate/dispatch-rules";
 import { releaseNextCall } from "../gate/release";
+import { closeCalls } from "../outside/close-calls";
 import { failWork } from "../run/finish";
 import { park } from "../run/waiting";
 import { checkBetweenTurns } from "../supervise/between-turns";
@@ -40,13 +42,16 @@ async function findMove(work: Work): Promise<Move | null> {
   if (!delegation.startedAt && !(await clearDispatch(work))) return null;
   await markStarted(work);
   if (work.step.call) return toolStepMove(work, work.step.call);
-  if (delegation.answer !== null) return reviewMove(work, delegation.answer);
+  if (delegation.answer !== null) {
+    await closeCalls(work, calls, "The agent ended its task");
+    return calls.some(holdsUp) ? null : reviewMove(work, delegation.answer);
+  }
 
   const sending = await releaseNextCall(work);
   if (sending) return sending;
-  const blocked = calls.find(({ status }) => status === "blocked");
-  if (blocked) {
-    await failWork(work, { reason: "blocked", message: `The call to ${blocked.tool} was refused: ${blocked.result}` });
+  const block = blockAmong(calls);
+  if (block) {
+    await failWork(work, block);
     return null;
   }
   if (calls.some(holdsUp)) return null;

@@ -9,6 +9,8 @@ export type RemoteTask = {
   contextId: string;
   /** The turn that sent the last message. */
   turn: number;
+  /** The length of the run's log when the task was sent. Calls placed before that were an earlier task's. */
+  sinceSeq: number;
   /** How many of the delegation's waiting notes that message carried. */
   toldNotes: number;
   /** The status in which it last asked, so that a late copy of it is not taken for a new question. */
