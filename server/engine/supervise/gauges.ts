@@ -19,7 +19,7 @@ export class Gauges {
   private endedAt: number | undefined;
   private lastHeardAt = this.startedAt;
   private longestSilenceMs = 0;
-  /** Back-off during an outage, which is neither work nor silence. */
+  /** Back-off during an outage, or a wait at the gate, which is neither work nor silence. */
   private excusedMs = 0;
   private isWriting = false;
   private timer: NodeJS.Timeout | undefined;
@@ -57,6 +57,12 @@ export class Gauges {
     if (this.tokens > thresholds.maxTokens) this.trip(outOfTokens(this.tokens, thresholds));
     else if (allowance && this.meter.outputTokens > allowance.outputTokens) this.trip(allowance.breach);
     else if (this.isWriting) this.considerWrapUp();
+  }
+
+  /** Takes time that has just passed off both clocks. */
+  excuse(ms: number): void {
+    this.excusedMs += ms;
+    this.lastHeardAt = Math.max(this.lastHeardAt, Math.min(this.lastHeardAt + ms, performance.now()));
   }
 
   stop(): void {

@@ -7,6 +7,7 @@ import type { Readings } from "@/server/contract/supervision";
 import { type Breach, incompleteness, rounded } from "@/server/rules/monitors";
 import { changeRun } from "@/server/store/run-change";
 import { readSecrets } from "@/server/store/secrets";
+import { excuseWaits } from "../remote/excuse-waits";
 import { type GaugeStart, Gauges } from "../supervise/gauges";
 import { Scorer, type ScorerStart } from "../supervise/scorer";
 import { Meter } from "./meter";
@@ -72,14 +73,17 @@ export class Reply {
   }
 
   async receive(interrupts: Interrupts): Promise<void> {
+    const { remote, toolResults, delegationId } = this.request;
+    const done = new AbortController();
+    if (remote) void excuseWaits(delegationId, this.gauges, interrupts.reply, done.signal);
     try {
       await this.stream(interrupts);
     } finally {
+      done.abort();
       this.gauges.stop();
       await this.scorer.stop();
       await this.log.close();
     }
-    const { remote, toolResults } = this.request;
     if (this.end?.calls.length !== 0 || remote?.outcome?.questionId) return;
     this.breach ??= incompleteness(this.text, this.end.finishReason, remote !== null || toolResults.length > 0);
     if (!this.breach) await this.scorer.conclude(this.text, interrupts.all);
