@@ -19,7 +19,7 @@ async function launch(options: A2aOptions = {}, request: object = {}) {
   await hasTasks(1);
   if (!options.reticent) await stage.until(() => stage.logged(id, "remote.attached")).toHaveLength(1);
   const { session } = (far.received[0].metadata as { watchbill: { session: string } }).watchbill;
-  const ask = (amount: number) => worker.ask(amount, { session });
+  const ask = (amount: number, more: object = {}) => worker.ask(amount, { session, ...more });
   async function run(call: { id: string }) {
     expect((await worker.claim(call)).status).toBe(200);
     expect((await worker.report(call, { ok: true, output: "Receipt 7" })).status).toBe(200);
@@ -72,16 +72,20 @@ test.each<A2aOptions>([{}, { reticent: true }])("a block fails the run before an
   expect((await stage.reaches(id, "failed")).failure.reason).toBe("blocked");
 });
 
-test("a task that is started again repeats no effect, and the old one's unclaimed call is withdrawn", async () => {
+test("a task that is started again repeats no effect, and loses no approval", async () => {
   const { id, ask, claim, run, finish, hasTasks } = await launch();
   await run(await ask(800));
   const unclaimed = await ask(50);
+  await ask(5000, { callId: "large" });
   await stage.signal(id, { type: "steer", message: "Be polite" });
+  await stage.decide((await stage.openItems(id))[0], { decision: "approve" });
   await hasTasks(2);
 
   expect(await ask(800)).toMatchObject({ decision: "block", reason: expect.stringContaining("Receipt 7") });
+  const anew = await ask(50);
   expect((await claim(unclaimed)).status).toBe(409);
-  await run(await ask(50));
+  await run(anew);
+  await run(await ask(5000, { callId: "large" }));
   finish(1);
   await stage.reaches(id, "succeeded");
 });

@@ -1,4 +1,5 @@
 import { HAND_OFF } from "@/server/contract/tool";
+import { isOfEarlierTask } from "@/server/rules/a2a/remote-task";
 import type { History } from "@/server/rules/repeats";
 import { callsForStep } from "@/server/store/calls";
 import type { CallRow } from "@/server/store/rows";
@@ -10,9 +11,9 @@ export async function historyOf({ change, delegation, step, calls, thresholds }:
   const all = shared ? await callsForStep(change.tx, step.runId, step.rootId) : [];
   const { tools } = await change.currentRegistry();
   // An A2A agent that is started again need not remember what it did, so those calls count as another's.
-  const isForgotten = ({ position }: CallRow): boolean => position < (delegation.remote?.sinceSeq ?? 0);
+  const isForgotten = (call: CallRow): boolean => isOfEarlierTask(call, delegation.remote);
   return {
-    own: delegation.remote ? calls.filter((call) => !isForgotten(call)) : calls,
+    own: calls.filter((call) => !isForgotten(call)),
     others: [...calls.filter(isForgotten), ...all.filter(({ delegationId }) => delegationId !== delegation.id)],
     mostTimes: (tool) => (tools.get(tool)?.polls ? Infinity : thresholds.maxRepeats),
   };

@@ -1,6 +1,7 @@
 import type { GateRequest, GateResult } from "@/server/contract/gate";
 import { storable } from "@/server/contract/values";
-import { blockAmong } from "@/server/rules/call";
+import { isOfEarlierTask } from "@/server/rules/a2a/remote-task";
+import { blockAmong, sameArgs } from "@/server/rules/call";
 import type { Objection } from "@/server/rules/screening";
 import { loadCalls, updateCall } from "@/server/store/calls";
 import { loadDelegation, updateDelegation } from "@/server/store/delegations";
@@ -17,6 +18,7 @@ import { succeedCall } from "../gate/settle";
 import { voidEscalations } from "../inbox";
 import { failWork } from "../run/finish";
 import { isQuarantined, loadWork, type Work } from "../work/work";
+import { closeCalls } from "./close-calls";
 import { carryOn, isSession } from "./session";
 
 const HEARD_PRECISION_MS = 1000;
@@ -58,6 +60,18 @@ async function noteIfStopped(work: Work, call: CallRow): Promise<void> {
   else change.notify({ type: "interrupt", delegationId: delegation.id, seq: change.run.lastSeq, ended: false });
 }
 
+/** A cancelled task may live on in a thread, and must not claim a call that its successor has asked for anew. */
+function withdrawSuperseded(work: Work, { tool, args }: CallRow): Promise<void> {
+  const superseded = work.calls.filter(
+    (earlier) =>
+      isOfEarlierTask(earlier, work.delegation.remote) &&
+      earlier.attempts === 0 &&
+      earlier.tool === tool &&
+      sameArgs(earlier.args, args),
+  );
+  return closeCalls(work, superseded, "The task was started again");
+}
+
 /** Stores and judges a call that the agent will run itself. Null when the session has closed meanwhile. */
 export async function askAbout(
   change: RunChange,
@@ -72,6 +86,7 @@ export async function askAbout(
   const place = { turn: 0, position: change.run.lastSeq };
   const proposal = { id: callId, tool, rawArgs: JSON.stringify(args), opaque: null, askedAs, gist, ...place };
   const call = await admit(work, await historyOf(work), proposal, barAgainst(work));
+  if (call.status === "proposed") await withdrawSuperseded(work, call);
   work.calls.push(call);
   if (call.judgement?.verdict === "escalate") await holdForApproval(work, call, call.judgement);
   await noteIfStopped(work, call);

@@ -6,22 +6,11 @@ import { type Errand, errandFor, isOpen, type RemoteTask, type TaskAddress } fro
 import { loadDelegation } from "@/server/store/delegations";
 import type { DelegationRow } from "@/server/store/rows";
 import { changeRun, type RunChange } from "@/server/store/run-change";
-import { closeCalls } from "../outside/close-calls";
 import { storeRemote } from "../remote/store-remote";
 import type { Interrupts } from "./move";
-import { loadWork, type Work } from "./work";
 
 /** How long a turn that is no longer wanted still waits for its task's id, without which it cannot be cancelled. */
 const LAST_CALL_MS = 3000;
-
-/** A cancelled task may live on in a thread, and must not run a call that its successor asks for again. */
-function withdrawUnclaimed(work: Work): Promise<void> {
-  return closeCalls(
-    work,
-    work.calls.filter(({ attempts }) => attempts === 0),
-    "The task was started again",
-  );
-}
 
 /** One turn with an A2A agent. It writes down each message before it leaves, and the task's id as soon as it comes. */
 export class RemoteTurn implements Witness {
@@ -94,7 +83,6 @@ export class RemoteTurn implements Witness {
     this.isUnconfirmed = true;
     await this.note(async (change, delegation) => {
       if (delegation.state !== "working" || delegation.epoch !== epoch) return this.hangUp.abort();
-      if (!kept && delegation.gatedAt) await withdrawUnclaimed(await loadWork(change, delegation));
       await storeRemote(change, delegation, { ...intent, sinceSeq: kept?.sinceSeq ?? change.run.lastSeq });
     });
     this.hangUp.signal.throwIfAborted();

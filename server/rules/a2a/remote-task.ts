@@ -33,6 +33,10 @@ export function isOpen(remote: RemoteTask | null): remote is RemoteTask {
   return remote !== null && remote.state !== "over" && remote.taskId !== "";
 }
 
+export function isOfEarlierTask({ position }: { position: number }, remote: RemoteTask | null): boolean {
+  return position < (remote?.sinceSeq ?? 0);
+}
+
 /** A message has left, and there is no task to ask what became of it. */
 export function isLost(remote: RemoteTask | null, notes: string[]): boolean {
   return remote?.state === "sending" || (errandFor(remote, notes) === "attach" && !remote?.taskId);
