@@ -1,5 +1,6 @@
 import type { ResourceInput } from "@/server/contract/apply";
 import type { Problem } from "@/server/contract/errors";
+import { oversightSchema } from "@/server/contract/gate";
 import { INPUT_LIMITS } from "@/server/contract/input-limits";
 import { LIMITS } from "@/server/contract/limits";
 import { type Resource, resourceSchema, versionInfoSchema } from "@/server/contract/resources";
@@ -50,11 +51,14 @@ function readEntries({ resources, source }: ResourceInput): { entries: Placed[];
   return { entries, problems };
 }
 
+const LEARNT_OF_AGENTS = ["trust", ...Object.keys(oversightSchema.shape)];
+
 /** So that what a GET returned can be applied as it is. */
 function withoutVersionInfo(value: unknown): unknown {
   if (!isJsonObject(value)) return value;
   const isReadOnly = (key: string): boolean =>
-    Object.hasOwn(versionInfoSchema.shape, key) || (key === "trust" && value.kind === "Agent" && "version" in value);
+    Object.hasOwn(versionInfoSchema.shape, key) ||
+    (LEARNT_OF_AGENTS.includes(key) && value.kind === "Agent" && "version" in value);
   return Object.fromEntries(Object.entries(value).filter(([key]) => !isReadOnly(key)));
 }
 
