@@ -10,10 +10,19 @@ const RESULT_CHARS = 500;
 
 type Row = Omit<SentCall, "sentAt" | "edited"> & { sentAt: Date; proposedArgs: SentCall["args"] };
 
+/** Rules out most calls without parsing their arguments. A value that JSON might have escaped rules out none. */
+function mayHold(value: string, asNumber: string | null): Prisma.Sql {
+  if (JSON.stringify(value) !== `"${value}"`) return Prisma.sql`true`;
+  const spellings = new Set([value, asNumber === null ? value : String(Number(asNumber))]);
+  const found = [...spellings].map((text) => Prisma.sql`strpos(lower(c.args::text), lower(${text})) > 0`);
+  return Prisma.sql`(${Prisma.join(found, " OR ")})`;
+}
+
 function holdsValue(value: string, argument: string | undefined): Prisma.Sql {
   const within = argument ? Prisma.sql`c.args::jsonb -> ${argument}::text` : Prisma.sql`c.args::jsonb`;
   const asNumber = /^-?\d+(\.\d+)?$/.test(value) ? value : null;
-  return Prisma.sql`EXISTS (SELECT FROM jsonb_path_query(${within}, 'strict $.**') AS found WHERE CASE jsonb_typeof(found)
+  return Prisma.sql`${mayHold(value, asNumber)}
+    AND EXISTS (SELECT FROM jsonb_path_query(${within}, 'strict $.**') AS found WHERE CASE jsonb_typeof(found)
     WHEN 'string' THEN strpos(lower(found #>> '{}'), lower(${value})) > 0
     WHEN 'number' THEN found::numeric = ${asNumber}::numeric
     WHEN 'boolean' THEN found::text = lower(${value})

@@ -1,0 +1,70 @@
+import { mkdtemp, rm } from "node:fs/promises";
+import { tmpdir } from "node:os";
+import { join } from "node:path";
+import { startPrivatePostgres } from "@/server/boot/postgres/private-postgres";
+import type { ServerHandle } from "@/tests/support/server-handle";
+import { withBenchServer } from "../support/bench-server";
+import { jsonClient } from "../support/json-client";
+import { describeMachine, sample, spreadOf } from "../support/sampling";
+import { multiply } from "./multiply";
+import { findIds, type Ids, screenQueries } from "./queries";
+import { recordOriginals } from "./record";
+
+const SIZES = [10_000, 100_000];
+const FEWEST_RUNS = 1000;
+const EVENTS_A_RUN = 20;
+const SAMPLES = 20;
+const TARGET_MS = 300;
+
+/** Resolves to the paths that missed the target. */
+async function timeQueries({ url, token }: ServerHandle): Promise<string[]> {
+  const ask = jsonClient(url, token);
+  const ids = await findIds(ask, SAMPLES);
+  const missed: string[] = [];
+  console.log(`${"screen".padEnd(12)}  p50 ms  p95 ms`);
+  for (const { screen, path } of screenQueries()) {
+    const times = await sample(SAMPLES, 1, async (index) => {
+      const filled = path.replace(/\{(\w+)\}/, (_, kind: keyof Ids) => `${ids[kind][index % ids[kind].length]}`);
+      const began = performance.now();
+      await ask("GET", filled);
+      return performance.now() - began;
+    });
+    const { p50, p95 } = spreadOf(times);
+    if (p95 >= TARGET_MS) missed.push(path);
+    const figures = [p50, p95].map((ms) => ms.toFixed(0).padStart(8)).join("");
+    console.log(`${screen.padEnd(12)}${figures} ${p95 < TARGET_MS ? "    " : "MISS"} ${path}`);
+  }
+  return missed;
+}
+
+async function measure(server: ServerHandle, databaseUrl: string, runs: number): Promise<string[]> {
+  const rows = await multiply(databaseUrl, await recordOriginals(server), runs);
+  console.log(`\n${describeMachine()}`);
+  console.log(
+    `Rows: ${Object.entries(rows)
+      .map(([table, count]) => `${table} ${count}`)
+      .join(", ")}`,
+  );
+  if (rows.run !== runs || rows.event < runs * EVENTS_A_RUN) throw new Error("Fewer rows were stored than were meant.");
+  return timeQueries(server);
+}
+
+const sizes = process.argv.length > 2 ? process.argv.slice(2).map(Number) : SIZES;
+if (!sizes.every((runs) => Number.isInteger(runs) && runs >= FEWEST_RUNS)) {
+  console.error(`Give a number of runs, at least ${FEWEST_RUNS}: npm run bench:screens -- 10000`);
+  process.exit(2);
+}
+
+for (const runs of sizes) {
+  const folder = await mkdtemp(join(tmpdir(), "watchbill-bench-"));
+  const postgres = await startPrivatePostgres(folder);
+  try {
+    const env = { DATABASE_URL: postgres.url };
+    const missed = await withBenchServer((server) => measure(server, postgres.url, runs), env);
+    console.log(`At ${runs} runs, ${missed.length} queries missed the target of p95 under ${TARGET_MS} ms.`);
+    if (missed.length > 0) process.exitCode = 1;
+  } finally {
+    await postgres.stop();
+    await rm(folder, { recursive: true, force: true });
+  }
+}
