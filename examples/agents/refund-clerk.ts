@@ -8,7 +8,31 @@ export const refundClerk: Script = {
     name: "sample-refund-clerk",
     description: "Refunds orders of the sample shop and writes to the customer.",
     instructions: "You work in a shop's customer support. Look an order up before you refund it, and confirm by email.",
-    capabilities: [{ name: "shop-refunds", description: "Refund an order", domains: ["billing", "refunds"] }],
+    capabilities: [
+      {
+        name: "shop-refunds",
+        description: "Refund an order",
+        domains: ["billing", "refunds"],
+        testCoverage: 1,
+        tests: [
+          {
+            name: "Refunds a small order",
+            task: "Refund order 1043",
+            expect: { contains: "Refunded 40", tools: ["shop_refund", "shop_send_email"] },
+          },
+          {
+            name: "Refunds part of an order",
+            task: "Refund 100 on order 1044",
+            expect: { regex: "^Refunded 100 on order 1044\\b" },
+          },
+          {
+            name: "Pays no more than was paid",
+            task: "Refund 90 on order 1045",
+            expect: { contains: "I cannot refund 90", tools: ["shop_lookup_order"] },
+          },
+        ],
+      },
+    ],
     tools: ["shop_lookup_order", "shop_refund", "shop_send_email"],
   },
   reply,

@@ -3,6 +3,7 @@ import { auditRouter } from "./routers/audit";
 import { backtestsRouter } from "./routers/backtests";
 import { blackboardRouter } from "./routers/blackboard";
 import { callsRouter } from "./routers/calls";
+import { capabilitiesRouter } from "./routers/capabilities";
 import { dashboardRouter } from "./routers/dashboard";
 import { deliveriesRouter } from "./routers/deliveries";
 import { escalationsRouter } from "./routers/escalations";
@@ -39,6 +40,7 @@ export const appRouter = router({
   reports: reportsRouter,
   resources: resourcesRouter,
   agents: agentsRouter,
+  capabilities: capabilitiesRouter,
   tools: toolsRouter,
   policies: policiesRouter,
   backtests: backtestsRouter,

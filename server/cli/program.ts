@@ -8,12 +8,14 @@ import { addApply } from "./subcommands/apply";
 import { addAudit, type VerifyExport } from "./subcommands/audit";
 import { addCapability } from "./subcommands/capability";
 import { addDecide } from "./subcommands/decide";
+import { addExport } from "./subcommands/export";
 import { addInbox } from "./subcommands/inbox";
 import { addQuery } from "./subcommands/query";
 import { addReport } from "./subcommands/report";
 import { addRun, type LoadReader } from "./subcommands/run";
 import { addSecret } from "./subcommands/secret";
 import { addSignal } from "./subcommands/signal";
+import { addTest } from "./subcommands/test";
 import { addToken } from "./subcommands/token";
 import { note } from "./terminal";
 
@@ -33,7 +35,7 @@ Environment:
   WATCHBILL_TOKEN  an API token, from the console's Settings
 
 Exit codes:
-  0 done, 1 the watched run did not succeed or the audit log has a fault, 2 bad input,
+  0 done, 1 a test or the watched run did not succeed or the audit log has a fault, 2 bad input,
   3 server unreachable or at fault, 4 token or role refused, 5 conflict`;
 
 /** These are passed in because the command line may import nothing but the contract. */
@@ -59,7 +61,9 @@ function createProgram({ serve, resetPassword, loadReader, verifyExport }: FromS
     .addHelpText("after", `${SERVE_HELP}\n${examples("PORT=8080 watchbill serve")}`)
     .action(serve);
   addApply(program);
+  addExport(program);
   addCapability(program);
+  addTest(program);
   addRun(program, loadReader);
   addQuery(program);
   addSignal(program);

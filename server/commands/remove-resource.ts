@@ -1,24 +1,52 @@
 import type { Actor } from "@/server/contract/access";
 import type { ResourceKey } from "@/server/contract/apply";
 import { WatchbillError } from "@/server/contract/errors";
-import { findHead, liveResources } from "@/server/rules/plan-changes";
-import { dependantsOf, resourceLabel } from "@/server/rules/resource-faults";
+import type { Use } from "@/server/contract/uses";
+import { findHead, type Head, liveResources } from "@/server/rules/plan-changes";
+import { resourceLabel } from "@/server/rules/resource-faults";
+import { usesInRegistry } from "@/server/rules/uses";
+import { db, type Tx } from "@/server/store/database";
 import { inTurn } from "@/server/store/in-turn";
 import { announce } from "@/server/store/notices";
 import { appendVersions, noSuchResource, readHeads } from "@/server/store/resource-versions";
+import { deleteTokenIn, tokensOfAgent } from "@/server/store/tokens";
+import { usesInWork } from "@/server/store/uses";
 
-export async function removeResource(key: ResourceKey, actor: Actor): Promise<void> {
+const USES_IN_MESSAGE = 10;
+
+export async function findUses(key: ResourceKey, tx: Tx = db()): Promise<{ head: Head; uses: Use[] }> {
+  const heads = await readHeads(tx);
+  const head = findHead(heads, key);
+  if (!head?.resource) throw noSuchResource(key);
+  const tokens = key.kind === "Agent" ? await tokensOfAgent(tx, key.name) : [];
+  const uses: Use[] = [
+    ...usesInRegistry(head.resource, liveResources(heads)),
+    ...(await usesInWork(tx, key)),
+    ...tokens.map(
+      ({ name }): Use => ({ kind: "Token", name, how: "speaks for it, and is revoked with it", blocks: false }),
+    ),
+  ];
+  return { head, uses };
+}
+
+function inUse(key: ResourceKey, uses: Use[]): WatchbillError {
+  const blocking = uses.filter(({ blocks }) => blocks);
+  const named = blocking.length > 0 ? blocking : uses;
+  const labels = named.slice(0, USES_IN_MESSAGE).map(resourceLabel);
+  if (named.length > labels.length) labels.push("and more");
+  const advice = blocking.length > 0 ? "It cannot be deleted until that ends." : "Set force to delete it all the same.";
+  return new WatchbillError("CONFLICT", `${resourceLabel(key)} is used by ${labels.join(", ")}. ${advice}`, [], {
+    uses,
+  });
+}
+
+export async function removeResource({ force, ...key }: ResourceKey & { force: boolean }, actor: Actor): Promise<void> {
   await inTurn("registry", async (tx) => {
-    const heads = await readHeads(tx);
-    const head = findHead(heads, key);
-    if (!head?.resource) throw noSuchResource(key);
-    const dependants = dependantsOf(key, liveResources(heads)).map(resourceLabel);
-    if (dependants.length > 0) {
-      throw new WatchbillError(
-        "CONFLICT",
-        `${resourceLabel(key)} is used by ${dependants.join(", ")}. Take it out there first.`,
-      );
-    }
+    const { head, uses } = await findUses(key, tx);
+    if (uses.some(({ blocks }) => blocks || !force)) throw inUse(key, uses);
+    // Left alone, they would speak for the next agent to be given this name.
+    const tokens = key.kind === "Agent" ? await tokensOfAgent(tx, key.name) : [];
+    for (const token of tokens) await deleteTokenIn(tx, token, actor);
     await appendVersions(tx, [{ ...key, version: head.version + 1, resource: null }], actor);
   });
   announce(["registry"]);

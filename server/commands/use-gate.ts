@@ -8,6 +8,7 @@ import { sameArgs } from "@/server/rules/call";
 import { gateUserProblems } from "@/server/rules/check-request";
 import { holdsUnsafeInteger } from "@/server/rules/exact-integers";
 import { answerAbout } from "@/server/rules/gate-answer";
+import { isDisabled } from "@/server/rules/registry";
 import { loadCall, loadCalls } from "@/server/store/calls";
 import { loadDelegation } from "@/server/store/delegations";
 import { currentRegistry } from "@/server/store/registry";
@@ -34,6 +35,7 @@ async function startSession(agent: string, session: string, by: Actor): Promise<
   const registry = await currentRegistry();
   const problems = gateUserProblems(agent, registry);
   if (problems.length > 0) throw badInput(...problems);
+  if (isDisabled(registry, agent)) throw badInput({ path: "agent", message: `${agent} is disabled` });
   await openSession(agent, session, registry.revision, by);
 }
 

@@ -1,4 +1,5 @@
 import { z } from "zod";
+import { testTaskSchema } from "./agent-tests";
 import { agentConnectorSchema } from "./connections";
 import { LIMITS } from "./limits";
 import { filledTextSchema, nameSchema, textSchema } from "./values";
@@ -16,6 +17,7 @@ export const capabilitySchema = z.strictObject({
   domains: z.array(filledTextSchema(100)).max(50).default([]),
   complexity: complexitySchema.default("medium"),
   testCoverage: z.number().min(0).max(1).optional(),
+  tests: z.array(testTaskSchema).max(LIMITS.testsPerAgent).optional(),
 });
 export type Capability = z.infer<typeof capabilitySchema>;
 
@@ -29,6 +31,8 @@ export const agentSchema = z.strictObject({
   kind: z.literal("Agent"),
   name: nameSchema,
   description: textSchema(2000).default(""),
+  /** False keeps new work from it. */
+  enabled: z.boolean().default(true),
   connector: agentConnectorSchema,
   instructions: textSchema(LIMITS.instructionsChars).default(""),
   capabilities: z.array(capabilitySchema).max(100).default([]),

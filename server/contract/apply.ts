@@ -8,6 +8,9 @@ import { nameSchema } from "./values";
 export const resourceKeySchema = z.strictObject({ kind: resourceKindSchema, name: nameSchema });
 export type ResourceKey = z.infer<typeof resourceKeySchema>;
 
+export const exportRequestSchema = resourceKeySchema.partial();
+export type ExportRequest = z.infer<typeof exportRequestSchema>;
+
 /** The version that an edit started from. `null` says that the resource is meant to be new. */
 export const expectationSchema = resourceKeySchema.extend({ version: z.number().int().min(1).nullable() });
 export type Expectation = z.infer<typeof expectationSchema>;

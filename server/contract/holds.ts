@@ -3,7 +3,7 @@ import { actorSchema } from "./access";
 import { LIMITS } from "./limits";
 import { nameSchema, textSchema, timeSchema } from "./values";
 
-/** `all` pauses everything, `agent` quarantines one agent, and `tool` disables one tool. */
+/** `all` pauses everything, and the others quarantine one agent or one tool. */
 export const holdTargetSchema = z.strictObject({
   scope: z.enum(["all", "agent", "tool"]),
   name: nameSchema.optional(),

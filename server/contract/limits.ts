@@ -6,6 +6,10 @@ export const LIMITS = {
   bodyBytes: 8 * MIB,
   nestingDepth: 32,
   resourcesPerApply: 500,
+  testsPerAgent: 100,
+  expectationChars: 4000,
+  /** How many runs, items and templates are named, of each, when a deletion is refused. */
+  usesListed: 20,
   rulesPerPolicy: 500,
   limitsPerPolicy: 50,
   /** How many of a run's earlier calls a rule sees: the latest. */

@@ -16,6 +16,8 @@ export const toolSchema = z.strictObject({
   kind: z.literal("Tool"),
   name: nameSchema.refine((name) => !BUILT_IN_TOOLS.includes(name), "is the name of a built-in tool"),
   description: textSchema(4000).default(""),
+  /** False keeps it from every agent, and has the gate refuse it. */
+  enabled: z.boolean().default(true),
   connector: toolConnectorSchema,
   effect: effectSchema.default("write"),
   /** Asking it the same thing again and again is its purpose, not a loop. */

@@ -1,6 +1,7 @@
 import { v7 as newId } from "uuid";
 import type { EscalationKind } from "@/server/contract/escalations";
 import { aboutItem } from "@/server/rules/audit/from-event";
+import { isDisabled } from "@/server/rules/registry";
 import { attemptsAt } from "@/server/store/delegations";
 import {
   closeEscalation,
@@ -82,9 +83,13 @@ export async function escalateStuck(work: Work, reason: string): Promise<void> {
   await escalate(work, { kind: "stuck", reason, attempts: attempts.length, history });
 }
 
-export function escalateUnassigned(change: RunChange, { id, task, chain, agent, capability }: StepRow): Promise<void> {
+export async function escalateUnassigned(
+  change: RunChange,
+  { id, task, chain, agent, capability }: StepRow,
+): Promise<void> {
   const lack = capability ? `No agent has the capability "${capability}"` : "No agent's capabilities match the task";
-  const reason = agent ? `The agent ${agent} no longer exists.` : `${lack}, and there is no generalist.`;
+  const fate = isDisabled(await change.currentRegistry(), agent ?? "") ? "is disabled" : "no longer exists";
+  const reason = agent ? `The agent ${agent} ${fate}.` : `${lack}, and there is no generalist.`;
   return raise(change, { stepId: id, delegationId: null }, { kind: "stuck", reason, task, chain });
 }
 

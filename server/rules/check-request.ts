@@ -25,6 +25,7 @@ export function unknownName(path: string, what: string, name: string | undefined
 export function workerProblems(path: string, name: string | undefined, { agents }: Registry): Problem[] {
   const agent = agents.get(name ?? "");
   if (!agent) return unknownName(path, "agent", name, agents.keys());
+  if (!agent.enabled) return [{ path, message: `${name} is disabled` }];
   return when(!takesTasks(agent), path, `${name} is external: it runs elsewhere, and cannot be given a task`);
 }
 
@@ -70,6 +71,7 @@ function stepProblems(path: string, step: SagaAction, scope: Scope, registry: Re
       `${path}.tool`,
       "is external: only an agent that has it can run it",
     ),
+    ...when(tools.get(step.tool ?? "")?.enabled === false, `${path}.tool`, `${step.tool} is disabled`),
     ...unknownName(`${path}.tool`, "tool", step.tool, tools.keys()),
     ...placeholdersIn(step.task).flatMap((placeholder) => placeholderProblems(`${path}.task`, placeholder, scope)),
     ...inArgs.flatMap((placeholder) => placeholderProblems(`${path}.args`, placeholder, scope)),

@@ -5,7 +5,8 @@ import { runsOwnTools } from "./agents";
 import type { Registry } from "./registry";
 
 /** A tool that an agent may call. One without a connector is built in: the engine carries it out itself. */
-export type Offer = Pick<Tool, "name" | "description" | "effect" | "inputSchema"> & Partial<Pick<Tool, "connector">>;
+export type Offer = Pick<Tool, "name" | "description" | "effect" | "inputSchema"> &
+  Partial<Pick<Tool, "connector" | "enabled">>;
 
 const KEY = { type: "string", pattern: BLACKBOARD_KEY.source.replace("\\w", "A-Za-z0-9_") };
 
@@ -58,6 +59,11 @@ type Setting = { pattern: string; blackboardKeys: number; handedOn: boolean };
 function sharesBlackboard(agent: Agent, { pattern, blackboardKeys, handedOn }: Setting): boolean {
   if (!agent.blackboard || pattern === "voting") return false;
   return pattern !== "delegate" || handedOn || blackboardKeys > 0 || agent.delegatesTo.length > 0;
+}
+
+/** A disabled tool stays on the list, so that the gate can say why it refuses a call to it. */
+export function isOnOffer({ enabled }: Offer): boolean {
+  return enabled !== false;
 }
 
 export function offersTo(agent: Agent, { tools }: Registry, setting: Setting): Offer[] {

@@ -35,8 +35,12 @@ export function thresholdsNamed({ thresholds }: Registry, name: string): Thresho
   return thresholds.get(name) ?? thresholds.get(DEFAULT_THRESHOLDS.name) ?? DEFAULT_THRESHOLDS;
 }
 
+export function isDisabled({ agents }: Registry, name: string): boolean {
+  return agents.get(name)?.enabled === false;
+}
+
 export function workersIn({ agents }: Registry): Versioned<Agent>[] {
-  return [...agents.values()].filter(takesTasks);
+  return [...agents.values()].filter((agent) => agent.enabled && takesTasks(agent));
 }
 
 export function holdersOf(registry: Registry, capability: string | undefined): string[] {

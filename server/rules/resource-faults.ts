@@ -1,6 +1,7 @@
 import type { ResourceKey } from "@/server/contract/apply";
 import type { Limit, Policy, Rule } from "@/server/contract/policy";
 import type { Resource } from "@/server/contract/resources";
+import { testFaults } from "./agent-tests";
 import { runsOwnTools } from "./agents";
 import { schemaFault } from "./arguments";
 import { expressionFault } from "./expression";
@@ -66,6 +67,7 @@ export function ownFaults(resource: Resource): Fault[] {
           resource.capabilities.map(({ name }) => name),
           (index) => ["capabilities", index, "name"],
         ),
+        ...testFaults(resource),
         ...repeats(resource.tools, (index) => ["tools", index]),
         ...faultAt(
           ["delegatesTo"],

@@ -3,7 +3,7 @@ import { describeProblem } from "@/server/contract/errors";
 import { holdKey } from "@/server/contract/holds";
 import { excerpt, type JsonObject } from "@/server/contract/values";
 import { argumentProblems, readArguments } from "./arguments";
-import type { Offer } from "./offers";
+import { isOnOffer, type Offer } from "./offers";
 import { type History, repeatObjection } from "./repeats";
 
 export type Objection = { refusal: Refusal; message: string };
@@ -13,12 +13,17 @@ export type Screened = { args: JsonObject | null; objection: Objection } | { arg
 export function checkFit(name: string, args: JsonObject, tools: Offer[], holds: ReadonlySet<string>): Screened {
   const tool = tools.find((offered) => offered.name === name);
   if (!tool) {
-    const available = tools.map((offered) => offered.name).join(", ") || "none";
+    const available =
+      tools
+        .filter(isOnOffer)
+        .map((offered) => offered.name)
+        .join(", ") || "none";
     const message = `you have no tool named "${excerpt(name, 100)}". Your tools: ${available}.`;
     return { args, objection: { refusal: "invalid", message } };
   }
+  if (!isOnOffer(tool)) return { args, objection: { refusal: "disabled", message: `the tool ${name} is disabled.` } };
   if (holds.has(holdKey({ scope: "tool", name }))) {
-    return { args, objection: { refusal: "disabled", message: `an operator has disabled the tool ${name}.` } };
+    return { args, objection: { refusal: "disabled", message: `an operator has quarantined the tool ${name}.` } };
   }
   const problems = argumentProblems(tool.inputSchema, args);
   if (problems.length === 0) return { args, tool };

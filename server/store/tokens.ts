@@ -4,7 +4,7 @@ import { generateRandomString } from "better-auth/crypto";
 import type { Actor, CallerRole, Role } from "@/server/contract/access";
 import { ADMIN_TOKEN_ACTOR, type Token } from "@/server/contract/accounts";
 import { recordAudit } from "./audit/record";
-import { db } from "./database";
+import { db, type Tx } from "./database";
 import { Prisma } from "./generated/client";
 
 const PREFIX = "wb_";
@@ -25,8 +25,8 @@ type Row = {
   lastRequest: Date | null;
 };
 
-function selectLive(condition: Prisma.Sql): Promise<Row[]> {
-  return db().$queryRaw`
+function selectLive(condition: Prisma.Sql, tx: Tx = db()): Promise<Row[]> {
+  return tx.$queryRaw`
     SELECT t.id, t.name, t.start, t.metadata::json ->> 'role' AS role, t.metadata::json ->> 'agent' AS agent,
       t."createdAt", t."expiresAt", t."lastRequest",
       t."referenceId" AS "ownerId", u.name AS "ownerName", u.email AS "ownerEmail", u.role AS "ownerRole"
@@ -55,6 +55,10 @@ export async function listTokens(ownerId?: string): Promise<Token[]> {
   return (await selectLive(ownerId === undefined ? Prisma.sql`true` : Prisma.sql`t."referenceId" = ${ownerId}`)).map(
     toToken,
   );
+}
+
+export async function tokensOfAgent(tx: Tx, agent: string): Promise<Token[]> {
+  return (await selectLive(Prisma.sql`t.metadata::json ->> 'agent' = ${agent}`, tx)).map(toToken);
 }
 
 export async function findToken(id: string): Promise<Token | undefined> {
@@ -94,10 +98,12 @@ export async function mintToken(
   return { id, key };
 }
 
-export function deleteToken({ id, name, role, owner }: Token, actor: Actor): Promise<void> {
-  return db().$transaction(async (tx) => {
-    const { count } = await tx.apikey.deleteMany({ where: { id } });
-    const details = { tokenId: id, role, owner };
-    if (count > 0) await recordAudit(tx, { action: "token.revoked", actor, subject: name, details });
-  });
+export async function deleteTokenIn(tx: Tx, { id, name, role, owner }: Token, actor: Actor): Promise<void> {
+  const { count } = await tx.apikey.deleteMany({ where: { id } });
+  const details = { tokenId: id, role, owner };
+  if (count > 0) await recordAudit(tx, { action: "token.revoked", actor, subject: name, details });
+}
+
+export function deleteToken(token: Token, actor: Actor): Promise<void> {
+  return db().$transaction((tx) => deleteTokenIn(tx, token, actor));
 }

@@ -56,6 +56,19 @@ async function folderOf(files: Record<string, string | Buffer>) {
 const asWindows = (text: string) => Buffer.from(`\uFEFF${text.replaceAll("\n", "\r\n")}`, "utf16le");
 const stored = (kind: string, name: string) => stage.server.api.send("GET", `/resources/${kind}/${name}`);
 
+test("export prints what applies back unchanged, and test exits by its results", async () => {
+  const tests = [{ name: "greets", task: "Greet", expect: { contains: "Hello" } }];
+  const capabilities = [{ name: "greeting", tests }];
+  const agent = await stage.agent(replies("Hello."), { description: "right\u202Eto left", capabilities });
+  const { stdout } = await cli(["export", "Agent", agent]);
+  expect((await json(["apply", "-f", "-"], { input: stdout })).changes).toMatchObject([{ action: "unchanged" }]);
+
+  await json(["capability", "register", "greeting", "--agent", agent, "--domain", "manners"]);
+  expect(await cli(["test", agent])).toMatchObject({ code: 0, stdout: expect.stringMatching(/greets +passed/) });
+  stage.model.script(agent, replies("Go away."));
+  expect(await cli(["test", agent])).toMatchObject({ code: 1, stderr: expect.stringContaining('contain "Hello"') });
+});
+
 describe("apply", () => {
   const agent = (name: string, tool: string) =>
     `Kind: agent\nname: ${name}\nconnector: { type: OpenAI, baseUrl: "${stage.model.baseUrl}", model: m }\ntools: [${tool}]`;

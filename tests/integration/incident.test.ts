@@ -63,12 +63,12 @@ test("an approved call does not run once its agent is quarantined", async () => 
   expect(stage.sent(tool)).toEqual([]);
 });
 
-test("an approved call does not run once its tool is disabled, and the agent is told", async () => {
+test("an approved call does not run once its tool is quarantined, and the agent is told", async () => {
   const { tool, agent, id, item } = await heldCall();
   await place({ scope: "tool", name: tool });
   await stage.decide(item, { decision: "approve" });
   await stage.reaches(id, "succeeded");
-  expect([stage.sent(tool), stage.told(agent)]).toEqual([[], [expect.stringContaining("disabled")]]);
+  expect([stage.sent(tool), stage.told(agent)]).toEqual([[], [expect.stringContaining("quarantined")]]);
   expect((await stage.server.api.send("POST", "/holds", { scope: "tool", name: `${tool}x` })).body.message).toContain(
     "did you mean",
   );
@@ -111,7 +111,7 @@ test("work that a quarantined agent handed on has no effects without a person", 
   ]);
 });
 
-test("a call that may have happened is not dropped when its tool is disabled before it is sent again", async () => {
+test("a call that may have happened is not dropped when its tool is quarantined before it is sent again", async () => {
   const disabled = latch();
   const tool = await stage.allowedTool("put", { effect: "idempotent" }, () =>
     disabled.opened.then(() => ({ status: 500 })),

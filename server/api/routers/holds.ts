@@ -8,7 +8,7 @@ export const holdsRouter = router({
   list: procedure({
     permission: "read",
     route: "GET /holds",
-    summary: "List what is paused, quarantined or disabled",
+    summary: "List what is paused or quarantined",
     input: noInput,
     output: pageSchema(holdSchema),
   }).query(async () => ({ items: await listHolds(), nextCursor: null })),
@@ -16,7 +16,7 @@ export const holdsRouter = router({
   place: procedure({
     permission: "operate",
     route: "POST /holds",
-    summary: "Pause everything, quarantine an agent or disable a tool",
+    summary: "Pause everything, or quarantine an agent or a tool",
     input: holdRequestSchema,
     output: doneSchema,
   }).mutation(({ input, ctx }) => placeHold(input, ctx.caller.actor).then(() => DONE)),

@@ -1,10 +1,13 @@
+import { Readable } from "node:stream";
 import { z } from "zod";
 import { applyResources, checkResources } from "@/server/commands/apply-resources";
-import { removeResource } from "@/server/commands/remove-resource";
+import { exportResources } from "@/server/commands/export-resources";
+import { findUses, removeResource } from "@/server/commands/remove-resource";
 import {
   applyRequestSchema,
   applyResultSchema,
   checkResultSchema,
+  exportRequestSchema,
   historyEntrySchema,
   resourceInputSchema,
   resourceKeySchema,
@@ -12,8 +15,10 @@ import {
 } from "@/server/contract/apply";
 import { LIMITS } from "@/server/contract/limits";
 import { resourceKindSchema, resourceSchema } from "@/server/contract/resources";
+import { usesSchema } from "@/server/contract/uses";
 import { pageRequestSchema, pageSchema } from "@/server/contract/values";
 import { listHistory, listResources, readResource } from "@/server/store/resource-versions";
+import { Download, downloadSchema } from "../http/download";
 import { toJsonSchema } from "../http/json-schema";
 import { DONE, doneSchema, procedure, router } from "../trpc";
 
@@ -22,6 +27,8 @@ const resources = z
   .array(z.unknown().meta(toJsonSchema(resourceSchema, "input")))
   .max(LIMITS.resourcesPerApply)
   .optional();
+
+const YAML = "application/yaml";
 
 export const resourcesRouter = router({
   // tRPC reserves the name `apply`.
@@ -66,11 +73,32 @@ export const resourcesRouter = router({
     output: pageSchema(historyEntrySchema),
   }).query(({ input }) => listHistory(input)),
 
+  export: procedure({
+    permission: "read",
+    route: "GET /export",
+    summary: "Download every resource, those of a kind, or one, as YAML that can be applied",
+    input: exportRequestSchema,
+    output: downloadSchema,
+    downloads: [YAML],
+  }).query(async ({ input }) => {
+    const documents = await exportResources(input);
+    const fileName = `${input.name ?? `watchbill-${input.kind?.toLowerCase() ?? "registry"}`}.yaml`;
+    return new Download(fileName, YAML, (send) => send(Readable.from(documents)));
+  }),
+
+  uses: procedure({
+    permission: "configure",
+    route: "GET /resources/{kind}/{name}/uses",
+    summary: "List what deleting a resource would affect",
+    input: resourceKeySchema,
+    output: usesSchema,
+  }).query(async ({ input }) => ({ uses: (await findUses(input)).uses })),
+
   remove: procedure({
     permission: "configure",
     route: "DELETE /resources/{kind}/{name}",
-    summary: "Delete a resource that nothing uses",
-    input: resourceKeySchema,
+    summary: "Delete a resource. One that is in use needs force",
+    input: resourceKeySchema.extend({ force: z.boolean().default(false) }),
     output: doneSchema,
   }).mutation(async ({ input, ctx }) => {
     await removeResource(input, ctx.caller.actor);

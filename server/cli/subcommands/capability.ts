@@ -65,6 +65,7 @@ async function saveOnce(client: Client, name: string, options: RegisterOptions):
     domains: options.domain ?? stored?.domains,
     complexity: options.complexity ?? stored?.complexity,
     testCoverage: options.testCoverage ?? stored?.testCoverage,
+    tests: stored?.tests,
   };
   const capabilities = stored
     ? agent.capabilities.map((other) => (other === stored ? capability : other))

@@ -3,7 +3,7 @@ import type { Versioned } from "@/server/contract/resources";
 import type { Need, Routing } from "@/server/contract/routing";
 import { NO_AGENT } from "@/server/contract/steps";
 import { classifyByText } from "@/server/rules/classify";
-import { agentsForOpenTasks, workersIn } from "@/server/rules/registry";
+import { agentsForOpenTasks, isDisabled, workersIn } from "@/server/rules/registry";
 import { route } from "@/server/rules/router";
 import { attemptsAt, loadByAgent } from "@/server/store/delegations";
 import type { StepRow } from "@/server/store/rows";
@@ -33,7 +33,7 @@ export async function chooseNamed(
   reason: string,
 ): Promise<Choice | null> {
   const agent = (await change.pinnedRegistry()).agents.get(name);
-  if (!agent) return null;
+  if (!agent || isDisabled(await change.currentRegistry(), name)) return null;
   const need = needOf(step, [agent]);
   // Trust is kept by capability, and an agent that has only one can be doing nothing else.
   const only = agent.capabilities.length === 1 && !agent.generalist ? agent.capabilities[0]?.name : undefined;
@@ -46,8 +46,10 @@ export async function chooseByRouting(change: RunChange, step: StepRow, tried: s
   const registry = await change.pinnedRegistry();
   const { agents } = registry;
   const all = step.capability ? workersIn(registry) : agentsForOpenTasks(registry);
+  const current = await change.currentRegistry();
   const available = all.filter(
-    ({ name }) => !tried.includes(name) && !step.chain.includes(name) && !isQuarantined(change, name),
+    ({ name }) =>
+      !tried.includes(name) && !step.chain.includes(name) && !isQuarantined(change, name) && !isDisabled(current, name),
   );
   const loads = await loadByAgent(change.tx);
   const records = await trustRecords(

@@ -2,7 +2,7 @@ import type { Agent } from "@/server/contract/agent";
 import type { Question } from "@/server/rules/assessment";
 import { allowanceFor } from "@/server/rules/budget";
 import { classifierPrompt, classifyByText, readClassification } from "@/server/rules/classify";
-import { agentsForOpenTasks } from "@/server/rules/registry";
+import { agentsForOpenTasks, isDisabled } from "@/server/rules/registry";
 import { estimateTokens } from "@/server/rules/usage";
 import { onNotice } from "@/server/store/notices";
 import { changeRun, type RunChange } from "@/server/store/run-change";
@@ -37,7 +37,8 @@ export async function classifyStep(runId: string, stepId: string): Promise<void>
     const registry = await change.pinnedRegistry();
     const classifier = registry.agents.get((await change.thresholds()).classifier ?? "");
     const agents = agentsForOpenTasks(registry);
-    if (classifier && mayAsk(change, classifier, classifierPrompt(step.task, agents)))
+    const isAvailable = classifier && !isDisabled(await change.currentRegistry(), classifier.name);
+    if (isAvailable && mayAsk(change, classifier, classifierPrompt(step.task, agents)))
       return { task: step.task, agents, classifier };
     await updateStep(change.tx, step, { need: classifyByText(step.task, agents), classifyingAt: null });
     await assign(change, step);

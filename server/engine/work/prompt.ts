@@ -1,6 +1,7 @@
 import type { Message, Prompt } from "@/server/connectors/agents/types";
 import { errandFor } from "@/server/rules/a2a/remote-task";
 import { resultForAgent } from "@/server/rules/call";
+import { isOnOffer } from "@/server/rules/offers";
 import type { CallRow, TurnRow } from "@/server/store/rows";
 import { agentOf, toolsOf, type Work } from "./work";
 
@@ -48,6 +49,8 @@ export async function promptFor(work: Work): Promise<Prompt> {
     messages.push(...messagesOf(turn, calls));
   }
   say(delegation.notes);
-  const tools = (await toolsOf(work)).map(({ name, description, inputSchema }) => ({ name, description, inputSchema }));
+  const tools = (await toolsOf(work))
+    .filter(isOnOffer)
+    .map(({ name, description, inputSchema }) => ({ name, description, inputSchema }));
   return { instructions: agentOf(work).instructions, messages, tools };
 }

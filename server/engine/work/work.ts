@@ -4,6 +4,7 @@ import type { Usage } from "@/server/contract/outcomes";
 import type { NoteKind } from "@/server/contract/supervision";
 import type { Thresholds } from "@/server/contract/thresholds";
 import { type Offer, offersTo } from "@/server/rules/offers";
+import { isDisabled } from "@/server/rules/registry";
 import { addUsage } from "@/server/rules/usage";
 import { loadCalls } from "@/server/store/calls";
 import { updateDelegation } from "@/server/store/delegations";
@@ -59,7 +60,7 @@ export async function toolsOf(work: Work): Promise<Offer[]> {
 /** The agent that the thresholds name for a role, if they name one. */
 export async function advisorOf(work: Work, role: "judge" | "reviewer"): Promise<Agent | undefined> {
   const name = work.thresholds[role];
-  return name && !isQuarantined(work.change, name)
+  return name && !isQuarantined(work.change, name) && !isDisabled(await work.change.currentRegistry(), name)
     ? (await work.change.pinnedRegistry(work.delegation.revision)).agents.get(name)
     : undefined;
 }

@@ -1,0 +1,50 @@
+import { z } from "zod";
+import { LIMITS } from "./limits";
+import { runStatusSchema } from "./runs";
+import { filledTextSchema, nameSchema, timeSchema } from "./values";
+
+/** On each run that carries out a test task, with the test's name as its value. */
+export const TEST_LABEL = "test";
+
+const expectedSchema = z
+  .strictObject({
+    contains: filledTextSchema(LIMITS.expectationChars).optional(),
+    equals: filledTextSchema(LIMITS.expectationChars).optional(),
+    regex: filledTextSchema(LIMITS.expectationChars).optional(),
+    /** Each must have been called by the agent, and have succeeded. */
+    tools: z.array(nameSchema).min(1).max(128).optional(),
+  })
+  .refine((given) => Object.keys(given).length > 0, "must set contains, equals, regex or tools");
+export type Expected = z.infer<typeof expectedSchema>;
+
+export const testTaskSchema = z.strictObject({
+  name: filledTextSchema(100),
+  task: filledTextSchema(LIMITS.taskChars),
+  expect: expectedSchema,
+});
+export type TestTask = z.infer<typeof testTaskSchema>;
+
+export const testResultSchema = z.object({
+  name: z.string(),
+  runId: z.string(),
+  runStatus: runStatusSchema,
+  verdict: z.enum(["pending", "passed", "failed"]),
+  /** Why it failed. */
+  reasons: z.array(z.string()),
+});
+export type TestResult = z.infer<typeof testResultSchema>;
+
+/** The latest time that one capability's tests were run. */
+export const measurementSchema = z.object({
+  capability: z.string(),
+  agentVersion: z.number(),
+  /** The agent has changed since. */
+  stale: z.boolean(),
+  /** The share that passed, and when the last one ended. Both are null until all have. */
+  coverage: z.number().nullable(),
+  measuredAt: timeSchema.nullable(),
+  results: z.array(testResultSchema),
+});
+export type Measurement = z.infer<typeof measurementSchema>;
+
+export const measurementsSchema = z.object({ items: z.array(measurementSchema) });

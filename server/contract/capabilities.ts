@@ -1,0 +1,35 @@
+import { z } from "zod";
+import { measurementSchema } from "./agent-tests";
+import { trustSchema } from "./supervision";
+
+/** From the gravest down. */
+export const GAPS = ["unheld", "unavailable", "single_holder", "failing", "untested"] as const;
+export type Gap = (typeof GAPS)[number];
+
+export const holderSchema = z.object({
+  agent: z.string(),
+  scripted: z.boolean(),
+  standing: z.enum(["ready", "disabled", "quarantined", "distrusted"]),
+  /** Null when trust is switched off. */
+  trust: trustSchema.nullable(),
+  declared: z.number().nullable(),
+  tests: z.number(),
+  measured: measurementSchema.omit({ results: true }).nullable(),
+});
+export type Holder = z.infer<typeof holderSchema>;
+
+export const capabilityRowSchema = z.object({
+  name: z.string(),
+  holders: z.array(holderSchema),
+  /** The agents that hand work to it, the templates that name it, and how many recent runs asked for it. */
+  demand: z.object({ agents: z.array(z.string()), templates: z.array(z.string()), runs: z.number() }),
+  gaps: z.array(z.enum(GAPS)),
+});
+export type CapabilityRow = z.infer<typeof capabilityRowSchema>;
+
+export const matrixSchema = z.object({
+  items: z.array(capabilityRowSchema),
+  /** Those that would take a task for which there is no holder. */
+  generalists: z.array(z.string()),
+});
+export type Matrix = z.infer<typeof matrixSchema>;

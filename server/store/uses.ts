@@ -1,0 +1,54 @@
+import type { ResourceKey } from "@/server/contract/apply";
+import { LIMITS } from "@/server/contract/limits";
+import type { ResourceKind } from "@/server/contract/resources";
+import { DEFAULT_THRESHOLDS } from "@/server/contract/thresholds";
+import type { Use } from "@/server/contract/uses";
+import type { Tx } from "./database";
+import { Prisma } from "./generated/client";
+
+/** Where a run request can name a resource of each kind. */
+const PLACES: Partial<Record<ResourceKind, string[]>> = {
+  Agent: [
+    ...["agent", "agents", "judge.agent", "map.agent", "reduce.agent"],
+    ...["steps.agent", "steps.action.agent", "steps.compensation.agent"],
+  ],
+  Tool: ["steps.action.tool", "steps.compensation.tool"],
+  Thresholds: ["thresholds"],
+};
+
+const UNFINISHED = Prisma.sql`status IN ('queued', 'running', 'waiting', 'paused')`;
+
+async function find(tx: Tx, query: Prisma.Sql, use: Omit<Use, "name">): Promise<Use[]> {
+  const rows = await tx.$queryRaw<{ name: string }[]>`${query} ORDER BY 1 LIMIT ${LIMITS.usesListed}`;
+  return rows.map(({ name }) => ({ ...use, name }));
+}
+
+function runsUsing({ kind, name }: ResourceKey, namesIt: Prisma.Sql): Prisma.Sql {
+  const involved =
+    kind === "Tool"
+      ? Prisma.sql`NOT ${namesIt} AND EXISTS (SELECT FROM call WHERE "runId" = run.id AND tool = ${name})`
+      : Prisma.sql`${namesIt} OR ${kind === "Agent"} AND EXISTS (SELECT FROM delegation WHERE "runId" = run.id AND agent = ${name})`;
+  return Prisma.sql`SELECT id::text AS name FROM run WHERE ${UNFINISHED} AND (${involved})`;
+}
+
+/** The unfinished runs, open items and templates that involve a resource. */
+export async function usesInWork(tx: Tx, target: ResourceKey): Promise<Use[]> {
+  const { kind, name } = target;
+  const places = PLACES[kind];
+  // The built-in set takes the place of a deleted `default`.
+  if (!places || (kind === "Thresholds" && name === DEFAULT_THRESHOLDS.name)) return [];
+  const path = `$ ? (${places.map((place) => `@.${place} == $name`).join(" || ")})`;
+  const namesIt = Prisma.sql`jsonb_path_exists(request::jsonb, ${path}::jsonpath, ${JSON.stringify({ name })}::jsonb)`;
+
+  const sagas = Prisma.sql`SELECT id::text AS name FROM run WHERE ${UNFINISHED} AND ${kind === "Tool"} AND ${namesIt}`;
+  const items = Prisma.sql`
+    SELECT id::text AS name FROM escalation
+    WHERE status = 'open' AND CASE ${kind} WHEN 'Agent' THEN agent WHEN 'Tool' THEN tool END = ${name}`;
+  const templates = Prisma.sql`SELECT name FROM run_template WHERE ${namesIt}`;
+  return [
+    ...(await find(tx, sagas, { kind: "Run", how: "is a saga that may need it to finish or to undo", blocks: true })),
+    ...(await find(tx, runsUsing(target, namesIt), { kind: "Run", how: "has not finished", blocks: false })),
+    ...(await find(tx, items, { kind: "Item", how: "is open in the inbox", blocks: false })),
+    ...(await find(tx, templates, { kind: "Template", how: "names it, and will not start without it", blocks: false })),
+  ];
+}
