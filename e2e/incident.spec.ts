@@ -29,11 +29,11 @@ test("pausing everything shows on every page, and holds an approved call back", 
   await expect.poll(clerk.sent).toHaveLength(1);
 });
 
-test("an agent is quarantined and a tool disabled from their pages", async ({ adminPage: page, watchbill }) => {
+test("an agent and a tool are quarantined from their pages", async ({ adminPage: page, watchbill }) => {
   await addClerk(watchbill, "credit");
   for (const [list, name, action, state, lift] of [
     ["Agents", "credit-clerk", "Quarantine", "Quarantined", "Release"],
-    ["Tools", "credit", "Disable", "Disabled", "Enable"],
+    ["Tools", "credit", "Quarantine", "Quarantined", "Release"],
   ] as const) {
     await page.goto(`/${list.toLowerCase()}/${name}`);
     await button(page, action).click();

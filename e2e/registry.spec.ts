@@ -149,7 +149,8 @@ test("an agent is made in its form, restored from its history and deleted", asyn
   await press(page, "Save");
   await expect(page.getByRole("article", { name: "Version 3" })).toContainText("team-key");
 
-  await press(page, "Delete agent");
+  await press(page, "More actions");
+  await page.getByRole("menuitem", { name: "Delete agent" }).click();
   await page.getByRole("dialog").getByRole("button", { name: "Delete agent" }).click();
   await expect(page).toHaveURL("/agents");
   await expect(page.getByRole("link", { name: "lead", exact: true })).toBeHidden();

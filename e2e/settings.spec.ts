@@ -30,9 +30,10 @@ test("a tool in use is not deleted, and a viewer sees no edit controls", async (
   await press("Load the sample team");
   await expect(page.getByText("The sample team is loaded")).toBeVisible();
   await page.goto("/tools/shop_refund");
-  await press("Delete tool");
-  await page.getByRole("dialog").getByRole("button", { name: "Delete tool" }).click();
-  await expect(page.getByRole("dialog")).toContainText("is used by Agent");
+  await press("More actions");
+  await page.getByRole("menuitem", { name: "Delete tool" }).click();
+  await expect(page.getByRole("list", { name: "Uses" })).toContainText("Agent sample-refund-clerk lists it");
+  await expect(page.getByRole("button", { name: "Delete tool" })).toBeDisabled();
 
   const viewer = { email: "viewer@example.com", password: "only here to look" };
   await page.goto("/settings?tab=users");

@@ -34,7 +34,8 @@ test("the built-in thresholds are edited, and the next run obeys them", async ({
     .poll(async () => (await api.get(`/runs/${id}`)).interventions)
     .toMatchObject([{ reason: "idle", threshold: 2 }]);
 
-  await press(page, "Delete set");
+  await press(page, "More actions");
+  await page.getByRole("menuitem", { name: "Delete set" }).click();
   await page.getByRole("dialog").getByRole("button", { name: "Delete set" }).click();
   await expect(page.getByRole("row", { name: /^default/ })).toContainText("Built in");
 });

@@ -12,6 +12,7 @@ import { FieldRow, FormSection, ListField } from "../registry/form-layout";
 import { A2aFields } from "./a2a-fields";
 import { ConnectionTest } from "./connection-test";
 import { AnthropicFields, OpenaiFields } from "./model-fields";
+import { TestFields } from "./test-fields";
 import { ToolsField } from "./tools-field";
 
 const CONNECTORS: Record<AgentConnector["type"], ConnectorForm> = {
@@ -35,8 +36,9 @@ function CapabilityFields({ path }: { path: Path }): ReactNode {
       <FieldRow>
         <WordsField path={inside(path, "domains")} label="Domains" placeholder="billing, support" />
         <ChoiceField path={inside(path, "complexity")} label="Complexity" options={COMPLEXITIES} fallback="medium" />
-        <NumberField path={inside(path, "testCoverage")} label="Test coverage" placeholder="0 to 1" />
+        <NumberField path={inside(path, "testCoverage")} label="Declared coverage" placeholder="0 to 1" />
       </FieldRow>
+      <TestFields capability={path} />
     </>
   );
 }
@@ -44,7 +46,10 @@ function CapabilityFields({ path }: { path: Path }): ReactNode {
 function TaskSections(): ReactNode {
   return (
     <>
-      <FormSection title="Capabilities" about="What it is good at, for runs that name no agent.">
+      <FormSection
+        title="Capabilities"
+        about="What it is good at, for runs that name no agent. Tests are tasks with an expected result, and measure its coverage."
+      >
         <SwitchField path="generalist" label="Generalist" hint="It may be given a task that no capability matches." />
         <ListField path="capabilities" noun="capability" blank={{}}>
           {(capability) => <CapabilityFields path={capability} />}
@@ -98,6 +103,12 @@ export function AgentForm(): ReactNode {
             hint="The model reads these before every task."
           />
         )}
+        <SwitchField
+          path="enabled"
+          label="Enabled"
+          fallback
+          hint="When off, it finishes what it has and gets no new work."
+        />
       </FormSection>
       <FormSection title="Connection" about="What does the work.">
         <ConnectorField forms={CONNECTORS} />

@@ -7,16 +7,18 @@ import type { ReactNode } from "react";
 import { useCan } from "../data/session";
 import { trpc } from "../data/trpc";
 import { HoldBadge, HoldButton } from "../incident/hold-controls";
+import { DisabledBadge } from "../registry/enabling";
 import { ConnectorFacts, Overview, ResourceLink, Row, Rows } from "../registry/overview";
 import { type Stored, useResources } from "../registry/queries";
 import { ResourcePage } from "../registry/resource-page";
-import { Badge, ScriptedBadge } from "../ui/badge";
+import { ScriptedBadge } from "../ui/badge";
 import { ButtonLink } from "../ui/button";
 import { Card, Fact, Section } from "../ui/card";
 import { formatUsd } from "../ui/format";
 import { Status } from "../ui/status";
 import { RelativeTime } from "../ui/time";
 import { AgentForm } from "./agent-form";
+import { CapabilitiesSection } from "./capabilities-section";
 import { ConnectionTest } from "./connection-test";
 import { GateSection } from "./gate-section";
 import { OversightExplained } from "./oversight";
@@ -82,27 +84,7 @@ function AgentOverview({ agent }: { agent: Stored<"Agent"> }): ReactNode {
       {!takesTasks && <GateSection agent={agent.name} />}
       <TrustSection agent={agent} />
       <RecentRuns agent={agent.name} />
-      {takesTasks && (
-        <Rows
-          title="Capabilities"
-          empty={
-            agent.generalist
-              ? "None in particular: it is a generalist."
-              : "None. Name this agent in a run to give it a task."
-          }
-        >
-          {agent.capabilities.map(({ name, description, domains, complexity }) => (
-            <Row key={name}>
-              <span className="font-medium">{name}</span>
-              <span className="min-w-40 flex-1 text-muted">{description}</span>
-              {[...new Set(domains)].map((domain) => (
-                <Badge key={domain}>{domain}</Badge>
-              ))}
-              <span className="text-faint text-xs">{complexity} complexity</span>
-            </Row>
-          ))}
-        </Rows>
-      )}
+      {takesTasks && <CapabilitiesSection agent={agent} />}
       <Rows
         title="Tools"
         error={tools.error}
@@ -110,11 +92,12 @@ function AgentOverview({ agent }: { agent: Stored<"Agent"> }): ReactNode {
       >
         {tools.data
           ?.filter(({ name }) => agent.tools.includes(name))
-          .map(({ name, description, effect }) => (
-            <Row key={name}>
-              <ResourceLink kind="Tool" name={name} />
-              <span className="flex-1 truncate text-muted">{description}</span>
-              <Status of="effect" value={effect} plain />
+          .map((tool) => (
+            <Row key={tool.name}>
+              <ResourceLink {...tool} />
+              <DisabledBadge resource={tool} />
+              <span className="flex-1 truncate text-muted">{tool.description}</span>
+              <Status of="effect" value={tool.effect} plain />
             </Row>
           ))}
       </Rows>
@@ -140,7 +123,7 @@ export function AgentPage({ name }: { name?: string }): ReactNode {
       kind="Agent"
       name={name}
       Form={AgentForm}
-      consequence="It gets no new tasks. Its runs stay in the record."
+      consequence="No new run can use it. Runs under way keep the version that they began with, and its history stays."
       badge={(agent) => (
         <>
           <HoldBadge scope="agent" name={agent.name} />
@@ -151,7 +134,7 @@ export function AgentPage({ name }: { name?: string }): ReactNode {
         mayLaunch && (
           <>
             <HoldButton scope="agent" name={agent.name} />
-            {agent.connector.type !== "external" && (
+            {agent.enabled && agent.connector.type !== "external" && (
               <ButtonLink href={`/launch?agent=${agent.name}`} variant="primary" icon={Play}>
                 <span className="max-sm:sr-only">Launch a task</span>
               </ButtonLink>

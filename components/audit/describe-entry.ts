@@ -5,8 +5,8 @@ import { plural } from "../ui/format";
 type Wording = (details: JsonObject) => string;
 
 const DECIDED: JsonObject = { approve: "Approved", reject: "Rejected", retry: "Retried" };
-const PLACED: JsonObject = { all: "Paused everything", agent: "Quarantined agent", tool: "Disabled tool" };
-const LIFTED: JsonObject = { all: "Resumed everything", agent: "Released agent", tool: "Enabled tool" };
+const PLACED: JsonObject = { all: "Paused everything", agent: "Quarantined agent", tool: "Quarantined tool" };
+const LIFTED: JsonObject = { all: "Resumed everything", agent: "Released agent", tool: "Released tool" };
 
 const WORDING: Record<AuditAction, Wording> = {
   "call.judged": () => "Judged a call",

@@ -1,15 +1,14 @@
 import { useMutation } from "@tanstack/react-query";
-import { type ReactNode, useId, useState } from "react";
+import { type ReactNode, useState } from "react";
 import { type BlackboardEntry, blackboardKeySchema } from "@/server/contract/blackboard";
 import type { Run } from "@/server/contract/runs";
 import type { Json } from "@/server/contract/values";
 import { statusOf } from "../data/errors";
 import { refresh } from "../data/live";
 import { api, trpc } from "../data/trpc";
-import { Button } from "../ui/button";
-import { Dialog } from "../ui/dialog";
+import { ActionDialog } from "../ui/action-dialog";
 import { Field, Input, Textarea } from "../ui/field";
-import { ErrorNotice, Notice } from "../ui/states";
+import { Notice } from "../ui/states";
 import { Segmented } from "../ui/tabs";
 import { EntryValue, Writer } from "./entry-parts";
 import { draftOf, readDraft } from "./value-draft";
@@ -42,7 +41,6 @@ async function compareAndSet(
 type EntryEditorProps = { run: Run; entry: BlackboardEntry | null; onClose: () => void };
 
 export function EntryEditor({ run, entry, onClose }: EntryEditorProps): ReactNode {
-  const formId = useId();
   const [typedKey, setKey] = useState(entry?.key ?? "");
   const [draft, setDraft] = useState(draftOf(entry ? entry.value : ""));
   const [tried, setTried] = useState(false);
@@ -57,50 +55,39 @@ export function EntryEditor({ run, entry, onClose }: EntryEditorProps): ReactNod
     onSuccess: (newer) => (newer ? setInTheWay(newer) : onClose()),
   });
   return (
-    <Dialog
-      open
+    <ActionDialog
       onClose={onClose}
       title={entry ? `Edit ${entry.key}` : "Add a key"}
       description="Agents see it the next time they read it. Steps that were already given their task keep the old value."
-      footer={
-        <>
-          <Button onClick={onClose}>Go back</Button>
-          <Button type="submit" form={formId} variant={rival ? "danger" : "primary"} busy={save.isPending}>
-            {rival ? `Replace version ${rival.version}` : "Save"}
-          </Button>
-        </>
-      }
+      action={rival ? `Replace version ${rival.version}` : "Save"}
+      danger={rival !== undefined}
+      busy={save.isPending}
+      error={save.error}
+      onSubmit={() => {
+        setTried(true);
+        if (!keyFault && "value" in read) save.mutate(read.value);
+      }}
     >
-      <form
-        id={formId}
-        className="flex flex-col gap-4"
-        onSubmit={(event) => {
-          event.preventDefault();
-          setTried(true);
-          if (!keyFault && "value" in read) save.mutate(read.value);
-        }}
-      >
-        {!entry && (
-          <Field label="Key" error={tried ? keyFault : null}>
-            <Input className="font-mono" value={typedKey} onChange={(event) => setKey(event.target.value)} />
-          </Field>
-        )}
-        <div className="flex flex-col gap-2">
-          <Field label="Value" error={tried && "fault" in read ? read.fault : null}>
-            <Textarea
-              className="font-mono"
-              value={draft.text}
-              onChange={(event) => setDraft({ ...draft, text: event.target.value })}
-            />
-          </Field>
-          <Segmented
-            label="Read it as"
-            value={draft.form}
-            options={FORMS}
-            onChange={(form) => setDraft({ ...draft, form })}
+      {!entry && (
+        <Field label="Key" error={tried ? keyFault : null}>
+          <Input className="font-mono" value={typedKey} onChange={(event) => setKey(event.target.value)} />
+        </Field>
+      )}
+      <div className="flex flex-col gap-2">
+        <Field label="Value" error={tried && "fault" in read ? read.fault : null}>
+          <Textarea
+            className="font-mono"
+            value={draft.text}
+            onChange={(event) => setDraft({ ...draft, text: event.target.value })}
           />
-        </div>
-      </form>
+        </Field>
+        <Segmented
+          label="Read it as"
+          value={draft.form}
+          options={FORMS}
+          onChange={(form) => setDraft({ ...draft, form })}
+        />
+      </div>
       {rival && (
         <div role="alert">
           <Notice
@@ -114,7 +101,6 @@ export function EntryEditor({ run, entry, onClose }: EntryEditorProps): ReactNod
           </Notice>
         </div>
       )}
-      <ErrorNotice error={save.error} />
-    </Dialog>
+    </ActionDialog>
   );
 }

@@ -15,7 +15,7 @@ export function useAgents(): UseQueryResult<ListedAgent[]> {
 }
 
 function workersOf(agents: ListedAgent[]): ListedAgent[] {
-  return agents.filter(({ connector }) => connector.type !== "external");
+  return agents.filter(({ enabled, connector }) => enabled && connector.type !== "external");
 }
 
 /** The agents that can be given a task. One that runs elsewhere starts its own. */

@@ -11,11 +11,11 @@ export const socket: Socket<ServerMessages, ClientMessages> = io({
 });
 
 const STALE_AFTER: Record<Topic, (readonly unknown[])[]> = {
-  runs: [trpc.runs.list.pathKey(), trpc.agents.get.pathKey()],
+  runs: [trpc.runs.list.pathKey(), trpc.agents.get.pathKey(), trpc.capabilities.pathKey()],
   inbox: [trpc.escalations.pathKey(), trpc.grants.pathKey(), trpc.deliveries.get.pathKey()],
-  holds: [trpc.holds.pathKey()],
+  holds: [trpc.holds.pathKey(), trpc.capabilities.pathKey()],
   deliveries: [trpc.deliveries.pathKey()],
-  registry: [trpc.resources.pathKey(), trpc.samples.pathKey()],
+  registry: [trpc.resources.pathKey(), trpc.samples.pathKey(), trpc.capabilities.pathKey()],
 };
 
 const NOTICE_AFTER_MS = 1500;

@@ -1,5 +1,5 @@
 import { useQuery } from "@tanstack/react-query";
-import { CirclePause, type LucideIcon, ShieldBan, Unplug } from "lucide-react";
+import { CirclePause, type LucideIcon, ShieldBan } from "lucide-react";
 import { type Hold, type HoldTarget, holdKey } from "@/server/contract/holds";
 import { trpc } from "../data/trpc";
 
@@ -25,10 +25,10 @@ export const HOLD_WORDS: Record<HoldTarget["scope"], HoldWords> = {
     lifted: "It takes work again.",
   },
   tool: {
-    icon: Unplug,
-    state: "Disabled",
-    place: "Disable",
-    lift: "Enable",
+    icon: ShieldBan,
+    state: "Quarantined",
+    place: "Quarantine",
+    lift: "Release",
     placed: "Every call to it is refused, even one that has been approved, and the agent is told why.",
     lifted: "Calls to it are judged by policy again. Those that were refused are not sent.",
   },

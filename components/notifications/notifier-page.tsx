@@ -5,7 +5,6 @@ import { type NotifierConnector, SMTP_PORTS } from "@/server/contract/notifier";
 import type { JsonObject } from "@/server/contract/values";
 import { ConnectorFacts, Overview } from "../registry/overview";
 import { ResourcePage } from "../registry/resource-page";
-import { Badge } from "../ui/badge";
 import { Fact } from "../ui/card";
 import { DeliveryLog } from "./delivery-log";
 import { NotifierForm } from "./notifier-form";
@@ -30,7 +29,6 @@ export function NotifierPage(): ReactNode {
       kind="Notifier"
       Form={NotifierForm}
       consequence="What is still waiting to go to it will be skipped. Its deliveries stay in the log."
-      badge={({ enabled }) => !enabled && <Badge>Off</Badge>}
     >
       {(notifier) => (
         <Overview

@@ -55,7 +55,7 @@ export function NotifierRow({ notifier }: { notifier: Notifier }): ReactNode {
   return (
     <ReceiverRow name={name} icon={ICONS[connector.type]} about={`${destinationOf(notifier)} · ${kindsOf(notifier)}`}>
       <ResourceLink kind="Notifier" name={name} />
-      {!enabled && <Badge>Off</Badge>}
+      {!enabled && <Badge>Disabled</Badge>}
     </ReceiverRow>
   );
 }

@@ -1,5 +1,5 @@
 import { Bell, Bot, Gauge, type LucideIcon, ShieldCheck, Wrench } from "lucide-react";
-import type { ResourceKey } from "@/server/contract/apply";
+import type { ExportRequest, ResourceKey } from "@/server/contract/apply";
 import type { ResourceKind } from "@/server/contract/resources";
 
 export const KINDS: Record<ResourceKind, { noun: string; title: string; href: string; icon: LucideIcon }> = {
@@ -14,4 +14,8 @@ export function resourceHref({ kind, name }: ResourceKey): string {
   const href = `${KINDS[kind].href}/${name}`;
   // That address belongs to "Connect an agent", which steps aside for an agent of this name.
   return href === "/agents/connect" ? `${href}?agent=1` : href;
+}
+
+export function exportHref(request: ExportRequest): string {
+  return `/api/v1/export?${new URLSearchParams(request)}`;
 }

@@ -14,10 +14,13 @@ import { EmptyState, ErrorState, NotAllowed, SkeletonRows } from "../ui/states";
 import { RowLink, Table, Td, Th, Tr } from "../ui/table";
 import { RelativeTime } from "../ui/time";
 import { isBuiltIn } from "./built-in";
+import { freeName, specOf } from "./draft";
 import { Editor, type TrialsProps } from "./editor";
+import { DisabledBadge } from "./enabling";
 import { ImportPanel } from "./import-panel";
 import { KINDS, resourceHref } from "./kinds";
 import { type Stored, useResources } from "./queries";
+import { ExportMenu } from "./resource-menu";
 
 type ResourceListProps<Kind extends ResourceKind> = {
   kind: Kind;
@@ -43,20 +46,24 @@ export function ResourceList<Kind extends ResourceKind>(props: ResourceListProps
   const router = useRouter();
   const mayEdit = useCan("configure");
   const list = useResources(kind);
-  const [creating, setCreating] = useUrlState("new");
+  const [creating] = useUrlState("new");
+  const [from] = useUrlState("from");
   const [search, setSearch] = useUrlState("q");
   const [importing, setImporting] = useState(false);
 
   if (creating && mayEdit) {
+    if (from && list.isPending) return <SkeletonRows />;
+    const original = list.data?.find(({ name }) => name === from);
+    const taken = list.data?.map(({ name }) => name) ?? [];
     return (
       <Editor
         kind={kind}
         Form={Form}
         Trials={props.Trials}
         base={null}
-        start={{ kind, ...blank }}
+        start={original ? { ...specOf(original), name: freeName(`${original.name}-copy`, taken) } : { kind, ...blank }}
         onSaved={(name) => router.replace(resourceHref({ kind, name }))}
-        onClose={() => setCreating(null)}
+        onClose={() => setUrlState({ new: null, from: null })}
       />
     );
   }
@@ -78,8 +85,8 @@ export function ResourceList<Kind extends ResourceKind>(props: ResourceListProps
     `${item.name} ${descriptionOf(item)}`.toLowerCase().includes(search?.toLowerCase() ?? ""),
   );
   const importButton = (
-    <Button icon={Upload} variant="ghost" className="ml-auto" onClick={() => setImporting(true)}>
-      Import
+    <Button icon={Upload} variant="ghost" onClick={() => setImporting(true)}>
+      <span className={isEmpty ? undefined : "max-sm:sr-only"}>Import</span>
     </Button>
   );
 
@@ -117,7 +124,10 @@ export function ResourceList<Kind extends ResourceKind>(props: ResourceListProps
                 onChange={(event) => setSearch(event.target.value)}
               />
             </div>
-            {mayEdit && importButton}
+            <div className="ml-auto flex">
+              {mayEdit && importButton}
+              <ExportMenu kind={kind} />
+            </div>
           </Toolbar>
           {!shown && (list.error ? <ErrorState error={list.error} onRetry={list.refetch} /> : <SkeletonRows />)}
           {shown?.length === 0 && <EmptyState icon={SearchX} title={`No ${noun} matches this filter`} />}
@@ -143,6 +153,7 @@ export function ResourceList<Kind extends ResourceKind>(props: ResourceListProps
                       <RowLink href={resourceHref(item)} className="max-w-full truncate lg:shrink-0">
                         {item.name}
                       </RowLink>
+                      <DisabledBadge resource={item} />
                       {props.badge?.(item)}
                       <span className="truncate text-faint max-lg:hidden">{descriptionOf(item)}</span>
                     </div>

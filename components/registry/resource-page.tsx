@@ -1,18 +1,15 @@
 "use client";
 
-import { Pencil, SearchX, Trash2 } from "lucide-react";
-import { useParams, useRouter } from "next/navigation";
+import { Pencil, SearchX } from "lucide-react";
+import { useParams } from "next/navigation";
 import { type ComponentType, type ReactNode, useState } from "react";
-import { toast } from "sonner";
 import type { ResourceKind } from "@/server/contract/resources";
 import type { JsonObject } from "@/server/contract/values";
 import { statusOf } from "../data/errors";
 import { useCan } from "../data/session";
-import { api } from "../data/trpc";
 import { setUrlState, useUrlChoice, useUrlState } from "../data/url-state";
 import { Badge } from "../ui/badge";
-import { Button, ButtonLink, IconButton } from "../ui/button";
-import { Confirm } from "../ui/confirm";
+import { Button, ButtonLink } from "../ui/button";
 import { CopyButton } from "../ui/copy";
 import { PageBody, PageHeader } from "../ui/page";
 import { EmptyState, ErrorState, SkeletonRows } from "../ui/states";
@@ -20,9 +17,11 @@ import { Tabs } from "../ui/tabs";
 import { isBuiltIn, versionLabel } from "./built-in";
 import { specOf } from "./draft";
 import { Editor, type TrialsProps } from "./editor";
+import { DisabledBadge } from "./enabling";
 import { History } from "./history";
 import { KINDS } from "./kinds";
-import { refreshRegistry, type Stored, useResource } from "./queries";
+import { type Stored, useResource } from "./queries";
+import { ResourceMenu } from "./resource-menu";
 import { YamlEditor } from "./yaml-editor";
 import { toYaml } from "./yaml-text";
 
@@ -49,13 +48,11 @@ export function ResourcePage<Kind extends ResourceKind>(props: ResourcePageProps
   const params = useParams<{ name: string }>();
   const { kind, name = params.name, Form } = props;
   const { noun, title, href } = KINDS[kind];
-  const router = useRouter();
   const mayEdit = useCan("configure");
   const query = useResource(kind, name);
   const [tab, setTab] = useUrlChoice("tab", ["overview", "history", "yaml"]);
   const [editing, setEditing] = useUrlState("edit");
   const [restored, setRestored] = useState<JsonObject>();
-  const [deleting, setDeleting] = useState(false);
   const resource = query.data;
   const parent = { label: title, href };
   const isGone = [400, 404].includes(statusOf(query.error) ?? 0);
@@ -63,13 +60,6 @@ export function ResourcePage<Kind extends ResourceKind>(props: ResourcePageProps
   function edit(from?: JsonObject): void {
     setRestored(from);
     setUrlState({ edit: "1" }, "push");
-  }
-
-  async function remove(): Promise<void> {
-    await api.resources.remove.mutate({ kind, name });
-    toast(`Deleted ${name}`);
-    router.replace(href);
-    void refreshRegistry();
   }
 
   if (resource && editing && mayEdit) {
@@ -112,9 +102,7 @@ export function ResourcePage<Kind extends ResourceKind>(props: ResourcePageProps
         title={name}
         actions={
           <>
-            {mayEdit && !isBuiltIn(resource) && (
-              <IconButton icon={Trash2} label={`Delete ${noun}`} onClick={() => setDeleting(true)} />
-            )}
+            <ResourceMenu resource={resource} consequence={props.consequence} />
             {mayEdit && (
               <Button icon={Pencil} onClick={() => edit()}>
                 Edit
@@ -125,6 +113,7 @@ export function ResourcePage<Kind extends ResourceKind>(props: ResourcePageProps
         }
       >
         <Badge>{versionLabel(resource)}</Badge>
+        <DisabledBadge resource={resource} />
         {props.badge?.(resource)}
       </PageHeader>
       <PageBody>
@@ -146,15 +135,6 @@ export function ResourcePage<Kind extends ResourceKind>(props: ResourcePageProps
           )}
         </Tabs>
       </PageBody>
-      {deleting && (
-        <Confirm
-          title={`Delete ${name}?`}
-          description={props.consequence}
-          action={`Delete ${noun}`}
-          onConfirm={remove}
-          onClose={() => setDeleting(false)}
-        />
-      )}
     </>
   );
 }

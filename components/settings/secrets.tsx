@@ -9,7 +9,7 @@ import { SecretDialog } from "../registry/secret-dialog";
 import { Button, IconButton } from "../ui/button";
 import { Section } from "../ui/card";
 import { Confirm } from "../ui/confirm";
-import { EmptyState } from "../ui/states";
+import { EmptyState, Notice } from "../ui/states";
 import { Td, Th, Tr } from "../ui/table";
 import { RelativeTime } from "../ui/time";
 import { SettingsTable } from "./settings-table";
@@ -17,6 +17,8 @@ import { SettingsTable } from "./settings-table";
 export function Secrets(): ReactNode {
   const [storing, setStoring] = useState<{ replacing?: string }>();
   const [deleting, setDeleting] = useState<string>();
+  const secrets = useSecrets();
+  const users = secrets.data?.find(({ name }) => name === deleting)?.usedBy ?? [];
   return (
     <Section
       title="Secrets"
@@ -29,7 +31,7 @@ export function Secrets(): ReactNode {
     >
       <SettingsTable
         label="Secrets"
-        query={useSecrets()}
+        query={secrets}
         empty={
           <EmptyState icon={KeyRound} title="No secrets yet">
             Store an API key here, then pick it by name in an agent or a tool.
@@ -72,11 +74,24 @@ export function Secrets(): ReactNode {
       {deleting && (
         <Confirm
           title={`Delete ${deleting}?`}
-          description="Its value cannot be recovered. A secret that is in use cannot be deleted."
+          description="Its value cannot be recovered."
+          disabled={users.length > 0}
           action="Delete secret"
           onConfirm={() => api.secrets.remove.mutate({ name: deleting }).then(refreshRegistry)}
           onClose={() => setDeleting(undefined)}
-        />
+        >
+          {users.length > 0 && (
+            <Notice tone="warn" title="It cannot be deleted while these use it">
+              <ul>
+                {users.map((user) => (
+                  <li key={user.kind + user.name}>
+                    {user.kind} <ResourceLink {...user} />
+                  </li>
+                ))}
+              </ul>
+            </Notice>
+          )}
+        </Confirm>
       )}
     </Section>
   );

@@ -5,6 +5,7 @@ import {
   ChartNoAxesColumn,
   FileLock,
   Gauge,
+  Grid3x3,
   Inbox,
   LayoutDashboard,
   type LucideIcon,
@@ -46,6 +47,7 @@ export const PLACE_GROUPS: { title?: string; places: Place[] }[] = [
     title: "Configure",
     places: [
       { href: "/agents", label: "Agents", icon: Bot, onPhone: true },
+      { href: "/capabilities", label: "Capabilities", icon: Grid3x3 },
       { href: "/tools", label: "Tools", icon: Wrench },
       { href: "/policies", label: "Policies", icon: ShieldCheck },
       { href: "/thresholds", label: "Thresholds", icon: Gauge },

@@ -45,6 +45,12 @@ export function ToolForm(): ReactNode {
           label="Polls"
           hint="Asking it the same thing again and again is its purpose, and is not taken for a loop."
         />
+        <SwitchField
+          path="enabled"
+          label="Enabled"
+          fallback
+          hint="When off, no agent is offered it and the gate refuses it."
+        />
       </FormSection>
       <FormSection title="Connection" about="Where a call goes once it is approved.">
         <ConnectorField forms={CONNECTORS} />

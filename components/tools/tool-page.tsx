@@ -87,7 +87,7 @@ export function ToolPage(): ReactNode {
     <ResourcePage
       kind="Tool"
       Form={ToolForm}
-      consequence="Its past calls stay in the record. A tool that an agent lists cannot be deleted."
+      consequence="Its past calls stay in the record."
       badge={(tool) => <HoldBadge scope="tool" name={tool.name} />}
       actions={(tool) => (
         <>

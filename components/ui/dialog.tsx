@@ -36,7 +36,7 @@ function Overlay({ className, ...props }: OverlayProps & { className: string }):
             )}
           </div>
           {props.children && (
-            <div className="flex min-h-0 flex-1 flex-col gap-4 overflow-y-auto px-5 pt-1 pb-5 *:shrink-0">
+            <div className="flex min-h-0 flex-1 flex-col gap-4 overflow-y-auto px-5 pt-1 pb-5 *:shrink-0 has-[>form:empty]:hidden">
               {props.children}
             </div>
           )}

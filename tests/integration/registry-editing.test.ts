@@ -60,7 +60,7 @@ test("a disabled tool is not offered, and a call approved since does not run", a
   await stage.decide(item, { decision: "approve" });
   await stage.reaches(id, "succeeded");
   expect([stage.sent(tool), stage.told(agent)]).toEqual([[], [expect.stringContaining("is disabled")]]);
-  expect(stage.model.requests(agent).map(({ tools }) => JSON.stringify(tools ?? []).includes(tool))).toEqual([
+  expect(stage.model.requests(agent).map(({ body }) => JSON.stringify(body.tools ?? []).includes(tool))).toEqual([
     true,
     false,
   ]);
