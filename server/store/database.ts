@@ -6,6 +6,9 @@ import { type Prisma, PrismaClient } from "./generated/client";
 export type Tx = Prisma.TransactionClient;
 
 const POOL_SIZE = 16;
+// The adapter reads and writes times without their zone. Compiling a report's query takes longer than running it, and
+// with less memory its sorts and joins spill to disk.
+const SESSION = "-c TimeZone=UTC -c jit=off -c work_mem=16MB";
 
 let client: PrismaClient | undefined;
 
@@ -21,8 +24,7 @@ function nameOf(sql: string): string {
 
 export function openDatabase(connectionString: string): void {
   const adapter = new PrismaPg(
-    // The adapter reads and writes times without their zone. Compiling a report's query takes longer than running it.
-    { connectionString, max: POOL_SIZE, connectionTimeoutMillis: 30_000, options: "-c TimeZone=UTC -c jit=off" },
+    { connectionString, max: POOL_SIZE, connectionTimeoutMillis: 30_000, options: SESSION },
     {
       statementNameGenerator: ({ sql }) => nameOf(sql),
       onPoolError: (error) => log.warn({ cause: error.message }, "lost an idle database connection"),

@@ -42,7 +42,7 @@ export async function searchCalls(search: CallSearch): Promise<Page<SentCall>> {
     from && Prisma.sql`c."sentAt" >= ${new Date(from)}`,
     to && Prisma.sql`c."sentAt" < ${new Date(to)}`,
     approver &&
-      Prisma.sql`EXISTS (SELECT FROM jsonb_array_elements(c.approvers) AS person
+      Prisma.sql`c.approvers <> '[]' AND EXISTS (SELECT FROM jsonb_array_elements(c.approvers) AS person
         WHERE person->>'id' = ${approver} OR strpos(lower(person->>'name'), lower(${approver})) > 0)`,
     value && holdsValue(value.trim(), argument),
   ].filter(Boolean);

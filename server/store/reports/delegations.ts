@@ -17,13 +17,16 @@ const COUNTS = Prisma.sql`
   count(*) FILTER (WHERE interventions > 0 AND ${FINISHED})::int AS intervened,
   coalesce(sum(d."inputTokens"), 0) AS "inputTokens", coalesce(sum(d."outputTokens"), 0) AS "outputTokens",
   coalesce(sum(d.usd), 0) AS usd, coalesce(bool_or(d.estimated), false) AS estimated,
-  percentile_disc(${PERCENTILES}::float8[]) WITHIN GROUP (ORDER BY date_part('epoch', d."completedAt" - d."startedAt"))
-    FILTER (WHERE ${FINISHED}) AS durations`;
+  array_agg(date_part('epoch', d."completedAt" - d."startedAt")) FILTER (WHERE ${FINISHED}) AS seconds`;
+
+/** Taken from `COUNTS` in an outer query. As an aggregate, a percentile makes Postgres sort whole rows by group first. */
+const FIGURES = Prisma.sql`
+  dispatched, completed, failed, cancelled, interventions, intervened, "inputTokens", "outputTokens", usd, estimated,
+  (SELECT percentile_disc(${PERCENTILES}::float8[]) WITHIN GROUP (ORDER BY each) FROM unnest(seconds) each) AS durations`;
 
 export async function countDelegations(scope: Scope): Promise<Counts> {
-  const [counts = NO_COUNTS] = await db().$queryRaw<
-    Counts[]
-  >`SELECT ${COUNTS} FROM delegation d WHERE ${counted(scope)}`;
+  const [counts = NO_COUNTS] = await db().$queryRaw<Counts[]>`
+    SELECT ${FIGURES} FROM (SELECT ${COUNTS} FROM delegation d WHERE ${counted(scope)}) counts`;
   return counts;
 }
 
@@ -32,16 +35,20 @@ export function countByName(
   by: "agent" | "capability" | "pattern",
 ): Promise<(Counts & { key: string | null; scripted: boolean })[]> {
   return db().$queryRaw`
-    SELECT ${Prisma.raw(by)} COLLATE "C" AS key, bool_or(scripted) AND ${by === "agent"} AS scripted, ${COUNTS}
-    FROM delegation d ${by === "pattern" ? Prisma.sql`JOIN run ON run.id = d."runId"` : Prisma.empty}
-    WHERE ${counted(scope)} GROUP BY 1 ORDER BY dispatched DESC, 1`;
+    SELECT key, scripted, ${FIGURES} FROM (
+      SELECT ${Prisma.raw(by)} COLLATE "C" AS key, bool_or(scripted) AND ${by === "agent"} AS scripted, ${COUNTS}
+      FROM delegation d ${by === "pattern" ? Prisma.sql`JOIN run ON run.id = d."runId"` : Prisma.empty}
+      WHERE ${counted(scope)} GROUP BY 1
+    ) counts ORDER BY dispatched DESC, key`;
 }
 
 /** By the index of the last of `starts` that is not after the delegation's own. */
 export async function countByStart(scope: Scope, starts: Date[]): Promise<Map<number, Counts>> {
   const rows = await db().$queryRaw<(Counts & { index: number })[]>`
-    SELECT width_bucket(d."startedAt", ${starts}::timestamptz[]) - 1 AS index, ${COUNTS}
-    FROM delegation d WHERE ${counted(scope)} GROUP BY 1`;
+    SELECT index, ${FIGURES} FROM (
+      SELECT width_bucket(d."startedAt", (SELECT ${starts}::timestamptz[])) - 1 AS index, ${COUNTS}
+      FROM delegation d WHERE ${counted(scope)} GROUP BY 1
+    ) counts`;
   return new Map(rows.map((row) => [row.index, row]));
 }
 

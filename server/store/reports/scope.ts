@@ -15,8 +15,9 @@ export function allOf(...conditions: Condition[]): Prisma.Sql {
 
 /** For a query on `run`. */
 export function hasLabel(label: string): Prisma.Sql {
-  const [key, ...value] = label.split("=");
-  return value.length > 0 ? Prisma.sql`labels ->> ${key} = ${value.join("=")}` : Prisma.sql`labels ? ${key}`;
+  const [key = "", ...value] = label.split("=");
+  if (value.length === 0) return Prisma.sql`labels ? ${key}`;
+  return Prisma.sql`labels @> ${JSON.stringify({ [key]: value.join("=") })}::jsonb`;
 }
 
 export function within(column: Prisma.Sql, { from, to }: Period): Prisma.Sql {
