@@ -15,6 +15,17 @@ export function install() {
   });
 }
 
+/**
+ * What the benchmark compares Watchbill with. They have a package of their own, so that the product never installs them.
+ * @returns {Promise<void>}
+ */
+export function installPeers() {
+  return whenStale({ output: "bench/peers/node_modules", inputs: [`bench/peers/${LOCK}`] }, () => {
+    console.log("Installing the benchmark's peers...");
+    npm(["ci", "--prefix", "bench/peers", "--ignore-scripts", "--no-audit", "--no-fund"], { quiet: true });
+  });
+}
+
 /** @returns {Promise<void>} */
 export function generate() {
   return whenStale({ output: "server/store/generated", inputs: [LOCK, "prisma/schema"] }, () => {

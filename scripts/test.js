@@ -3,7 +3,7 @@ import { existsSync } from "node:fs";
 import { findChromium } from "./chromium.js";
 import { pythonTool } from "./python.js";
 import { run, tool } from "./shell.js";
-import { build, prepare } from "./steps.js";
+import { build, installPeers, prepare } from "./steps.js";
 
 const canUseApt = process.getuid?.() === 0 && existsSync("/etc/debian_version");
 
@@ -35,6 +35,8 @@ const STAGES = {
   },
   async types(args) {
     tool("typescript", "tsc", args);
+    await installPeers();
+    tool("typescript", "tsc", ["--project", "bench/peers"]);
     await pythonTool("mypy", ["--strict", "--cache-dir=node_modules/.cache/mypy", "sdk/python/src"]);
   },
   async unit(args) {

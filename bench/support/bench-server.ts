@@ -7,6 +7,9 @@ import { packageRoot } from "@/server/boot/package-root";
 import { runServer, type ServerHandle } from "@/tests/support/server-handle";
 import type { Env } from "@/tests/support/server-process";
 
+/** With PROFILE_DIR set, the server leaves a CPU profile there. */
+const PROFILING = process.env.PROFILE_DIR ? ["--cpu-prof", `--cpu-prof-dir=${process.env.PROFILE_DIR}`] : [];
+
 /**
  * Lends `measure` the real server, bundled from the source as it stands and in a process of its own. It has no console,
  * and its private Postgres has the product's own settings, fsync included.
@@ -22,7 +25,7 @@ export async function withBenchServer<Result>(
   let server: ServerHandle | undefined;
   try {
     await build(bundleOptions("tests/support/server-entry.ts", outdir));
-    server = await runServer([join(outdir, "server-entry.js")], { WATCHBILL_DATA_DIR: dataDir, ...env });
+    server = await runServer([...PROFILING, join(outdir, "server-entry.js")], { WATCHBILL_DATA_DIR: dataDir, ...env });
     return await measure(server);
   } finally {
     await server?.stop();

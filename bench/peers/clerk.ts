@@ -1,0 +1,50 @@
+import { randomUUID } from "node:crypto";
+import type { BaseMessage } from "@langchain/core/messages";
+import { tool } from "@langchain/core/tools";
+import { createReactAgent } from "@langchain/langgraph/prebuilt";
+import { PostgresSaver } from "@langchain/langgraph-checkpoint-postgres";
+import { ChatOpenAI } from "@langchain/openai";
+import { z } from "zod";
+import { INSTRUCTIONS, type RunOnce, type Setting, TASK } from "../speed/workload";
+
+type Graph = {
+  invoke(input: { messages: [string, string][] }, config: object): Promise<{ messages: BaseMessage[] }>;
+};
+
+export function modelAt({ baseUrl }: Setting): ChatOpenAI {
+  return new ChatOpenAI({ model: "instant", apiKey: "none", streaming: true, configuration: { baseURL: baseUrl } });
+}
+
+export async function checkpointsIn({ databaseUrl }: Setting): Promise<PostgresSaver> {
+  const saver = PostgresSaver.fromConnString(databaseUrl);
+  await saver.setup();
+  return saver;
+}
+
+export function clerk(setting: Setting, checkpointer?: PostgresSaver): ReturnType<typeof createReactAgent> {
+  const refund = tool(
+    async (args) => (await fetch(setting.toolUrl, { method: "POST", body: JSON.stringify(args) })).text(),
+    {
+      name: "refund",
+      description: "Refund an order.",
+      schema: z.object({ order: z.string(), amount: z.number() }),
+    },
+  );
+  return createReactAgent({
+    name: "clerk",
+    llm: modelAt(setting),
+    tools: [refund],
+    prompt: INSTRUCTIONS,
+    checkpointer,
+  });
+}
+
+export function runnerOf(graph: Graph): RunOnce {
+  return async () => {
+    const { messages } = await graph.invoke(
+      { messages: [["user", TASK]] },
+      { configurable: { thread_id: randomUUID() } },
+    );
+    return messages.at(-1)?.text ?? "";
+  };
+}

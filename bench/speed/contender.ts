@@ -1,0 +1,25 @@
+// One contender, in a process of its own so that its heap and its hooks slow no other.
+import { sample } from "../support/sampling";
+import { ANSWER, type RunOnce, type Setting } from "./workload";
+
+export type Order = { count: number; atOnce: number };
+export type Batch = { seconds: number; times: number[] };
+
+const [module = "", setting = ""] = process.argv.slice(2);
+const { prepare } = (await import(module)) as { prepare(setting: Setting): Promise<RunOnce> };
+const runOnce = await prepare(JSON.parse(setting));
+
+async function timeOne(): Promise<number> {
+  const began = performance.now();
+  const answer = await runOnce();
+  if (answer !== ANSWER) throw new Error(`${module} answered: ${answer}`);
+  return performance.now() - began;
+}
+
+process.on("message", async ({ count, atOnce }: Order) => {
+  const began = performance.now();
+  const times = await sample(count, atOnce, timeOne);
+  process.send?.({ seconds: (performance.now() - began) / 1000, times } satisfies Batch);
+});
+process.on("disconnect", () => process.exit());
+process.send?.("ready");

@@ -1,0 +1,15 @@
+export const TASK = "Refund 120 for order 1042, and tell the customer when the refund will reach their card.";
+export const INSTRUCTIONS = "You work in customer support.";
+export const REFUND = { order: "1042", amount: 120 };
+
+export const ANSWER_CHUNKS = (
+  "I have made the refund of 120 for order 1042. The refund goes back to the card that the customer paid with, " +
+  "and it will reach that card within five to ten working days. If the refund has not arrived by then, please write to us with the order number."
+).split(/(?<= )/);
+export const ANSWER = ANSWER_CHUNKS.join("");
+
+/** Where a contender finds the model, the tool and its database. */
+export type Setting = { baseUrl: string; toolUrl: string; databaseUrl: string; serverUrl: string; token: string };
+
+/** Does the workload once, and gives the final answer. */
+export type RunOnce = () => Promise<string>;

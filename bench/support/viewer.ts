@@ -1,0 +1,32 @@
+import { io, type Socket } from "socket.io-client";
+import type { RunEvent } from "@/server/contract/events";
+import type { ClientMessages, ServerMessages } from "@/server/contract/live";
+
+export type Viewer = {
+  socket: Socket<ServerMessages, ClientMessages>;
+  /** Watches a run from its start, until its first event of one of these types. */
+  until(runId: string, ...types: RunEvent["type"][]): Promise<RunEvent>;
+};
+
+export function connectViewer(url: string, token: string): Viewer {
+  const socket: Viewer["socket"] = io(url, { transports: ["websocket"], auth: { token }, forceNew: true });
+  const listeners = new Map<string, (events: RunEvent[]) => void>();
+  socket.on("events", ({ runId, events }, received) => {
+    received();
+    listeners.get(runId)?.(events);
+  });
+  return {
+    socket,
+    until: (runId, ...types) =>
+      new Promise((resolve, reject) => {
+        listeners.set(runId, (events) => {
+          const found = events.find(({ type }) => types.includes(type));
+          if (!found) return;
+          listeners.delete(runId);
+          socket.emit("unwatch", { runId });
+          resolve(found);
+        });
+        socket.emit("watch", { runId, after: 0 }, (reply) => reply.ok || reject(new Error(reply.message)));
+      }),
+  };
+}
