@@ -5,6 +5,15 @@ import { ANSWER, type RunOnce, type Setting } from "./workload";
 export type Order = { count: number; atOnce: number };
 export type Batch = { seconds: number; times: number[] };
 
+// A library that reached for the internet would spoil its own figure, and should not do so unasked.
+const { fetch: realFetch } = globalThis;
+globalThis.fetch = (target, init) => {
+  const { hostname } = new URL(target instanceof Request ? target.url : target);
+  if (hostname === "127.0.0.1") return realFetch(target, init);
+  console.error(`A contender tried to reach ${hostname}.`);
+  process.exit(1);
+};
+
 const [module = "", setting = ""] = process.argv.slice(2);
 const { prepare } = (await import(module)) as { prepare(setting: Setting): Promise<RunOnce> };
 const runOnce = await prepare(JSON.parse(setting));

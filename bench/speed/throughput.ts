@@ -50,7 +50,7 @@ async function race(setting: Setting, far: FarSide): Promise<Entrant[]> {
   const entrants: Entrant[] = [];
   try {
     for (const contender of CONTENDERS.filter(({ name }) => (values.only ?? name) === name)) {
-      const env = { ...process.env, ...NO_TRACING, NODE_ENV: "production" };
+      const env = { ...process.env, ...NO_TRACING, NODE_ENV: "production" as const };
       const child = fork(new URL("./contender.ts", import.meta.url), [contender.module, JSON.stringify(setting)], {
         env,
       });

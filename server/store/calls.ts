@@ -1,7 +1,8 @@
+import { MAX as LAST_ID } from "uuid";
 import { REFUSALS } from "@/server/contract/calls";
 import { LIMITS } from "@/server/contract/limits";
 import type { EarlierCall } from "@/server/rules/policy";
-import type { Tx } from "./database";
+import { read, sql, type Tx } from "./database";
 import { insertRows, patchRow } from "./row-sql";
 import type { CallRow } from "./rows";
 
@@ -10,10 +11,7 @@ export async function insertCalls(tx: Tx, calls: CallRow[]): Promise<void> {
 }
 
 export async function loadCalls(tx: Tx, delegationId: string): Promise<CallRow[]> {
-  return (await tx.call.findMany({
-    where: { delegationId },
-    orderBy: [{ turn: "asc" }, { position: "asc" }],
-  })) as CallRow[];
+  return read(tx, sql`SELECT * FROM call WHERE "delegationId" = ${delegationId}::uuid ORDER BY turn, position`);
 }
 
 export async function updateCall(tx: Tx, call: CallRow, patch: Partial<CallRow>): Promise<void> {
@@ -26,7 +24,9 @@ export async function callsForStep(tx: Tx, runId: string, rootStepId: string): P
 }
 
 export async function loadCall(tx: Tx, id: string): Promise<CallRow> {
-  return (await tx.call.findUniqueOrThrow({ where: { id } })) as CallRow;
+  const [call] = await read<CallRow>(tx, sql`SELECT * FROM call WHERE id = ${id}::uuid`);
+  if (!call) throw new Error(`There is no call ${id}.`);
+  return call;
 }
 
 /** Effects that were sent and never answered, and that nobody has ruled on. */
@@ -40,13 +40,13 @@ export async function toolsInDoubt(tx: Tx, runId: string): Promise<string[]> {
 
 /** The run's latest calls that have run or may yet, oldest first. */
 export async function callsBefore(tx: Tx, runId: string, beforeId: string | undefined): Promise<EarlierCall[]> {
-  const calls = await tx.call.findMany({
-    where: { runId, id: { lt: beforeId }, status: { notIn: [...REFUSALS] } },
-    select: { tool: true, args: true, status: true },
-    orderBy: { id: "desc" },
-    take: LIMITS.earlierCalls,
-  });
-  return calls.reverse() as EarlierCall[];
+  const calls = await read<EarlierCall>(
+    tx,
+    sql`SELECT tool, args, status FROM call
+    WHERE "runId" = ${runId}::uuid AND id < ${beforeId ?? LAST_ID}::uuid AND status <> ALL (${REFUSALS})
+    ORDER BY id DESC LIMIT ${LIMITS.earlierCalls}`,
+  );
+  return calls.reverse();
 }
 
 export async function escalatedCalls(tx: Tx, runId: string): Promise<CallRow[]> {

@@ -1,5 +1,5 @@
 import type { Amount } from "@/server/rules/budget";
-import { db, type Tx } from "./database";
+import { db, read, sql, type Tx } from "./database";
 import { insertRows, patchRow } from "./row-sql";
 import type { DelegationRow } from "./rows";
 
@@ -24,7 +24,7 @@ export async function insertDelegation(tx: Tx, delegation: NewDelegation): Promi
 }
 
 export async function loadDelegation(tx: Tx, id: string): Promise<DelegationRow> {
-  const [delegation] = await tx.$queryRaw<DelegationRow[]>`SELECT * FROM delegation WHERE id = ${id}::uuid`;
+  const [delegation] = await read<DelegationRow>(tx, sql`SELECT * FROM delegation WHERE id = ${id}::uuid`);
   if (!delegation) throw new Error(`There is no delegation ${id}.`);
   return delegation;
 }
@@ -38,8 +38,12 @@ export async function updateDelegation(
 }
 
 export async function openDelegations(tx: Tx, runId: string, stepId?: string): Promise<DelegationRow[]> {
-  const where = { runId, stepId, state: { in: ["queued", "working", "external", "waiting"] } };
-  return (await tx.delegation.findMany({ where, orderBy: { id: "asc" } })) as DelegationRow[];
+  return read(
+    tx,
+    sql`SELECT * FROM delegation
+    WHERE "runId" = ${runId}::uuid AND state IN ('queued', 'working', 'external', 'waiting')
+      ${stepId ? sql`AND "stepId" = ${stepId}::uuid` : sql``} ORDER BY id`,
+  );
 }
 
 export async function attemptsAt(tx: Tx, stepId: string): Promise<DelegationRow[]> {
@@ -47,20 +51,21 @@ export async function attemptsAt(tx: Tx, stepId: string): Promise<DelegationRow[
 }
 
 export async function hasWorkUnderWay(tx: Tx, runId: string): Promise<boolean> {
-  const [row] = await tx.$queryRaw<{ found: boolean }[]>`
-    SELECT EXISTS (SELECT FROM delegation WHERE "runId" = ${runId}::uuid AND state IN ('queued', 'working', 'external'))
-      OR EXISTS (SELECT FROM step WHERE "runId" = ${runId}::uuid AND "classifyingAt" IS NOT NULL) AS found`;
+  const [row] = await read<{ found: boolean }>(
+    tx,
+    sql`SELECT EXISTS (SELECT FROM delegation WHERE "runId" = ${runId}::uuid AND state IN ('queued', 'working', 'external'))
+      OR EXISTS (SELECT FROM step WHERE "runId" = ${runId}::uuid AND "classifyingAt" IS NOT NULL) AS found`,
+  );
   return row?.found === true;
 }
 
 /** Queued and working delegations, by agent. */
 export async function loadByAgent(tx: Tx): Promise<Map<string, number>> {
-  const groups = await tx.delegation.groupBy({
-    by: ["agent"],
-    where: { state: { in: ["queued", "working"] } },
-    _count: true,
-  });
-  return new Map(groups.map(({ agent, _count }) => [agent, _count]));
+  const loads = await read<{ agent: string; count: number }>(
+    tx,
+    sql`SELECT agent, count(*)::int FROM delegation WHERE state IN ('queued', 'working') GROUP BY agent`,
+  );
+  return new Map(loads.map(({ agent, count }) => [agent, count]));
 }
 
 /** What the turns now being streamed may yet spend. */

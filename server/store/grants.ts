@@ -2,7 +2,7 @@ import type { Actor } from "@/server/contract/access";
 import { WatchbillError } from "@/server/contract/errors";
 import type { Grant } from "@/server/contract/grants";
 import type { Page, PageRequest } from "@/server/contract/values";
-import { db, type Tx } from "./database";
+import { db, read, sql, type Tx } from "./database";
 import type { Grant as Row } from "./generated/client";
 import { checkedCursor, toPage } from "./paging";
 
@@ -24,7 +24,11 @@ export async function insertGrant(tx: Tx, grant: Omit<Grant, "revokedBy" | "revo
 }
 
 export async function grantsInForce(tx: Tx, agent: string, tool: string): Promise<Grant[]> {
-  return (await tx.grant.findMany({ where: { agent, tool, ...inForce() } })).map(toGrant);
+  const rows = await read<Row>(
+    tx,
+    sql`SELECT * FROM "grant" WHERE agent = ${agent} AND tool = ${tool} AND "revokedAt" IS NULL AND "expiresAt" > ${new Date()}`,
+  );
+  return rows.map(toGrant);
 }
 
 export async function grantsInForceFrom(tx: Tx, runId: string): Promise<Grant[]> {

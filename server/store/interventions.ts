@@ -1,5 +1,5 @@
 import type { Intervention } from "@/server/contract/supervision";
-import { db, type Tx } from "./database";
+import { db, read, sql, type Tx } from "./database";
 import type { InterventionRow } from "./rows";
 
 export function toIntervention({
@@ -29,6 +29,9 @@ export async function resolveIntervention(
 }
 
 export async function listInterventions(runId: string, newest?: number): Promise<Intervention[]> {
-  const rows = await db().intervention.findMany({ where: { runId }, orderBy: { id: "desc" }, take: newest });
-  return (rows.reverse() as InterventionRow[]).map(toIntervention);
+  const rows = await read<InterventionRow>(
+    db(),
+    sql`SELECT * FROM intervention WHERE "runId" = ${runId}::uuid ORDER BY id DESC LIMIT ${newest ?? null}`,
+  );
+  return rows.reverse().map(toIntervention);
 }

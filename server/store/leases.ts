@@ -1,4 +1,4 @@
-import { db } from "./database";
+import { db, piped, read, sql, write } from "./database";
 
 /** The right to work on a delegation. It lasts while `epoch` is the row's own and the row is `working`. */
 export type Lease = { delegationId: string; runId: string; epoch: number };
@@ -14,10 +14,11 @@ const TOOL_STEP_SLOTS = 128;
  * `maxConcurrent` holds across replicas. A deleted agent keeps its last limit, and a pause of everything stops all claims.
  */
 export async function claimSlots(agent: string, executor: string): Promise<Lease[]> {
-  const [, leases] = await db().$transaction([
-    db().$executeRaw`SELECT pg_advisory_xact_lock(hashtext('agent slots'), hashtext(${agent}))`,
-    db().$queryRaw<Lease[]>`
-      WITH next AS MATERIALIZED (
+  return piped(async (tx) => {
+    await write(tx, sql`SELECT pg_advisory_xact_lock(hashtext('agent slots'), hashtext(${agent}))`);
+    return read<Lease>(
+      tx,
+      sql`WITH next AS MATERIALIZED (
         SELECT id FROM delegation WHERE state = 'queued' AND agent = ${agent}
           AND NOT EXISTS (SELECT FROM hold WHERE target = 'all')
         ORDER BY "queueAt", id
@@ -28,8 +29,8 @@ export async function claimSlots(agent: string, executor: string): Promise<Lease
         FOR NO KEY UPDATE SKIP LOCKED)
       UPDATE delegation SET state = 'working', epoch = epoch + 1, executor = ${executor}, "leasedAt" = now()
       WHERE id = ANY (ARRAY(SELECT id FROM next)) RETURNING id AS "delegationId", "runId", epoch`,
-  ]);
-  return leases;
+    );
+  });
 }
 
 /** Renews the leases that this executor is working under, and returns those that it still holds. */

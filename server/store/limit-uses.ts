@@ -1,9 +1,9 @@
 import type { Claim } from "@/server/rules/limits";
-import type { Tx } from "./database";
+import { read, sql, type Tx, write } from "./database";
 
 /** One lock for all limits that span runs, held until the commit. With one for each, two calls could deadlock. */
 export async function lockSharedLimits(tx: Tx): Promise<void> {
-  await tx.$executeRaw`SELECT pg_advisory_xact_lock(hashtextextended('watchbill:limits', 0))`;
+  await write(tx, sql`SELECT pg_advisory_xact_lock(hashtextextended('watchbill:limits', 0))`);
 }
 
 /**
@@ -12,28 +12,32 @@ export async function lockSharedLimits(tx: Tx): Promise<void> {
  */
 export async function amountUsed(tx: Tx, callId: string, { policy, limit, scope, amount }: Claim): Promise<number> {
   const since = new Date(limit.windowSeconds ? Date.now() - limit.windowSeconds * 1000 : 0);
-  const [row] = await tx.$queryRaw<{ used: number }[]>`
-    WITH mine AS (
+  const [row] = await read<{ used: number }>(
+    tx,
+    sql`WITH mine AS (
       SELECT place FROM limit_use
       WHERE "callId" = ${callId}::uuid AND policy = ${policy.name} AND "limit" = ${limit.name} AND amount >= ${amount}::float8)
     SELECT least(coalesce(sum(amount::numeric), 0), 1e308)::float8 AS used FROM limit_use
     WHERE policy = ${policy.name} AND "limit" = ${limit.name} AND scope = ${scope} AND "callId" <> ${callId}::uuid
-      AND ("sentAt" > ${since} OR ("sentAt" IS NULL AND coalesce(place < (SELECT place FROM mine), true)))`;
+      AND ("sentAt" > ${since} OR ("sentAt" IS NULL AND coalesce(place < (SELECT place FROM mine), true)))`,
+  );
   return row?.used ?? 0;
 }
 
 export async function reserve(tx: Tx, callId: string, { policy, limit, scope, amount }: Claim): Promise<void> {
-  await tx.$executeRaw`
-    INSERT INTO limit_use ("callId", policy, "limit", scope, amount)
+  await write(
+    tx,
+    sql`INSERT INTO limit_use ("callId", policy, "limit", scope, amount)
     VALUES (${callId}::uuid, ${policy.name}, ${limit.name}, ${scope}, ${amount}::float8)
     ON CONFLICT ("callId", policy, "limit") DO UPDATE SET scope = excluded.scope, amount = excluded.amount,
-      place = CASE WHEN excluded.amount > limit_use.amount THEN excluded.place ELSE limit_use.place END`;
+      place = CASE WHEN excluded.amount > limit_use.amount THEN excluded.place ELSE limit_use.place END`,
+  );
 }
 
 export async function markSent(tx: Tx, callId: string): Promise<void> {
-  await tx.$executeRaw`UPDATE limit_use SET "sentAt" = ${new Date()} WHERE "callId" = ${callId}::uuid`;
+  await write(tx, sql`UPDATE limit_use SET "sentAt" = ${new Date()} WHERE "callId" = ${callId}::uuid`);
 }
 
 export async function releaseReservations(tx: Tx, callId: string): Promise<void> {
-  await tx.$executeRaw`DELETE FROM limit_use WHERE "callId" = ${callId}::uuid`;
+  await write(tx, sql`DELETE FROM limit_use WHERE "callId" = ${callId}::uuid`);
 }

@@ -1,6 +1,6 @@
 import type { RunEvent } from "@/server/contract/events";
 import { idSchema, type Page } from "@/server/contract/values";
-import { db } from "./database";
+import { db, read, sql } from "./database";
 import { toPage } from "./paging";
 import { existingRun, runNotFound } from "./read-runs";
 
@@ -10,12 +10,12 @@ const LARGEST_SEQ = 2 ** 31 - 1;
 
 export async function listEvents({ runId, after, limit, delegationId }: EventFilter): Promise<Page<RunEvent>> {
   if (!idSchema.safeParse(runId).success) throw runNotFound(runId);
-  const rows = await db().event.findMany({
-    where: { runId, delegationId, seq: { gt: Math.min(after, LARGEST_SEQ) } },
-    omit: { runId: true },
-    orderBy: { seq: "asc" },
-    take: limit + 1,
-  });
+  const rows = await read<Omit<RunEvent, "at"> & { at: Date }>(
+    db(),
+    sql`SELECT seq, type, at, "delegationId", data FROM event
+    WHERE "runId" = ${runId}::uuid AND seq > ${Math.min(after, LARGEST_SEQ)}
+      ${delegationId ? sql`AND "delegationId" = ${delegationId}::uuid` : sql``} ORDER BY seq LIMIT ${limit + 1}`,
+  );
   if (rows.length === 0) await existingRun(runId);
   const events = rows.map((row) => ({ ...row, at: row.at.toISOString() }) as RunEvent);
   return toPage(events, limit, ({ seq }) => String(seq));

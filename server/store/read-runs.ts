@@ -4,7 +4,7 @@ import type { RunFilter } from "@/server/contract/run-filter";
 import type { Delegation, Run, RunSummary } from "@/server/contract/runs";
 import { NO_AGENT } from "@/server/contract/steps";
 import { excerpt, idSchema, type JsonObject, type Page, type PageRequest } from "@/server/contract/values";
-import { db } from "./database";
+import { db, read, sql } from "./database";
 import { findRuns } from "./find-runs";
 import { listInterventions } from "./interventions";
 import { toPage } from "./paging";
@@ -49,8 +49,8 @@ function toSummary(
 }
 
 export async function lastSeqOf(id: string): Promise<number> {
-  const run =
-    idSchema.safeParse(id).success && (await db().run.findUnique({ where: { id }, select: { lastSeq: true } }));
+  if (!idSchema.safeParse(id).success) throw runNotFound(id);
+  const [run] = await read<{ lastSeq: number }>(db(), sql`SELECT "lastSeq" FROM run WHERE id = ${id}::uuid`);
   if (!run) throw runNotFound(id);
   return run.lastSeq;
 }
@@ -64,16 +64,15 @@ export async function existingRun(id: string): Promise<string> {
 export type RunView = { brief?: boolean; include?: string };
 
 async function delegationsOf(runId: string, { brief, include }: RunView): Promise<DelegationRow[]> {
-  const rows = await db().delegation.findMany({
-    where: { runId },
-    orderBy: { id: "desc" },
-    take: brief ? BRIEF_ROWS : undefined,
-  });
+  const rows = await read<DelegationRow>(
+    db(),
+    sql`SELECT * FROM delegation WHERE "runId" = ${runId}::uuid ORDER BY id DESC LIMIT ${brief ? BRIEF_ROWS : null}`,
+  );
   if (include && !rows.some(({ id }) => id === include)) {
     const where = { runId, step: { delegations: { some: { id: include } } }, id: { lt: rows.at(-1)?.id } };
-    rows.push(...(await db().delegation.findMany({ where, orderBy: { id: "desc" } })));
+    rows.push(...((await db().delegation.findMany({ where, orderBy: { id: "desc" } })) as DelegationRow[]));
   }
-  return rows.reverse() as DelegationRow[];
+  return rows.reverse();
 }
 
 function withoutLong(value: JsonObject, key: string): JsonObject {
@@ -84,7 +83,7 @@ function withoutLong(value: JsonObject, key: string): JsonObject {
 export async function readRun(id: string, view: RunView = {}): Promise<Run> {
   if (!idSchema.safeParse(id).success) throw runNotFound(id);
   // The run is read first, so its delegations are at least as new as its `lastSeq`.
-  const row = (await db().run.findUnique({ where: { id } })) as RunRow | null;
+  const [row] = await read<RunRow>(db(), sql`SELECT * FROM run WHERE id = ${id}::uuid`);
   if (!row) throw runNotFound(id);
   const delegations = await delegationsOf(id, view);
   const request = row.request as JsonObject;

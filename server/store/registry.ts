@@ -2,7 +2,7 @@ import type { Actor } from "@/server/contract/access";
 import { type Resource, resourceSchema, type Versioned } from "@/server/contract/resources";
 import { loadFunctionsFor } from "@/server/rules/expression";
 import { buildRegistry, type Registry } from "@/server/rules/registry";
-import { db, type Tx } from "./database";
+import { db, read, sql, type Tx } from "./database";
 
 const CACHED_REVISIONS = 32;
 
@@ -32,7 +32,9 @@ export async function registryAt(revision: number, tx: Tx = db()): Promise<Regis
 }
 
 export async function currentRegistry(tx: Tx = db()): Promise<Registry> {
-  const [latest] = await tx.$queryRaw<{ revision: number | null }[]>`
-    SELECT max(revision) AS revision FROM resource_version`;
+  const [latest] = await read<{ revision: number | null }>(
+    tx,
+    sql`SELECT max(revision) AS revision FROM resource_version`,
+  );
   return registryAt(latest?.revision ?? 0, tx);
 }

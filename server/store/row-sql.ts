@@ -1,4 +1,4 @@
-import type { Tx } from "./database";
+import { type Tx, write } from "./database";
 
 type Table = "run" | "step" | "delegation" | "turn" | "call" | "escalation" | "intervention" | "event" | "audit_entry";
 
@@ -23,7 +23,7 @@ export function updateSql(table: Table, patch: object): string {
 }
 
 export async function insertRows(tx: Tx, table: Table, rows: object[]): Promise<void> {
-  await tx.$executeRawUnsafe(insertSql(table, rows, "$1"), JSON.stringify(rows));
+  await write(tx, { text: insertSql(table, rows, "$1"), values: [JSON.stringify(rows)] });
 }
 
 /** Changes the stored row and the one in hand alike. */
@@ -33,6 +33,6 @@ export async function patchRow<Row extends { id: string }>(
   row: Row,
   patch: Partial<Row>,
 ): Promise<void> {
-  await tx.$executeRawUnsafe(updateSql(table, patch), row.id, JSON.stringify(patch));
+  await write(tx, { text: updateSql(table, patch), values: [row.id, JSON.stringify(patch)] });
   Object.assign(row, patch);
 }

@@ -5,8 +5,7 @@ import { idSchema } from "@/server/contract/values";
 import { type About, auditRecordOf } from "@/server/rules/audit/from-event";
 import { type Registry, thresholdsNamed } from "@/server/rules/registry";
 import { unsealedRow } from "./audit/record";
-import { db, type Tx } from "./database";
-import type { Prisma } from "./generated/client";
+import { piped, read, sql, type Tx, write } from "./database";
 import { Lines } from "./lines";
 import { announce, type Notice, publish } from "./notices";
 import { runNotFound } from "./read-runs";
@@ -91,8 +90,11 @@ export class RunChange {
       ] as const
     ).filter(([, rows]) => rows.length > 0);
     const inserts = logs.map(([table, rows], index) => `log${index} AS (${insertSql(table, rows, `$${index + 3}`)})`);
-    const sql = `${inserts.length > 0 ? `WITH ${inserts.join(", ")} ` : ""}${updateSql("run", patch)}`;
-    await this.tx.$executeRawUnsafe(sql, id, JSON.stringify(patch), ...logs.map(([, rows]) => JSON.stringify(rows)));
+    const text = `${inserts.length > 0 ? `WITH ${inserts.join(", ")} ` : ""}${updateSql("run", patch)}`;
+    await write(this.tx, {
+      text,
+      values: [id, JSON.stringify(patch), ...logs.map(([, rows]) => JSON.stringify(rows))],
+    });
     if (patch.output !== undefined) await indexRun(this.tx, id);
   }
 
@@ -106,7 +108,7 @@ export class RunChange {
 type Body<Result> = (change: RunChange) => Promise<Result>;
 
 async function transact<Result>(open: (tx: Tx) => Promise<RunChange>, body: Body<Result>): Promise<Result> {
-  const [change, result] = await db().$transaction(async (tx) => {
+  const [change, result] = await piped(async (tx) => {
     const change = await open(tx);
     const result = await body(change);
     await change.flush();
@@ -116,13 +118,15 @@ async function transact<Result>(open: (tx: Tx) => Promise<RunChange>, body: Body
   return result;
 }
 
+const LOCKED = sql`id, pattern, status, priority, labels, revision, thresholds, budget, cancelling, "retriedAtStage",
+  "blackboardKeys", stage, concurrency, "maxFailures", failure, "inputTokens", "outputTokens", usd, estimated, "lastSeq",
+  "createdBy", "createdAt", "completedAt",
+  (SELECT coalesce(max(revision), 0) FROM resource_version) AS latest, ARRAY(SELECT target FROM hold) AS holds`;
+
+type LockedRow = LockedRun & { latest: number; holds: string[] };
+
 async function lock(tx: Tx, id: string): Promise<RunChange> {
-  const [row] = await tx.$queryRaw<(LockedRun & { latest: number; holds: string[] })[]>`
-    SELECT id, pattern, status, priority, labels, revision, thresholds, budget, cancelling, "retriedAtStage",
-      "blackboardKeys", stage, concurrency, "maxFailures", failure,
-      "inputTokens", "outputTokens", usd, estimated, "lastSeq", "createdBy", "createdAt", "completedAt",
-      (SELECT coalesce(max(revision), 0) FROM resource_version) AS latest, ARRAY(SELECT target FROM hold) AS holds
-    FROM run WHERE id = ${id}::uuid FOR NO KEY UPDATE`;
+  const [row] = await read<LockedRow>(tx, sql`SELECT ${LOCKED} FROM run WHERE id = ${id}::uuid FOR NO KEY UPDATE`);
   if (!row) throw runNotFound(id);
   return new RunChange(tx, row, row.latest, new Set(row.holds));
 }
@@ -158,20 +162,12 @@ export type NewRun = Pick<
 export async function createRun(run: NewRun, body: Body<void>): Promise<boolean> {
   const keyTaken = Symbol();
   async function insert(tx: Tx): Promise<RunChange> {
-    const [row] = await tx.run.createManyAndReturn({
-      data: {
-        ...run,
-        request: run.request as Prisma.InputJsonObject,
-        budget: run.budget ?? undefined,
-        status: "queued",
-      },
-      omit: { task: true, request: true, output: true, result: true },
-      skipDuplicates: true,
-    });
+    const rows = [{ ...run, status: "queued" }];
+    const text = `${insertSql("run", rows, "$1")} ON CONFLICT DO NOTHING RETURNING ${LOCKED.text}`;
+    const [row] = await read<LockedRow>(tx, { text, values: [JSON.stringify(rows)] });
     if (!row) throw keyTaken;
     await indexRun(tx, run.id, { task: run.task, output: null });
-    const holds = await tx.$queryRaw<{ target: string }[]>`SELECT target FROM hold`;
-    return new RunChange(tx, row as unknown as LockedRun, run.revision, new Set(holds.map(({ target }) => target)));
+    return new RunChange(tx, row, run.revision, new Set(row.holds));
   }
   try {
     await transact(insert, body);

@@ -1,6 +1,6 @@
 import { idSchema } from "@/server/contract/values";
 import { searchWords } from "@/server/rules/search-words";
-import type { Tx } from "./database";
+import { sql, type Tx, write } from "./database";
 import { Prisma } from "./generated/client";
 
 /** Makes a run findable by its text as that now stands, and by the short form of its id. */
@@ -8,9 +8,8 @@ export async function indexRun(tx: Tx, id: string, text?: { task: string; output
   const { task, output } =
     text ?? (await tx.run.findUniqueOrThrow({ where: { id }, select: { task: true, output: true } }));
   const words = [id.slice(-8), task, output ?? ""].flatMap(searchWords);
-  await tx.$executeRaw`
-    INSERT INTO run_words VALUES (${id}::uuid, array_to_tsvector(${words}::text[]))
-    ON CONFLICT ("runId") DO UPDATE SET words = excluded.words`;
+  await write(tx, sql`INSERT INTO run_words VALUES (${id}::uuid, array_to_tsvector(${words}::text[]))
+    ON CONFLICT ("runId") DO UPDATE SET words = excluded.words`);
 }
 
 /** For a query on `run`: it has this id, or each word of the search begins one of its words. */

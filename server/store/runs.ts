@@ -1,9 +1,10 @@
 import type { RunRequest } from "@/server/contract/run-request";
-import { db, type Tx } from "./database";
+import { db, read, sql, type Tx } from "./database";
 
 export async function loadRequest(tx: Tx, id: string): Promise<RunRequest> {
-  const { request } = await tx.run.findUniqueOrThrow({ where: { id }, select: { request: true } });
-  return request as RunRequest;
+  const [run] = await read<{ request: RunRequest }>(tx, sql`SELECT request FROM run WHERE id = ${id}::uuid`);
+  if (!run) throw new Error(`There is no run ${id}.`);
+  return run.request;
 }
 
 export function findRunByKey(idempotencyKey: string): Promise<{ id: string; request: unknown } | null> {

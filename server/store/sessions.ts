@@ -1,8 +1,7 @@
 import { createHash } from "node:crypto";
 import { SESSION_PATTERN } from "@/server/contract/gate";
-import type { RunStatus } from "@/server/contract/runs";
 import { canonicalJson, idSchema, type JsonObject } from "@/server/contract/values";
-import { db, type Tx } from "./database";
+import { db, read, sql, type Tx } from "./database";
 import type { CallRow } from "./rows";
 
 /** Enough to tell a repeat: no threshold allows more identical calls than this. */
@@ -28,23 +27,24 @@ export function gistOf(tool: string, args: JsonObject): number {
 
 export async function findBerth(agent: string, session: string): Promise<Berth | undefined> {
   const delegationId = idSchema.safeParse(session).success ? session : null;
-  const [berth] = await db().$queryRaw<Berth[]>`
-    SELECT "runId", id AS "delegationId" FROM delegation
-    WHERE id = ${delegationId}::uuid AND agent = ${agent} AND remote ->> 'state' IS NOT NULL
+  const [berth] = await read<Berth>(
+    db(),
+    sql`SELECT "runId", id AS "delegationId" FROM delegation WHERE id = ${delegationId}::uuid AND agent = ${agent}
+      AND remote ->> 'state' IS NOT NULL
     UNION ALL
-    SELECT run.id, delegation.id FROM run JOIN delegation ON "runId" = run.id WHERE session = ${keyOf(agent, session)}`;
+    SELECT run.id, delegation.id FROM run JOIN delegation ON "runId" = run.id WHERE session = ${keyOf(agent, session)}`,
+  );
   return berth;
 }
 
 export async function findAskedCall(by: { id: string } | { askedAs: string }): Promise<AskedCall | undefined> {
-  const [column, value] = "id" in by ? ["call.id = $1::uuid", by.id] : ['"askedAs" = $1', by.askedAs];
-  const [call] = await db().$queryRawUnsafe<AskedCall[]>(
-    `SELECT call.*, agent, run.status = $2 OR EXISTS (SELECT FROM hold WHERE target = 'all') AS "isPaused",
-       state = 'ended' AS "hasEnded"
-     FROM call JOIN delegation ON delegation.id = "delegationId" JOIN run ON run.id = call."runId"
-     WHERE ${column} AND "askedAs" IS NOT NULL`,
-    value,
-    "paused" satisfies RunStatus,
+  const wanted = "id" in by ? sql`call.id = ${by.id}::uuid` : sql`"askedAs" = ${by.askedAs}`;
+  const [call] = await read<AskedCall>(
+    db(),
+    sql`SELECT call.*, agent, state = 'ended' AS "hasEnded",
+      run.status = 'paused' OR EXISTS (SELECT FROM hold WHERE target = 'all') AS "isPaused"
+    FROM call JOIN delegation ON delegation.id = "delegationId" JOIN run ON run.id = call."runId"
+    WHERE ${wanted} AND "askedAs" IS NOT NULL`,
   );
   return call;
 }
@@ -62,11 +62,13 @@ export async function isKeptWaiting(delegationId: string): Promise<boolean> {
 
 /** The earlier calls that a new one could repeat. A session may hold any number, so they are not all read. */
 export function callsBearingOn(tx: Tx, { runId, delegationId }: Berth, gist: number): Promise<CallRow[]> {
-  return tx.$queryRaw`
-    SELECT * FROM call WHERE "delegationId" = ${delegationId}::uuid AND id = ANY (ARRAY(
+  return read(
+    tx,
+    sql`SELECT * FROM call WHERE "delegationId" = ${delegationId}::uuid AND id = ANY (ARRAY(
       (SELECT id FROM call WHERE "delegationId" = ${delegationId}::uuid AND gist = ${gist} ORDER BY id DESC LIMIT ${LOOKALIKES})
       UNION SELECT "callId" FROM escalation WHERE "runId" = ${runId}::uuid))
-    ORDER BY id`;
+    ORDER BY id`,
+  );
 }
 
 /** Sessions that have not been heard from since then, and have not been waiting for a person. */

@@ -1,6 +1,6 @@
 import type { StepStatus } from "@/server/contract/steps";
 import type { EndedStep } from "@/server/rules/patterns/plan";
-import { db, type Tx } from "./database";
+import { db, read, sql, type Tx } from "./database";
 import { Prisma } from "./generated/client";
 import { insertRows, patchRow } from "./row-sql";
 import type { StepRow } from "./rows";
@@ -10,7 +10,7 @@ export async function insertSteps(tx: Tx, steps: StepRow[]): Promise<void> {
 }
 
 export async function loadStep(tx: Tx, id: string): Promise<StepRow> {
-  const [step] = await tx.$queryRaw<StepRow[]>`SELECT * FROM step WHERE id = ${id}::uuid`;
+  const [step] = await read<StepRow>(tx, sql`SELECT * FROM step WHERE id = ${id}::uuid`);
   if (!step) throw new Error(`There is no step ${id}.`);
   return step;
 }
@@ -20,13 +20,15 @@ export async function updateStep(tx: Tx, step: StepRow, patch: Partial<StepRow>)
 }
 
 export async function loadStages(tx: Tx, runId: string): Promise<EndedStep[][]> {
-  const steps = await tx.$queryRaw<(EndedStep & { stage: number })[]>`
-    SELECT stage, "rootId", role, name, agent, trust, status, "doneBy", output, failure,
+  const steps = await read<EndedStep & { stage: number }>(
+    tx,
+    sql`SELECT stage, "rootId", role, name, agent, trust, status, "doneBy", output, failure,
       CASE WHEN role = 'action' AND status <> 'succeeded' THEN EXISTS (
         SELECT FROM call WHERE call."runId" = step."runId" AND "rootStepId" = "rootId" AND effect <> 'read'
           AND attempts > 0 AND call.status NOT IN ('failed', 'rejected')) ELSE false END AS "hadEffects"
     FROM step
-    WHERE "runId" = ${runId}::uuid AND stage >= 0 ORDER BY stage, position`;
+    WHERE "runId" = ${runId}::uuid AND stage >= 0 ORDER BY stage, position`,
+  );
   const stages: EndedStep[][] = [];
   for (const step of steps) {
     stages[step.stage] ??= [];
@@ -40,10 +42,12 @@ export function countSteps(tx: Tx, runId: string, stage: number, status: StepSta
 }
 
 export async function activateSteps(tx: Tx, runId: string, stage: number, count: number): Promise<StepRow[]> {
-  const steps = await tx.$queryRaw<StepRow[]>`
-    UPDATE step SET status = 'active' WHERE id = ANY (ARRAY(
+  const steps = await read<StepRow>(
+    tx,
+    sql`UPDATE step SET status = 'active' WHERE id = ANY (ARRAY(
       SELECT id FROM step WHERE "runId" = ${runId}::uuid AND stage = ${stage} AND status = 'pending'
-      ORDER BY position LIMIT ${count})) RETURNING *`;
+      ORDER BY position LIMIT ${count})) RETURNING *`,
+  );
   return steps.sort((a, b) => a.position - b.position);
 }
 

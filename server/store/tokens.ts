@@ -4,7 +4,7 @@ import { generateRandomString } from "better-auth/crypto";
 import type { Actor, CallerRole, Role } from "@/server/contract/access";
 import { ADMIN_TOKEN_ACTOR, type Token } from "@/server/contract/accounts";
 import { recordAudit } from "./audit/record";
-import { db, type Tx } from "./database";
+import { db, read, sql, type Tx } from "./database";
 import { Prisma } from "./generated/client";
 
 const PREFIX = "wb_";
@@ -26,14 +26,16 @@ type Row = {
 };
 
 function selectLive(condition: Prisma.Sql, tx: Tx = db()): Promise<Row[]> {
-  return tx.$queryRaw`
-    SELECT t.id, t.name, t.start, t.metadata::json ->> 'role' AS role, t.metadata::json ->> 'agent' AS agent,
+  return read(
+    tx,
+    sql`SELECT t.id, t.name, t.start, t.metadata::json ->> 'role' AS role, t.metadata::json ->> 'agent' AS agent,
       t."createdAt", t."expiresAt", t."lastRequest",
       t."referenceId" AS "ownerId", u.name AS "ownerName", u.email AS "ownerEmail", u.role AS "ownerRole"
     FROM auth_token t LEFT JOIN auth_user u ON u.id = t."referenceId"
     WHERE ${condition} AND (t."expiresAt" IS NULL OR t."expiresAt" > now())
       AND (u.id IS NOT NULL OR t."referenceId" = ${ADMIN_TOKEN_ACTOR.id})
-    ORDER BY t."createdAt" DESC, t.id`;
+    ORDER BY t."createdAt" DESC, t.id`,
+  );
 }
 
 function toToken(row: Row): Token {

@@ -1,13 +1,15 @@
 import type { TrustChange } from "@/server/contract/supervision";
 import type { Page, PageRequest } from "@/server/contract/values";
 import type { TrustRecord } from "@/server/rules/trust";
-import { db, type Tx } from "./database";
+import { db, read, sql, type Tx, write } from "./database";
 import { checkedCursor, toPage } from "./paging";
 
 /** Each agent's records, by capability. */
 export async function trustRecords(agents: string[], tx: Tx = db()): Promise<Map<string, Map<string, TrustRecord>>> {
-  const rows = await tx.$queryRaw<{ agent: string; capability: string; record: TrustRecord }[]>`
-    SELECT agent, capability, record FROM trust WHERE agent = ANY (${agents})`;
+  const rows = await read<{ agent: string; capability: string; record: TrustRecord }>(
+    tx,
+    sql`SELECT agent, capability, record FROM trust WHERE agent = ANY (${agents})`,
+  );
   const records = new Map(agents.map((agent) => [agent, new Map<string, TrustRecord>()]));
   for (const { agent, capability, record } of rows) records.get(agent)?.set(capability, record);
   return records;
@@ -15,20 +17,24 @@ export async function trustRecords(agents: string[], tx: Tx = db()): Promise<Map
 
 /** Holds the record until the transaction ends, so that runs which finish together are all counted. */
 export async function lockTrust(tx: Tx, agent: string, capability: string): Promise<TrustRecord | undefined> {
-  const [row] = await tx.$queryRaw<{ record: TrustRecord | null }[]>`
-    INSERT INTO trust (agent, capability) VALUES (${agent}, ${capability})
-    ON CONFLICT (agent, capability) DO UPDATE SET record = trust.record RETURNING record`;
+  const [row] = await read<{ record: TrustRecord | null }>(
+    tx,
+    sql`INSERT INTO trust (agent, capability) VALUES (${agent}, ${capability})
+    ON CONFLICT (agent, capability) DO UPDATE SET record = trust.record RETURNING record`,
+  );
   return row?.record ?? undefined;
 }
 
 export async function saveTrust(tx: Tx, agent: string, record: TrustRecord, change: TrustChange): Promise<void> {
   const { delegationId, runId, capability, succeeded, quality, before, score, samples, at } = change;
-  await tx.$executeRaw`
-    WITH saved AS (
+  await write(
+    tx,
+    sql`WITH saved AS (
       UPDATE trust SET record = ${JSON.stringify(record)}::jsonb WHERE agent = ${agent} AND capability = ${capability})
     INSERT INTO trust_change ("delegationId", "runId", agent, capability, succeeded, quality, before, score, samples, at)
     VALUES (${delegationId}::uuid, ${runId}::uuid, ${agent}, ${capability}, ${succeeded}, ${quality}, ${before},
-      ${score}, ${samples}, ${at}::timestamptz)`;
+      ${score}, ${samples}, ${at}::timestamptz)`,
+  );
 }
 
 /** Newest first. */

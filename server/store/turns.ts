@@ -1,4 +1,4 @@
-import type { Tx } from "./database";
+import { read, sql, type Tx } from "./database";
 import { insertRows } from "./row-sql";
 import type { TurnRow } from "./rows";
 
@@ -7,7 +7,7 @@ export async function insertTurn(tx: Tx, turn: TurnRow): Promise<void> {
 }
 
 export async function loadTurns(tx: Tx, delegationId: string): Promise<TurnRow[]> {
-  return tx.$queryRaw<TurnRow[]>`SELECT * FROM turn WHERE "delegationId" = ${delegationId}::uuid ORDER BY number`;
+  return read<TurnRow>(tx, sql`SELECT * FROM turn WHERE "delegationId" = ${delegationId}::uuid ORDER BY number`);
 }
 
 /** How much of a turn reached the log before whoever was streaming it went away. */

@@ -24,10 +24,10 @@ async function blackboardFor({ tx, run }: RunChange, request: RunRequest): Promi
   return new Map((await currentEntries(tx, run.id, keys)).map(({ key, value }) => [key, value]));
 }
 
-async function stateOf(change: RunChange, request: RunRequest): Promise<RunState> {
-  const { id, stage, retriedAtStage, cancelling } = change.run;
+async function stateOf(change: RunChange, request: RunRequest, stages: RunState["stages"]): Promise<RunState> {
+  const { retriedAtStage, cancelling } = change.run;
   return {
-    stages: stage < 0 ? [] : await loadStages(change.tx, id),
+    stages,
     retriedAtStage,
     cancelling,
     blackboard: await blackboardFor(change, request),
@@ -74,8 +74,12 @@ async function doubtsOf({ tx, run }: RunChange): Promise<string> {
 
 /** Asks the pattern what comes next, and sets it going. */
 export async function advanceRun(change: RunChange, known?: RunRequest): Promise<void> {
-  const request = known ?? (await loadRequest(change.tx, change.run.id));
-  const state = await stateOf(change, request);
+  const { tx, run } = change;
+  const [request, stages] = await Promise.all([
+    known ?? loadRequest(tx, run.id),
+    run.stage < 0 ? [] : loadStages(tx, run.id),
+  ]);
+  const state = await stateOf(change, request, stages);
   const plan = nextPlan(request, state);
   if (plan.type === "stage") return beginStage(change, request, plan);
 

@@ -51,11 +51,8 @@ export async function chooseByRouting(change: RunChange, step: StepRow, tried: s
     ({ name }) =>
       !tried.includes(name) && !step.chain.includes(name) && !isQuarantined(change, name) && !isDisabled(current, name),
   );
-  const loads = await loadByAgent(change.tx);
-  const records = await trustRecords(
-    available.map(({ name }) => name),
-    change.tx,
-  );
+  const names = available.map(({ name }) => name);
+  const [loads, records] = await Promise.all([loadByAgent(change.tx), trustRecords(names, change.tx)]);
   const contenders = available.map((agent) => ({
     agent,
     load: loads.get(agent.name) ?? 0,

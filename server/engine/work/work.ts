@@ -30,11 +30,12 @@ export async function loadWork(change: RunChange, delegation: DelegationRow, som
   const { tx } = change;
   const agent = (await change.pinnedRegistry(delegation.revision)).agents.get(delegation.agent) ?? null;
   const thresholds = await change.thresholds(delegation.revision);
-  const step = await loadStep(tx, delegation.stepId);
   const closedTurns = delegation.turnCount - (delegation.openTurn === null ? 0 : 1);
-  const turns = closedTurns > 0 ? await loadTurns(tx, delegation.id) : [];
-  const hasCalls = turns.length > 0 || step.call || delegation.gatedAt;
-  const calls = someCalls ?? (hasCalls ? await loadCalls(tx, delegation.id) : []);
+  const [step, turns, calls] = await Promise.all([
+    loadStep(tx, delegation.stepId),
+    closedTurns > 0 ? loadTurns(tx, delegation.id) : [],
+    someCalls ?? (closedTurns > 0 || !agent || delegation.gatedAt ? loadCalls(tx, delegation.id) : []),
+  ]);
   return { change, delegation, step, agent, thresholds, turns, calls };
 }
 
