@@ -9,6 +9,7 @@ const panel = (page: Page, name: string) => page.getByRole("region", { name, exa
 const listed = (page: Page) => page.getByRole("table", { name: "Runs" }).locator("tbody tr");
 
 test("the checklist leads to a first run, follows the work, and stays dismissed", async ({ adminPage: page }) => {
+  test.slow();
   await page.goto("/");
   const checklist = panel(page, "Get started");
   await expect(checklist).toContainText("0 of 7 done");

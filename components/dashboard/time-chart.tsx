@@ -69,7 +69,7 @@ export default function TimeChart({ trends, series }: TimeChartProps): ReactNode
           />
           <Tooltip
             isAnimationActive={false}
-            cursor={{ fill: "var(--color-hover)" }}
+            cursor={{ fill: "var(--color-hover)", stroke: "none" }}
             content={({ label }) => <Reading bucket={bucketAt(label)} trends={trends} series={series} />}
           />
           {series.map((one) => (

@@ -8,7 +8,7 @@ import { textSchema } from "./values";
 export const runFilterSchema = reportScopeSchema.omit({ runId: true }).extend({
   status: z.enum([...RUN_STATUSES, "unfinished"]).optional(),
   intervention: reasonSchema.optional(),
-  /** Of the run, or of any of its delegations. */
+  /** Of the run, or of any of its delegations. Beside `status: "failed"`, of the run alone. */
   failure: reasonSchema.optional(),
   search: textSchema(200).optional(),
 });

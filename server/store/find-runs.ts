@@ -23,8 +23,10 @@ export async function findRuns(filter: RunFilter & PageRequest): Promise<string[
     (agent || capability) && Prisma.sql`id IN (SELECT d."runId" FROM delegation d WHERE ${worker})`,
     intervention && Prisma.sql`id IN (SELECT "runId" FROM intervention WHERE reason = ${intervention})`,
     failure &&
-      Prisma.sql`id IN (SELECT id FROM run WHERE status = 'failed' AND failure ->> 'reason' = ${failure} UNION ALL
-        SELECT "runId" FROM delegation WHERE outcome IN ('failed', 'redirected') AND failure ->> 'reason' = ${failure})`,
+      (status === "failed"
+        ? Prisma.sql`failure ->> 'reason' = ${failure}`
+        : Prisma.sql`id IN (SELECT id FROM run WHERE status = 'failed' AND failure ->> 'reason' = ${failure} UNION ALL
+            SELECT "runId" FROM delegation WHERE outcome IN ('failed', 'redirected') AND failure ->> 'reason' = ${failure})`),
     search && matchesSearch(search),
   );
   const rows = await db().$queryRaw<{ id: string }[]>`

@@ -64,6 +64,11 @@ describe("for a known set of runs", () => {
 
   test("the run list, given a figure's filter, shows the runs that it counted", async () => {
     const { from, to } = (await get("/dashboard/trends")).total;
+    // A run that failed for one reason is not listed under another that an attempt of it met.
+    await stage.server.sql(`UPDATE delegation SET failure = '{"reason": "idle", "message": ""}' WHERE "runId" = $1`, [
+      known.runs[3],
+    ]);
+    expect((await get("/runs?status=failed&failure=idle")).items).toEqual([]);
     const filters = ["status=unfinished", "status=failed&failure=blocked", "intervention=off_topic"];
     const lists = filters.map(async (filter) => (await get(`/runs?${filter}&from=${from}&to=${to}`)).items);
     expect(await Promise.all(lists)).toMatchObject(known.runs.slice(2).map((id) => [{ id }]));

@@ -36,7 +36,7 @@ export function runsByIntervention(period: Period): Promise<RunsByReason[]> {
     GROUP BY reason ORDER BY runs DESC, reason COLLATE "C"`;
 }
 
-/** Reads only the first and the last change of each score, however many lie between. */
+/** Falls and rises take turns, so that a team on the rise cannot hide the one agent that is slipping. */
 export function trustMovers(agents: string[], period: Period): Promise<Omit<Mover, "scripted">[]> {
   const changes = Prisma.sql`trust_change
     WHERE agent = trust.agent AND capability = trust.capability AND ${within(Prisma.sql`at`, period)}`;
@@ -45,5 +45,6 @@ export function trustMovers(agents: string[], period: Period): Promise<Omit<Move
       LATERAL (SELECT before FROM ${changes} ORDER BY at, samples LIMIT 1) AS earliest,
       LATERAL (SELECT score FROM ${changes} ORDER BY at DESC, samples DESC LIMIT 1) AS latest
     WHERE agent = ANY (${agents}) AND abs(score - before) >= 0.01
-    ORDER BY abs(score - before) DESC, agent, capability LIMIT ${MOVERS}`;
+    ORDER BY row_number() OVER (PARTITION BY score > before ORDER BY abs(score - before) DESC, agent, capability),
+      score > before LIMIT ${MOVERS}`;
 }
