@@ -30,7 +30,7 @@ function GroupName({
 }): ReactNode {
   if (key === null) return <span className="text-muted">No capability</span>;
   return (
-    <span className="flex items-center gap-1.5">
+    <span className="flex items-center gap-x-1.5 max-sm:wrap-anywhere max-sm:w-32 max-sm:flex-wrap max-sm:whitespace-normal max-sm:py-1.5">
       <RowLink href={runsHref(scope, by === "day" ? { from: key, to: key } : { [by]: key })}>
         {by === "day" ? DAY.format(new Date(key)) : by === "pattern" ? patternLabel(key) : key}
       </RowLink>

@@ -17,6 +17,13 @@ export function tokensOf({ inputTokens, outputTokens, estimated }: Usage): strin
   return `${estimated ? "≈ " : ""}${formatNumber(inputTokens + outputTokens)}`;
 }
 
+/** Leaves out those that are 0. */
+export function countsOf(counts: Record<string, number>): string {
+  return Object.entries(counts)
+    .flatMap(([words, count]) => (count > 0 ? `${formatNumber(count)} ${words}` : []))
+    .join(", ");
+}
+
 export function tailOf({ p90, p99 }: { p90: number; p99: number }): string {
   return `p90 ${formatDuration(p90 * 1000)} · p99 ${formatDuration(p99 * 1000)}`;
 }

@@ -2,14 +2,13 @@ import type { ReactNode } from "react";
 import type { Summary } from "@/server/contract/reports";
 import { formatNumber, formatUsd, plural } from "../ui/format";
 import { Stat } from "../ui/stat";
-import { NONE_FINISHED, Rate, Seconds, tailOf, tokensOf } from "./figures";
+import { countsOf, NONE_FINISHED, Rate, Seconds, tailOf, tokensOf } from "./figures";
 
 export function Headline({ summary }: { summary: Summary }): ReactNode {
   const { dispatched, completed, failed, cancelled, unfinished, interventions, usage, durationSeconds } = summary;
   const finished = completed + failed;
   const ofFinished = (count: number): string =>
     finished > 0 ? `${formatNumber(count)} of ${formatNumber(finished)} finished` : NONE_FINISHED;
-  const parts = Object.entries({ finished, cancelled, unfinished }).filter(([, count]) => count > 0);
   return (
     <div className="grid grid-cols-2 gap-3 sm:grid-cols-3 xl:grid-cols-6">
       <Stat
@@ -17,7 +16,7 @@ export function Headline({ summary }: { summary: Summary }): ReactNode {
         value={formatNumber(dispatched)}
         definition="Delegations that started in the period. A delegation is one agent's attempt at one task, so a redirect makes two."
       >
-        {parts.map(([word, count]) => `${formatNumber(count)} ${word}`).join(", ")}
+        {countsOf({ finished, cancelled, unfinished })}
       </Stat>
       <Stat
         label="Success rate"

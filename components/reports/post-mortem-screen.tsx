@@ -108,7 +108,7 @@ export function PostMortemScreen({ id }: { id: string }): ReactNode {
         parent={{ label: `Run ${shortId(id)}`, href: `/runs/${id}` }}
         actions={<ExportButtons request={{ runId: id }} formats={["markdown", "json"]} disabled={!story} />}
       >
-        {story && <Status of="run" value={story.run.status} />}
+        <span className="flex max-sm:hidden">{story && <Status of="run" value={story.run.status} />}</span>
       </PageHeader>
       {story ? <Story story={story} /> : <UnloadedRun error={error} onRetry={refetch} />}
     </>

@@ -9,7 +9,7 @@ import { NoFigure, Stat } from "../ui/stat";
 import { Status } from "../ui/status";
 import { RowLink } from "../ui/table";
 import { FigureTable } from "./figure-table";
-import { Rate, Seconds, tailOf } from "./figures";
+import { countsOf, Rate, Seconds, tailOf } from "./figures";
 import { runsHref } from "./scope";
 
 type SummaryProps = { summary: Summary; scope: ReportScope };
@@ -51,15 +51,15 @@ export function People({ summary: { people } }: Pick<SummaryProps, "summary">): 
         {waitSeconds === null ? (
           <p className="rounded-lg border border-dashed px-3 py-2 text-muted">Nobody was asked anything.</p>
         ) : (
-          <div className="grid grid-cols-2 gap-3 sm:grid-cols-5">
+          <div className="grid grid-cols-2 gap-3 max-sm:*:first:col-span-2 sm:grid-cols-5">
             <Stat label="Asked" value={formatNumber(asked)}>
-              {formatNumber(open)} still open, {formatNumber(expired)} expired
+              {countsOf({ "still open": open, expired })}
             </Stat>
             <Stat label="Approved" value={formatNumber(approvals)}>
-              {formatNumber(edits)} with an edit
+              {countsOf({ "with an edit": edits })}
             </Stat>
             <Stat label="Rejected" value={formatNumber(rejections)}>
-              {formatNumber(retries)} more sent to retry
+              {countsOf({ "more sent to retry": retries })}
             </Stat>
             <Stat label="Median wait" value={<Seconds of={waitSeconds.p50} />}>
               {tailOf(waitSeconds)}
