@@ -82,9 +82,9 @@ function AgentOverview({ agent }: { agent: Stored<"Agent"> }): ReactNode {
       }
     >
       {!takesTasks && <GateSection agent={agent.name} />}
+      {takesTasks && <CapabilitiesSection agent={agent} />}
       <TrustSection agent={agent} />
       <RecentRuns agent={agent.name} />
-      {takesTasks && <CapabilitiesSection agent={agent} />}
       <Rows
         title="Tools"
         error={tools.error}

@@ -4,8 +4,8 @@ import Link from "next/link";
 import type { ReactNode } from "react";
 import type { CapabilityRow, Holder } from "@/server/contract/capabilities";
 import { resourceHref } from "../registry/kinds";
-import { TONE_FILL, TONE_TEXT } from "../ui/badge";
-import { formatScore } from "../ui/format";
+import { AgentName, TONE_FILL, TONE_TEXT } from "../ui/badge";
+import { formatScore, plural } from "../ui/format";
 import { GapBadges, trustText } from "./capability-detail";
 import { coverageTerm, formatShare } from "./coverage";
 import { STANDING_TERMS } from "./terms";
@@ -41,11 +41,26 @@ function Cell({ holder, onOpen }: { holder: Holder; onOpen: () => void }): React
   );
 }
 
-type MatrixGridProps = { rows: CapabilityRow[]; onOpen: (capability: string) => void };
+function PackedHolders({ holders, onOpen }: { holders: Holder[]; onOpen: () => void }): ReactNode {
+  return (
+    <div className="flex flex-wrap gap-x-4 gap-y-1 px-3 py-1">
+      {holders.map((holder) => (
+        <div key={holder.agent} className="flex min-w-36 max-w-80 items-center gap-2 text-xs *:first:shrink-0">
+          <Cell holder={holder} onOpen={onOpen} />
+          <AgentName name={holder.agent} scripted={holder.scripted} />
+        </div>
+      ))}
+    </div>
+  );
+}
 
-export function MatrixGrid({ rows, onOpen }: MatrixGridProps): ReactNode {
+/** `packed` gives up a column for each agent, which with many agents leaves most holders out of sight. */
+type MatrixGridProps = { rows: CapabilityRow[]; packed: boolean; onOpen: (capability: string) => void };
+
+export function MatrixGrid({ rows, packed, onOpen }: MatrixGridProps): ReactNode {
   // In the order that the rows first need them, so that a sparse matrix reads as a diagonal from the top left.
-  const agents = [...new Map(rows.flatMap(({ holders }) => holders.map((holder) => [holder.agent, holder]))).values()];
+  const byAgent = new Map(rows.flatMap(({ holders }) => holders.map((holder) => [holder.agent, holder])));
+  const agents = packed ? [] : [...byAgent.values()];
   return (
     <div className="isolate min-h-0 flex-1 overflow-auto max-md:hidden">
       <table aria-label="Agents against capabilities" className="w-full border-separate border-spacing-0 tabular-nums">
@@ -70,7 +85,13 @@ export function MatrixGrid({ rows, onOpen }: MatrixGridProps): ReactNode {
                 </Link>
               </th>
             ))}
-            <td className="w-full" />
+            {packed ? (
+              <th scope="col" className="w-full px-3 py-2 text-left font-medium text-faint text-xs">
+                Holders
+              </th>
+            ) : (
+              <td className="w-full" />
+            )}
           </tr>
         </thead>
         <tbody>
@@ -82,7 +103,10 @@ export function MatrixGrid({ rows, onOpen }: MatrixGridProps): ReactNode {
                   onClick={() => onOpen(name)}
                   className="flex h-13 w-72 flex-col justify-center gap-0.5 px-6 text-left -outline-offset-2"
                 >
-                  <span className="max-w-full truncate font-medium">{name}</span>
+                  <span className="flex w-full justify-between gap-2">
+                    <span className="truncate font-medium">{name}</span>
+                    <span className="shrink-0 font-normal text-faint text-xs">{plural(holders.length, "holder")}</span>
+                  </span>
                   <span className="flex gap-1">
                     <GapBadges gaps={gaps} />
                   </span>
@@ -96,7 +120,7 @@ export function MatrixGrid({ rows, onOpen }: MatrixGridProps): ReactNode {
                   </td>
                 );
               })}
-              <td />
+              <td>{packed && <PackedHolders holders={holders} onOpen={() => onOpen(name)} />}</td>
             </tr>
           ))}
         </tbody>

@@ -12,9 +12,18 @@ import { Input, Select } from "../ui/field";
 import { plural } from "../ui/format";
 import { PageHeader, Toolbar } from "../ui/page";
 import { EmptyState, ErrorState, SkeletonRows } from "../ui/states";
+import { Segmented } from "../ui/tabs";
 import { CapabilityDetail, GapBadges } from "./capability-detail";
 import { MatrixGrid } from "./matrix-grid";
 import { GAP_TERMS } from "./terms";
+
+const LAYOUTS = [
+  { value: "packed", label: "Packed" },
+  { value: "grid", label: "Grid" },
+] as const;
+
+/** About as many agents as a desk has room for side by side. */
+const GRID_AGENTS = 10;
 
 /** Work that nobody can take comes first. */
 function gravestFirst(a: CapabilityRow, b: CapabilityRow): number {
@@ -55,6 +64,7 @@ export function MatrixPage(): ReactNode {
   const [search, setSearch] = useUrlState("q");
   const [gap, setGap] = useUrlChoice("gap", ["all", ...GAPS]);
   const [selected, select] = useUrlState("capability");
+  const [layout, setLayout] = useUrlState("layout");
   if (!matrix.data?.items.length) {
     return (
       <>
@@ -79,6 +89,8 @@ export function MatrixPage(): ReactNode {
   const rows = items
     .filter((row) => matches(row, search ?? "") && (gap === "all" || row.gaps.includes(gap)))
     .sort(gravestFirst);
+  const agents = new Set(rows.flatMap(({ holders }) => holders.map(({ agent }) => agent)));
+  const packed = layout ? layout === "packed" : agents.size > GRID_AGENTS;
   const open = items.find(({ name }) => name === selected);
   return (
     <>
@@ -109,6 +121,9 @@ export function MatrixPage(): ReactNode {
             ))}
           </Select>
         </div>
+        <div className="max-md:hidden">
+          <Segmented label="Layout" options={LAYOUTS} value={packed ? "packed" : "grid"} onChange={setLayout} />
+        </div>
         <p className="ml-auto text-faint text-xs max-md:hidden">
           Each cell has trust above, and measured (or declared) coverage below.
         </p>
@@ -117,7 +132,7 @@ export function MatrixPage(): ReactNode {
         <EmptyState icon={SearchX} title="No capability matches these filters" />
       ) : (
         <>
-          <MatrixGrid rows={rows} onOpen={select} />
+          <MatrixGrid rows={rows} packed={packed} onOpen={select} />
           <PhoneList rows={rows} onOpen={select} />
         </>
       )}

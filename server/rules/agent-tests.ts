@@ -35,7 +35,12 @@ function patternFaults(regex: string | undefined, path: Path): Fault[] {
     if (regex !== undefined) compilePattern(regex);
     return [];
   } catch (error) {
-    return [{ path, message: `is not a valid RE2 pattern: ${(error as Error).message}` }];
+    return [
+      {
+        path,
+        message: `is not a valid RE2 pattern: ${(error as Error).message.replace("error parsing regexp: ", "")}`,
+      },
+    ];
   }
 }
 
