@@ -1,12 +1,12 @@
-import { type ModelReply, type ModelRequest, startModel } from "@/tests/support/model";
-import { startTools } from "@/tests/support/tool";
+import { type ModelReply, type ModelRequest, type ModelServer, startModel } from "@/tests/support/model";
+import { startTools, type ToolServer } from "@/tests/support/tool";
 import { ANSWER_CHUNKS, REFUND } from "./workload";
 
 export type FarSide = {
   baseUrl: string;
   toolUrl: string;
-  modelCalls(): number;
-  toolCalls(): number;
+  model: ModelServer;
+  tools: ToolServer;
   close(): Promise<unknown>;
 };
 
@@ -24,8 +24,8 @@ export async function startFarSide(): Promise<FarSide> {
   return {
     baseUrl: model.baseUrl,
     toolUrl: tools.url("refund"),
-    modelCalls: () => model.requests().length,
-    toolCalls: () => tools.calls().length,
+    model,
+    tools,
     close: () => Promise.all([model.close(), tools.close()]),
   };
 }

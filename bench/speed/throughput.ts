@@ -1,9 +1,6 @@
 import { type ChildProcess, fork } from "node:child_process";
-import { mkdtemp, rm } from "node:fs/promises";
-import { tmpdir } from "node:os";
-import { join } from "node:path";
 import { parseArgs } from "node:util";
-import { startPrivatePostgres } from "@/server/boot/postgres/private-postgres";
+import { withPostgres } from "../support/bench-postgres";
 import { withBenchServer } from "../support/bench-server";
 import { describeMachine, spreadOf } from "../support/sampling";
 import type { Batch, Order } from "./contender";
@@ -37,10 +34,10 @@ function answerOf<Answer>(child: ChildProcess): Promise<Answer> {
 
 /** Also checks, by the far side's own count, that every run did all its work. */
 async function measure({ name, child, modelCalls }: Entrant, order: Order, far: FarSide): Promise<Batch> {
-  const [modelBefore, toolBefore] = [far.modelCalls(), far.toolCalls()];
+  const [modelBefore, toolBefore] = [far.model.requests().length, far.tools.calls().length];
   child.send(order);
   const batch = await answerOf<Batch>(child);
-  const [asked, called] = [far.modelCalls() - modelBefore, far.toolCalls() - toolBefore];
+  const [asked, called] = [far.model.requests().length - modelBefore, far.tools.calls().length - toolBefore];
   if (asked !== order.count * modelCalls || called !== order.count)
     throw new Error(`${order.count} runs of ${name} made ${asked} model calls and ${called} tool calls.`);
   return batch;
@@ -72,17 +69,13 @@ async function race(setting: Setting, far: FarSide): Promise<Entrant[]> {
 }
 
 console.log(describeMachine());
-const folder = await mkdtemp(join(tmpdir(), "watchbill-bench-"));
-const postgres = await startPrivatePostgres(folder);
 const far = await startFarSide();
 const { baseUrl, toolUrl } = far;
-const entrants = await withBenchServer(
-  ({ url, token }) => race({ baseUrl, toolUrl, databaseUrl: postgres.url, serverUrl: url, token }, far),
-  { DATABASE_URL: postgres.url },
-).finally(async () => {
-  await Promise.all([far.close(), postgres.stop()]);
-  await rm(folder, { recursive: true, force: true });
-});
+const entrants = await withPostgres((databaseUrl) =>
+  withBenchServer(({ url, token }) => race({ baseUrl, toolUrl, databaseUrl, serverUrl: url, token }, far), {
+    DATABASE_URL: databaseUrl,
+  }),
+).finally(far.close);
 
 const figures = entrants.map(({ name, alone, rates }) => ({
   name,

@@ -5,7 +5,7 @@ import type { ClientMessages, ServerMessages } from "@/server/contract/live";
 export type Viewer = {
   socket: Socket<ServerMessages, ClientMessages>;
   /** Watches a run from its start, until its first event of one of these types. */
-  until(runId: string, ...types: RunEvent["type"][]): Promise<RunEvent>;
+  until<Type extends RunEvent["type"]>(runId: string, ...types: Type[]): Promise<Extract<RunEvent, { type: Type }>>;
 };
 
 export function connectViewer(url: string, token: string): Viewer {
@@ -20,11 +20,11 @@ export function connectViewer(url: string, token: string): Viewer {
     until: (runId, ...types) =>
       new Promise((resolve, reject) => {
         listeners.set(runId, (events) => {
-          const found = events.find(({ type }) => types.includes(type));
+          const found = events.find(({ type }) => types.some((wanted) => wanted === type));
           if (!found) return;
           listeners.delete(runId);
           socket.emit("unwatch", { runId });
-          resolve(found);
+          resolve(found as Parameters<typeof resolve>[0]);
         });
         socket.emit("watch", { runId, after: 0 }, (reply) => reply.ok || reject(new Error(reply.message)));
       }),

@@ -1,0 +1,19 @@
+import { spawnSync } from "node:child_process";
+import { root } from "./shell.js";
+import { installPeers, prepare } from "./steps.js";
+
+const PARTS = ["throughput", "approval", "viewers", "idle"];
+
+const [only, ...args] = process.argv.slice(2);
+if (only && !PARTS.includes(only)) {
+  console.error(`There is no part "${only}"; choose from ${PARTS.join(", ")}.`);
+  process.exit(1);
+}
+
+await prepare();
+await installPeers();
+// A missed target fails the whole, but does not keep the other parts from being measured.
+for (const part of only ? [only] : PARTS) {
+  const command = ["--import", "tsx", `bench/speed/${part}.ts`, ...args];
+  if (spawnSync(process.execPath, command, { cwd: root, stdio: "inherit" }).status !== 0) process.exitCode = 1;
+}
