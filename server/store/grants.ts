@@ -62,3 +62,12 @@ export async function markRevoked(tx: Tx, id: string, revokedBy: Actor): Promise
   });
   return count > 0;
 }
+
+/** A grant answers rules at their versions, so it is of no more use once one of their policies has changed. */
+export async function endGrantsUnder(tx: Tx, policies: string[]): Promise<void> {
+  if (policies.length === 0) return;
+  const now = new Date();
+  await tx.$executeRaw`
+    UPDATE "grant" SET "expiresAt" = ${now} WHERE "revokedAt" IS NULL AND "expiresAt" > ${now}
+      AND EXISTS (SELECT FROM unnest(rules) rule WHERE split_part(rule, '@', 1) = ANY (${policies}))`;
+}

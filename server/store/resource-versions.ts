@@ -14,6 +14,7 @@ import type { Head } from "@/server/rules/plan-changes";
 import { recordAudit } from "./audit/record";
 import { db, type Tx } from "./database";
 import { Prisma, type ResourceVersion } from "./generated/client";
+import { endGrantsUnder } from "./grants";
 
 const BAD_CURSOR = { path: "cursor", message: "is not a cursor that this list returned" };
 
@@ -60,6 +61,10 @@ export async function appendVersions(
       createdBy: author,
     })),
   });
+  await endGrantsUnder(
+    tx,
+    versions.flatMap(({ kind, name }) => (kind === "Policy" ? name : [])),
+  );
   await recordAudit(
     tx,
     ...versions.map(({ kind, name, version, resource }) => ({

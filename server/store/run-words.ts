@@ -8,8 +8,11 @@ export async function indexRun(tx: Tx, id: string, text?: { task: string; output
   const { task, output } =
     text ?? (await tx.run.findUniqueOrThrow({ where: { id }, select: { task: true, output: true } }));
   const words = [id.slice(-8), task, output ?? ""].flatMap(searchWords);
-  await write(tx, sql`INSERT INTO run_words VALUES (${id}::uuid, array_to_tsvector(${words}::text[]))
-    ON CONFLICT ("runId") DO UPDATE SET words = excluded.words`);
+  await write(
+    tx,
+    sql`INSERT INTO run_words VALUES (${id}::uuid, array_to_tsvector(${words}::text[]))
+    ON CONFLICT ("runId") DO UPDATE SET words = excluded.words`,
+  );
 }
 
 /** For a query on `run`: it has this id, or each word of the search begins one of its words. */

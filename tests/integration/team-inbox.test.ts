@@ -161,6 +161,13 @@ test.each([
   expect(stage.sent(made.tool)).toHaveLength(1);
 });
 
+test("a grant is no longer listed as in force once its policy has changed", async () => {
+  const [changed, untouched] = [await granted(), await granted()];
+  await stage.apply({ kind: "Policy", name: changed.policy, rules: [] });
+  const ids = (await first.api.get("/grants?active=true")).items.map(({ id }) => id);
+  expect([ids.includes(changed.grant.id), ids.includes(untouched.grant.id)]).toEqual([false, true]);
+});
+
 test("a grant never beats a block, and cannot stand in for a second person", async () => {
   const { tool, start } = await granted();
   await stage.policy([{ tool, decision: "block" }]);

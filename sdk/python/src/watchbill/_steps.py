@@ -2,6 +2,7 @@
 
 import asyncio
 import functools
+import inspect
 import ssl
 import time
 from collections.abc import Callable, Generator
@@ -76,7 +77,12 @@ def _perform(step: Step, client: httpx.Client) -> Any:
         return time.sleep(step.seconds)
     if isinstance(step, Run):
         with running(step.call):
-            return step.tool()
+            result = step.tool()
+        if inspect.iscoroutine(result):
+            # Its work would happen after its result was reported, or never.
+            result.close()
+            raise TypeError("The guarded function returned a coroutine. Define it with `async def`.")
+        return result
     return client.send(step)
 
 
