@@ -40,7 +40,7 @@ test("filters are chips, kept in the URL, and lead to the same report", async ({
 });
 
 test("the palette finds runs, resources, places and actions", async ({ adminPage: page, watchbill }) => {
-  const { runId } = await holdRefund(watchbill, 7731);
+  const { runId } = await holdRefund(watchbill, 1300);
   const palette = page.getByRole("dialog", { name: "Command palette" });
   async function choose(text: string, option: RegExp) {
     await page.keyboard.press("ControlOrMeta+k");
@@ -53,7 +53,7 @@ test("the palette finds runs, resources, places and actions", async ({ adminPage
 
   await page.goto("/runs");
   await expect(page.getByRole("table")).toBeVisible();
-  await choose(runId.slice(-8), /Refund 7731/);
+  await choose(runId.slice(-8), /Refund 1300/);
   await expect(page).toHaveURL(new RegExp(`/runs/${runId}`));
   await choose("refund-clerk", /sample-refund-clerk.*Scripted/);
   await expect(page).toHaveURL("/agents/sample-refund-clerk");
@@ -65,7 +65,7 @@ test("the palette finds runs, resources, places and actions", async ({ adminPage
   await palette.getByRole("combobox").fill("zeppelin");
   await expect(palette.getByRole("status")).toHaveText("Nothing matches.");
   await palette.getByRole("combobox").fill("refund");
-  await expect(palette.getByRole("option", { name: /Refund 7731/ })).toBeVisible();
+  await expect(palette.getByRole("option", { name: /Refund 1300/ })).toBeVisible();
   await expectSoundScreen(page);
   await palette.getByRole("combobox").fill("dark");
   await palette.getByRole("option", { name: "Dark theme" }).click();
