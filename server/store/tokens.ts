@@ -1,5 +1,4 @@
-import { randomUUID } from "node:crypto";
-import { defaultKeyHasher } from "@better-auth/api-key";
+import { createHash, randomUUID } from "node:crypto";
 import { generateRandomString } from "better-auth/crypto";
 import type { Actor, CallerRole, Role } from "@/server/contract/access";
 import { ADMIN_TOKEN_ACTOR, type Token } from "@/server/contract/accounts";
@@ -38,6 +37,11 @@ function selectLive(condition: Prisma.Sql, tx: Tx = db()): Promise<Row[]> {
   );
 }
 
+/** A token is long and random, so a fast hash with no salt is enough. */
+function hashOf(secret: string): string {
+  return createHash("sha256").update(secret).digest("base64url");
+}
+
 function toToken(row: Row): Token {
   return {
     id: row.id,
@@ -69,12 +73,9 @@ export async function findToken(id: string): Promise<Token | undefined> {
 
 export type PresentedToken = Token & { ownerEmail: string; ownerRole: Role };
 
-/**
- * One read. The plugin's `verifyApiKey` writes the token's row twice a request, which makes parallel requests queue,
- * and it reports a database outage as a wrong token.
- */
+/** One read: the last use is written only now and then, or parallel requests would queue for the row. */
 export async function verifyToken(secret: string): Promise<PresentedToken | null> {
-  const [row] = await selectLive(Prisma.sql`t.key = ${await defaultKeyHasher(secret)}`);
+  const [row] = await selectLive(Prisma.sql`t.key = ${hashOf(secret)}`);
   if (!row) return null;
   if (Date.now() - (row.lastRequest?.getTime() ?? 0) > LAST_USE_PRECISION_MS) {
     await db().apikey.updateMany({ where: { id: row.id }, data: { lastRequest: new Date() } });
@@ -82,7 +83,6 @@ export async function verifyToken(secret: string): Promise<PresentedToken | null
   return { ...toToken(row), ownerEmail: row.ownerEmail ?? "", ownerRole: row.ownerRole ?? "admin" };
 }
 
-/** Writes the row that the plugin's `createApiKey` would, but in one transaction with its audit entry. */
 export async function mintToken(
   { name, role, agent, seconds }: Pick<Token, "name" | "role" | "agent"> & { seconds: number | null },
   owner: Actor,
@@ -90,7 +90,7 @@ export async function mintToken(
   const id = randomUUID();
   const key = PREFIX + generateRandomString(64, "a-z", "A-Z");
   const expiresAt = seconds === null ? null : new Date(Date.now() + seconds * 1000);
-  const stored = { key: await defaultKeyHasher(key), start: key.slice(0, PREFIX.length + 4) };
+  const stored = { key: hashOf(key), start: key.slice(0, PREFIX.length + 4) };
   await db().$transaction(async (tx) => {
     const metadata = JSON.stringify({ role, agent });
     await tx.apikey.createMany({ data: { id, name, ...stored, referenceId: owner.id, metadata, expiresAt } });

@@ -1,0 +1,17 @@
+-- AlterTable
+ALTER TABLE "auth_token" DROP COLUMN "configId",
+DROP COLUMN "enabled",
+DROP COLUMN "lastRefillAt",
+DROP COLUMN "permissions",
+DROP COLUMN "prefix",
+DROP COLUMN "rateLimitEnabled",
+DROP COLUMN "rateLimitMax",
+DROP COLUMN "rateLimitTimeWindow",
+DROP COLUMN "refillAmount",
+DROP COLUMN "refillInterval",
+DROP COLUMN "remaining",
+DROP COLUMN "requestCount",
+DROP COLUMN "updatedAt",
+ALTER COLUMN "name" SET NOT NULL,
+ALTER COLUMN "start" SET NOT NULL,
+ALTER COLUMN "metadata" SET NOT NULL;
