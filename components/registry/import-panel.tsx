@@ -5,7 +5,7 @@ import { Upload } from "lucide-react";
 import { type ReactNode, useRef, useState } from "react";
 import { toast } from "sonner";
 import type { Change } from "@/server/contract/apply";
-import { INPUT_LIMITS } from "@/server/contract/input-limits";
+import { LIMITS } from "@/server/contract/limits";
 import { api } from "../data/trpc";
 import { Badge } from "../ui/badge";
 import { Button } from "../ui/button";
@@ -36,8 +36,8 @@ export function ImportPanel({ onClose }: { onClose: () => void }): ReactNode {
   const count = changes.filter(({ action }) => action !== "unchanged").length;
   const open = useMutation({
     async mutationFn(file: File) {
-      if (file.size > INPUT_LIMITS.sourceChars) {
-        throw new Error(`${file.name} is larger than ${formatNumber(INPUT_LIMITS.sourceChars)} bytes. Split it.`);
+      if (file.size > LIMITS.sourceChars) {
+        throw new Error(`${file.name} is larger than ${formatNumber(LIMITS.sourceChars)} bytes. Split it.`);
       }
       setSource(await file.text());
     },

@@ -1,6 +1,5 @@
 import { z } from "zod";
 import { problemSchema } from "./errors";
-import { INPUT_LIMITS } from "./input-limits";
 import { LIMITS } from "./limits";
 import { resourceKindSchema, resourceSchema, versionInfoSchema } from "./resources";
 import { nameSchema } from "./values";
@@ -19,7 +18,7 @@ export const resourceInputSchema = z.strictObject({
   /** Checked one by one later, so that a dry run can report their faults instead of failing on them. */
   resources: z.array(z.unknown()).max(LIMITS.resourcesPerApply).optional(),
   /** The text of a YAML or JSON file, in place of `resources`. */
-  source: z.string().max(INPUT_LIMITS.sourceChars).optional(),
+  source: z.string().max(LIMITS.sourceChars).optional(),
 });
 export type ResourceInput = z.infer<typeof resourceInputSchema>;
 

@@ -1,10 +1,33 @@
 const KIB = 1024;
 const MIB = 1024 * KIB;
+const NESTING_DEPTH = 32;
 
 /** Every size that Watchbill refuses to go past. docs/limits.md lists them for users. */
 export const LIMITS = {
   bodyBytes: 8 * MIB,
-  nestingDepth: 32,
+  /** Before sign-in, no request needs more than a few short fields. */
+  strangerBodyBytes: 16 * KIB,
+  /** What the bodies in hand may weigh together. A light one is not counted, so that a decision always gets through. */
+  bodiesAtOnceBytes: 128 * MIB,
+  lightBodyBytes: 64 * KIB,
+  /** For a whole request to arrive. Its headers get a third of that. */
+  arrivalSeconds: 60,
+  /** For one token or user, unless WATCHBILL_RATE_LIMIT is set. */
+  requestsPerSecond: 1000,
+  /** How many seconds' worth of requests may come at once. */
+  burstSeconds: 10,
+  callsPerBatch: 100,
+  socketsPerCaller: 500,
+  watchesPerSocket: 100,
+  gateWaitsPerCaller: 1000,
+  nestingDepth: NESTING_DEPTH,
+  /** Leaves room for the request around a value that is itself nested as deeply as allowed. */
+  inputDepth: NESTING_DEPTH + 16,
+  inputValues: 1_000_000,
+  sourceChars: 1_000_000,
+  sourceTokens: 150_000,
+  aliases: 500,
+  problemsListed: 100,
   resourcesPerApply: 500,
   testsPerAgent: 100,
   expectationChars: 4000,

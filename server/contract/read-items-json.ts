@@ -1,5 +1,4 @@
 import { printParseErrorCode, visit } from "jsonc-parser";
-import { INPUT_LIMITS } from "./input-limits";
 import { LIMITS } from "./limits";
 import { type Found, filledLines, refused } from "./read-items-found";
 import { excerpt, type Json } from "./values";
@@ -82,7 +81,7 @@ export function readJsonLines(text: string): Found {
     const { rows, problems } = parse(content, line, (item) => ({ rows: [{ item, line }], problems: [] }));
     found.rows.push(...rows);
     found.problems.push(...problems);
-    if (found.problems.length >= INPUT_LIMITS.problems || found.rows.length > LIMITS.itemsPerRun) break;
+    if (found.problems.length >= LIMITS.problemsListed || found.rows.length > LIMITS.itemsPerRun) break;
   }
   return found;
 }

@@ -1,5 +1,4 @@
 import type { Problem } from "./errors";
-import { INPUT_LIMITS } from "./input-limits";
 import { LIMITS } from "./limits";
 import { looksLikeTable, readCsv, SEPARATOR_LINE } from "./read-items-csv";
 import { type Found, filledLines, problemAt, refused } from "./read-items-found";
@@ -55,7 +54,7 @@ function checked({ rows, problems }: Found, format: ItemFormat): ItemsRead {
         const fault = jsonFault(item);
         return fault ? [problemAt(line, fault)] : [];
       });
-  const all = problems.concat(faults).slice(0, INPUT_LIMITS.problems);
+  const all = problems.concat(faults).slice(0, LIMITS.problemsListed);
   if (all.length > 0) return { items: [], format, problems: all };
   if (rows.length === 0) return { items: [], format, problems: [{ path: "", message: "There are no items." }] };
   return { items: rows.map(({ item }) => item), format, problems: [] };

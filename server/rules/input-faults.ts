@@ -1,7 +1,6 @@
 import { closest, distance } from "fastest-levenshtein";
 import { z } from "zod";
 import { badInput, type Problem } from "@/server/contract/errors";
-import { INPUT_LIMITS } from "@/server/contract/input-limits";
 import { LIMITS } from "@/server/contract/limits";
 import { excerpt, isJsonObject, storable } from "@/server/contract/values";
 
@@ -35,14 +34,14 @@ export function bulkFault(root: unknown): Fault | null {
 
   function walk(value: unknown): Fault | null {
     if (typeof value === "string") chars += value.length;
-    if (++values > INPUT_LIMITS.values)
-      return { path: [], message: `The input holds more than ${INPUT_LIMITS.values} values` };
+    if (++values > LIMITS.inputValues)
+      return { path: [], message: `The input holds more than ${LIMITS.inputValues} values` };
     if (chars > LIMITS.bodyBytes)
       return { path: [], message: `The input holds more than ${LIMITS.bodyBytes} characters` };
     if (typeof value === "number" && !Number.isFinite(value))
       return { path, message: "is a number that is out of range" };
     if (typeof value !== "object" || value === null) return null;
-    if (path.length >= INPUT_LIMITS.depth) {
+    if (path.length >= LIMITS.inputDepth) {
       return { path: path.slice(0, 3), message: `is nested more than ${LIMITS.nestingDepth} levels deep` };
     }
     for (const key of Array.isArray(value) ? value.keys() : Object.keys(value)) {
@@ -115,7 +114,7 @@ function toFaults(issue: z.core.$ZodIssue, prefix: Path): Fault[] {
   if (issue.code === "unrecognized_keys") {
     const known = issue.message.split(" ").filter(Boolean);
     return issue.keys
-      .slice(0, INPUT_LIMITS.problems)
+      .slice(0, LIMITS.problemsListed)
       .map((key) => ({ path: [...path, key], message: `is not a known field${suggestion(key, known)}` }));
   }
   if (issue.code === "invalid_key") return issue.issues.flatMap((inner) => toFaults(inner, path));
@@ -180,8 +179,8 @@ export function checkInput<Schema extends z.ZodType>(schema: Schema, input: unkn
   if (bulk) return { ok: false, faults: [bulk] };
   const result = schema.safeParse(input, { error: plainMessage });
   if (result.success) return { ok: true, value: result.data };
-  const faults = result.error.issues.slice(0, INPUT_LIMITS.problems).flatMap((issue) => toFaults(issue, []));
-  return { ok: false, faults: faults.slice(0, INPUT_LIMITS.problems) };
+  const faults = result.error.issues.slice(0, LIMITS.problemsListed).flatMap((issue) => toFaults(issue, []));
+  return { ok: false, faults: faults.slice(0, LIMITS.problemsListed) };
 }
 
 export function parseInput<Schema extends z.ZodType>(schema: Schema, input: unknown): z.output<Schema> {

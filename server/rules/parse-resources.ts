@@ -1,7 +1,6 @@
 import type { ResourceInput } from "@/server/contract/apply";
 import type { Problem } from "@/server/contract/errors";
 import { oversightSchema } from "@/server/contract/gate";
-import { INPUT_LIMITS } from "@/server/contract/input-limits";
 import { LIMITS } from "@/server/contract/limits";
 import { type Resource, resourceSchema, versionInfoSchema } from "@/server/contract/resources";
 import { isJsonObject } from "@/server/contract/values";
@@ -81,7 +80,7 @@ export function parseResources(
       if (checked.ok && given.has(label)) faults.push({ path: ["name"], message: `${label} is given twice` });
       given.add(label);
     }
-    problems.push(...faults.slice(0, INPUT_LIMITS.problems - problems.length).map(place));
+    problems.push(...faults.slice(0, LIMITS.problemsListed - problems.length).map(place));
   }
 
   return {
@@ -93,7 +92,7 @@ export function parseResources(
       );
       const all = [...problems];
       for (const { resource, place } of parsed) {
-        if (all.length >= INPUT_LIMITS.problems) break;
+        if (all.length >= LIMITS.problemsListed) break;
         const faults = [
           referenceFaults(resource, known),
           advisorFaults(resource, after),
@@ -101,7 +100,7 @@ export function parseResources(
         ];
         all.push(...faults.flat().map(place));
       }
-      return all.slice(0, INPUT_LIMITS.problems);
+      return all.slice(0, LIMITS.problemsListed);
     },
   };
 }

@@ -1,5 +1,5 @@
 import { expect, test } from "vitest";
-import { INPUT_LIMITS } from "@/server/contract/input-limits";
+import { LIMITS } from "@/server/contract/limits";
 import { readDocuments, SOURCE_LIMITS } from "./read-documents";
 
 test("reads many documents, leaves out empty ones, and finds lines", () => {
@@ -35,7 +35,7 @@ test.each([
   ["the first of a flood of faults", `a: 1\nb: "${"\\q".repeat(400_000)}"`, /escape/, 2],
   ["a fault after old Mac line ends", "a: 1\rb: 2\ra: 3", /twice/, 3],
   ["too many tokens", `[${"1,".repeat(SOURCE_LIMITS.tokens)}]`, /Split it/, undefined],
-  ["too much text", "x".repeat(INPUT_LIMITS.sourceChars + 1), /longer/, undefined],
+  ["too much text", "x".repeat(LIMITS.sourceChars + 1), /longer/, undefined],
 ])("refuses %s", (_name, source, message, line) => {
   const { documents, problems } = readDocuments(source);
   expect(documents).toEqual([]);

@@ -13,7 +13,6 @@ import {
   visit,
 } from "yaml";
 import type { Problem } from "@/server/contract/errors";
-import { INPUT_LIMITS } from "@/server/contract/input-limits";
 import { LIMITS } from "@/server/contract/limits";
 import { excerpt } from "@/server/contract/values";
 import { bulkFault, type Path, toProblem } from "./input-faults";
@@ -46,7 +45,7 @@ const YAML_OPTIONS = {
 
 /** Parsing takes time by the token, not by the character, so tokens have a limit of their own. */
 export type SourceLimits = { chars: number; tokens: number };
-export const SOURCE_LIMITS: SourceLimits = { chars: INPUT_LIMITS.sourceChars, tokens: 150_000 };
+export const SOURCE_LIMITS: SourceLimits = { chars: LIMITS.sourceChars, tokens: LIMITS.sourceTokens };
 
 /** Lexing costs a small part of what parsing does, so too much is refused before any of it is parsed. */
 function lex(source: string, most: number): string[] | null {
@@ -68,7 +67,7 @@ function* tokenize(lexemes: string[], lines: LineCounter): Generator<CST.Token> 
       if (token.type === "error") throw new SourceFault(token.message, token.offset);
       yield token;
     }
-    if (parser.stack.length > INPUT_LIMITS.depth) {
+    if (parser.stack.length > LIMITS.inputDepth) {
       throw new SourceFault(`This is nested more than ${LIMITS.nestingDepth} levels deep`, parser.offset);
     }
   }
@@ -100,8 +99,8 @@ function resolveAliases(document: Document.Parsed): Map<unknown, unknown> {
       if (isAlias(node)) {
         if (!anchors.has(node.source))
           throw new SourceFault(`There is no anchor &${node.source} above`, startOf(node) ?? 0);
-        if (targets.set(node, anchors.get(node.source)).size > INPUT_LIMITS.aliases)
-          throw new SourceFault(`There are more than ${INPUT_LIMITS.aliases} aliases`, startOf(node) ?? 0);
+        if (targets.set(node, anchors.get(node.source)).size > LIMITS.aliases)
+          throw new SourceFault(`There are more than ${LIMITS.aliases} aliases`, startOf(node) ?? 0);
       } else if (node.anchor) anchors.set(node.anchor, node);
       const seen = new Set<string>();
       for (const { key } of isMap(node) ? node.items : []) {

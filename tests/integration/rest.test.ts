@@ -5,7 +5,6 @@ import { createTRPCClient, httpBatchLink } from "@trpc/client";
 import { Ajv2020 } from "ajv/dist/2020";
 import { afterAll, beforeAll, expect, test } from "vitest";
 import type { AppRouter } from "@/server/api/router";
-import { INPUT_LIMITS } from "@/server/contract/input-limits";
 import { LIMITS } from "@/server/contract/limits";
 import { request } from "../support/accounts";
 import { startWatchbill, type Watchbill } from "../support/server";
@@ -66,7 +65,7 @@ test.each(["/api/v1/runs", "/api/trpc/runs.start"])(
       return `${reply.status} ${(reply.body.error ?? reply.body).message}`;
     };
     expect(await send(`{"task":${"[".repeat(200_000)}${"]".repeat(200_000)}}`)).toMatch(/^400 task.*nested more than/);
-    expect(await send(JSON.stringify({ task: Array(INPUT_LIMITS.values + 1).fill(1) }))).toMatch(/^400 .*values/);
+    expect(await send(JSON.stringify({ task: Array(LIMITS.inputValues + 1).fill(1) }))).toMatch(/^400 .*values/);
     expect(await send(JSON.stringify({ task: "x".repeat(LIMITS.bodyBytes) }))).toMatch(/^413 .*limit/);
   },
 );

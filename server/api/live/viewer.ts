@@ -2,7 +2,7 @@ import type { Socket } from "socket.io";
 import { z } from "zod";
 import { badInput, WatchbillError } from "@/server/contract/errors";
 import type { RunEvent } from "@/server/contract/events";
-import { INPUT_LIMITS } from "@/server/contract/input-limits";
+import { LIMITS } from "@/server/contract/limits";
 import type { ClientMessages, LiveText, ServerMessages, WatchReply } from "@/server/contract/live";
 import { idSchema } from "@/server/contract/values";
 import { parseInput } from "@/server/rules/input-faults";
@@ -72,11 +72,8 @@ export class Viewer {
 
   private async watch(runId: string, after: number): Promise<void> {
     this.unwatch(runId);
-    if (this.feeds.size >= INPUT_LIMITS.watchesPerSocket) {
-      throw new WatchbillError(
-        "TOO_MANY_REQUESTS",
-        `One socket may watch at most ${INPUT_LIMITS.watchesPerSocket} runs.`,
-      );
+    if (this.feeds.size >= LIMITS.watchesPerSocket) {
+      throw new WatchbillError("TOO_MANY_REQUESTS", `One socket may watch at most ${LIMITS.watchesPerSocket} runs.`);
     }
     // Registered before the first await, so that an `unwatch` right behind this message finds it.
     const feed: EventFeed = new EventFeed(runId, after, (events) => this.deliver(feed, runId, events));
@@ -98,7 +95,7 @@ export class Viewer {
 
   private deliver(feed: EventFeed, runId: string, events: RunEvent[]): Promise<void> {
     // Watching again starts a new feed, so a client that never acknowledges could otherwise pile batches up.
-    if (++this.unacknowledged > 2 * INPUT_LIMITS.watchesPerSocket) this.drop();
+    if (++this.unacknowledged > 2 * LIMITS.watchesPerSocket) this.drop();
     return new Promise((resolve) => {
       this.socket.timeout(ACKNOWLEDGE_WITHIN_MS).emit("events", { runId, events }, (late: Error | null) => {
         this.unacknowledged--;
