@@ -1,13 +1,5 @@
 import { fileURLToPath } from "node:url";
 
-const SECURITY_HEADERS = [
-  // A framed inbox could be used to trick someone into approving.
-  { key: "Content-Security-Policy", value: "frame-ancestors 'none'; base-uri 'none'; object-src 'none'" },
-  { key: "X-Content-Type-Options", value: "nosniff" },
-  // The set-up link carries its token in the address.
-  { key: "Referrer-Policy", value: "same-origin" },
-];
-
 /** @type {import("next").NextConfig} */
 export default {
   poweredByHeader: false,
@@ -18,6 +10,9 @@ export default {
   turbopack: { root: fileURLToPath(new URL(".", import.meta.url)) },
   // `npm test` checks types. Doing it again here would only slow the first start.
   typescript: { ignoreBuildErrors: true },
-  experimental: { preloadEntriesOnStart: false },
-  headers: async () => [{ source: "/:path*", headers: SECURITY_HEADERS }],
+  experimental: {
+    preloadEntriesOnStart: false,
+    // Pages are rendered for each request only for their nonce. They hold no data, so the browser may keep them.
+    staleTimes: { dynamic: 300 },
+  },
 };

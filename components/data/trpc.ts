@@ -15,12 +15,17 @@ function onError(error: unknown): void {
   if (statusOf(error) === 401) void queryClient.invalidateQueries(trpc.session.state.queryFilter());
 }
 
+function mayPass(error: unknown): boolean {
+  const status = statusOf(error) ?? 500;
+  return status >= 500 || status === 429;
+}
+
 /** One for the whole page: nothing is fetched while rendering on the server, so no user's data is shared. */
 export const queryClient: QueryClient = new QueryClient({
   queryCache: new QueryCache({ onError }),
   mutationCache: new MutationCache({ onError }),
   defaultOptions: {
-    queries: { networkMode: "always", retry: (failures, error) => failures < 2 && (statusOf(error) ?? 500) >= 500 },
+    queries: { networkMode: "always", retry: (failures, error) => failures < 2 && mayPass(error) },
     // A decision made while offline must fail now, not be sent by surprise later.
     mutations: { networkMode: "always" },
   },

@@ -14,9 +14,9 @@ const TOAST_STYLE = {
   fontFamily: "var(--font-sans)",
 };
 
-export function Providers({ children }: { children: ReactNode }): ReactNode {
+export function Providers({ nonce, children }: { nonce?: string; children: ReactNode }): ReactNode {
   return (
-    <ThemeProvider enableColorScheme={false}>
+    <ThemeProvider enableColorScheme={false} nonce={nonce}>
       <QueryClientProvider client={queryClient}>
         <Tooltip.Provider delayDuration={300}>
           <Suspense>{children}</Suspense>

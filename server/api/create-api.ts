@@ -12,13 +12,14 @@ import { sendJson } from "./http/messages";
 import { openApiDocument } from "./http/openapi";
 import { REST_ROOT } from "./http/rest-routes";
 import { createRestHandler } from "./http/serve-rest";
-import { serveTrpc, TRPC_ROOT, trpcErrorBody } from "./http/serve-trpc";
+import { callsIn, serveTrpc, TRPC_ROOT, trpcErrorBody } from "./http/serve-trpc";
 import { openSockets } from "./live/sockets";
 import { appRouter } from "./router";
 import type { ApiSettings } from "./settings";
+import { Admission } from "./traffic/admission";
 
 export type Api = {
-  /** Answers /health and /api/*. False leaves the request to the caller. */
+  /** Answers /health and /api/*. False leaves the request to the caller, as a page that is within its rate. */
   handle(req: IncomingMessage, res: ServerResponse): boolean;
   attachSockets(server: Server): void;
   /** Null once an admin exists. */
@@ -27,6 +28,7 @@ export type Api = {
 };
 
 const OUR_TARGETS = /^\/(health(\?|$)|api(\/|\?|$))/;
+const STATIC_FILES = "/_next/static/";
 
 async function serveHealth(res: ServerResponse): Promise<void> {
   const { database, engine } = await engineHealth();
@@ -34,47 +36,66 @@ async function serveHealth(res: ServerResponse): Promise<void> {
   sendJson(res, ok ? 200 : 503, { ok, database, engine });
 }
 
-function sendFailure(res: ServerResponse, url: URL, error: unknown): void {
-  logIfOurs(error, url.pathname);
+function sendFailure(res: ServerResponse, path: string, error: unknown): void {
+  logIfOurs(error, path);
   const failure = describeFailure(error);
   const { status, ...body } = failure;
-  if (res.headersSent) res.destroy();
-  else sendJson(res, status, url.pathname.startsWith(TRPC_ROOT) ? trpcErrorBody(failure) : body);
+  if (res.headersSent) return void res.destroy();
+  if (failure.retryAfterSeconds) res.setHeader("retry-after", failure.retryAfterSeconds);
+  sendJson(res, status, path.startsWith(TRPC_ROOT) ? trpcErrorBody(failure) : body);
 }
 
 export async function createApi(settings: ApiSettings): Promise<Api> {
   const { publicUrl, secret } = settings;
   const auth = createAuth(publicUrl, secret);
   await auth.$context;
-  const identify = createIdentify(auth, settings.adminToken);
+  const admission = new Admission(settings, createIdentify(auth, settings.adminToken));
   const serveRest = createRestHandler(appRouter);
   let openApi: object | undefined;
   let closeSockets: (() => void) | undefined;
 
   async function serve(req: IncomingMessage, res: ServerResponse, url: URL): Promise<void> {
     const path = url.pathname;
-    if (path === "/health") return serveHealth(res);
+    if (path === "/health") {
+      admission.countStranger(req, "health");
+      return serveHealth(res);
+    }
     if (path === `${REST_ROOT}/openapi.json` && req.method === "GET") {
+      admission.countStranger(req, "pages");
       openApi ??= openApiDocument(appRouter);
       return sendJson(res, 200, openApi);
     }
     if (isCrossSite(req.headers, settings)) throw new WatchbillError("FORBIDDEN", crossSiteMessage(settings));
-    if (path.startsWith("/api/auth/")) return serveAuth({ auth, secret, req, res }, path);
-    const ctx = { auth, caller: await identify(credentialsOf(req.headers)) };
-    return path.startsWith(TRPC_ROOT) ? serveTrpc(req, res, url, ctx) : serveRest(req, res, url, ctx);
+    if (path.startsWith("/api/auth/")) {
+      admission.countStranger(req, "api");
+      return serveAuth({ auth, secret, address: admission.addressOf(req), req, res }, path);
+    }
+    const ctx = { auth, caller: await admission.admit(req, credentialsOf(req.headers)) };
+    if (!path.startsWith(TRPC_ROOT)) return serveRest(req, res, url, ctx);
+    admission.count(req, ctx.caller, callsIn(url) - 1);
+    return serveTrpc(req, res, url, ctx);
+  }
+
+  function turnAwayPage(req: IncomingMessage, res: ServerResponse): boolean {
+    try {
+      if (!req.url?.startsWith(STATIC_FILES)) admission.countStranger(req, "pages");
+      return false;
+    } catch (error) {
+      sendFailure(res, "a page", error);
+      return true;
+    }
   }
 
   return {
     handle(req, res) {
-      if (!req.url || !OUR_TARGETS.test(req.url)) return false;
+      if (!req.url || !OUR_TARGETS.test(req.url)) return turnAwayPage(req, res);
       const url = new URL(req.url, publicUrl);
       res.setHeader("cache-control", "no-store");
-      res.setHeader("x-content-type-options", "nosniff");
-      serve(req, res, url).catch((error: unknown) => sendFailure(res, url, error));
+      serve(req, res, url).catch((error: unknown) => sendFailure(res, url.pathname, error));
       return true;
     },
     attachSockets(server) {
-      closeSockets = openSockets(server, settings, identify);
+      closeSockets = openSockets(server, settings, admission);
     },
     async setupLink() {
       return (await countAdmins()) > 0 ? null : new URL(`/setup?token=${setupToken(secret)}`, publicUrl).href;

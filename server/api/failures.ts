@@ -3,7 +3,13 @@ import { getHTTPStatusCodeFromError } from "@trpc/server/http";
 import { ERROR_STATUS, type Problem, WatchbillError } from "@/server/contract/errors";
 import { log } from "@/server/log";
 
-export type Failure = { status: number; code: TRPCError["code"]; message: string; problems: Problem[] };
+export type Failure = {
+  status: number;
+  code: TRPCError["code"];
+  message: string;
+  problems: Problem[];
+  retryAfterSeconds?: number;
+};
 
 function unwrap(error: unknown): unknown {
   return error instanceof TRPCError && error.cause ? error.cause : error;

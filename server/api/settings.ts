@@ -4,4 +4,8 @@ export type ApiSettings = {
   publicUrlIsDefault: boolean;
   secret: string;
   adminToken: string | undefined;
+  /** Requests a second for one token or user. 0 lifts every rate. */
+  rateLimit: number;
+  /** Whose X-Forwarded-For is believed. */
+  trustedProxies: string[];
 };

@@ -2,13 +2,28 @@ import { isIPv6 } from "node:net";
 import { resolve } from "node:path";
 import envPaths from "env-paths";
 import { z } from "zod";
+import { addressReader } from "@/server/api/traffic/client-address";
 import { signerFor } from "@/server/connectors/notifiers/webhook";
+import { LIMITS } from "@/server/contract/limits";
 import { StartError } from "./start-error";
 
 const MIN_KEY_LENGTH = 24;
 const LOG_LEVELS = ["trace", "debug", "info", "warn", "error", "fatal", "silent"] as const;
 const PORT_RULE = "must be a whole number from 0 to 65535";
 const ORIGIN_RULE = "must be an http or https address with no path, such as https://watchbill.example.com";
+const PROXY_RULE = "must be addresses or ranges with commas between, such as loopback or 10.0.0.0/8";
+/** Any lower, and the longest tRPC batch could never pass. */
+const LEAST_RATE = LIMITS.callsPerBatch / LIMITS.burstSeconds;
+const RATE_RULE = `must be a whole number from ${LEAST_RATE} up, or 0 for no limit`;
+
+function isProxyList(proxies: string[]): boolean {
+  try {
+    // Other servers take a number for a count of hops. Here it would be read as an address.
+    return Boolean(addressReader(proxies)) && !proxies.some((proxy) => /^\d+$/.test(proxy));
+  } catch {
+    return false;
+  }
+}
 
 function isOrigin(text: string): boolean {
   const url = URL.parse(text);
@@ -34,6 +49,17 @@ const environment = z.object({
     .refine(isOrigin, ORIGIN_RULE)
     .transform((text) => new URL(text).origin)
     .optional(),
+  WATCHBILL_TRUST_PROXY: z
+    .string()
+    .transform((text) => text.split(",").map((proxy) => proxy.trim()))
+    .refine(isProxyList, PROXY_RULE)
+    .default([]),
+  WATCHBILL_RATE_LIMIT: z
+    .string()
+    .regex(/^\d{1,9}$/, RATE_RULE)
+    .transform(Number)
+    .refine((rate) => rate === 0 || rate >= LEAST_RATE, RATE_RULE)
+    .default(LIMITS.requestsPerSecond),
   WATCHBILL_ALLOW_STDIO: z.enum(["0", "1"], "must be 1 or 0").optional(),
   SUPERVISOR_ESCALATION_WEBHOOK: z.url({ protocol: /^https?$/, error: "must be an http or https address" }).optional(),
   SUPERVISOR_ESCALATION_WEBHOOK_SECRET: z
@@ -52,6 +78,8 @@ export type Config = {
   secret: string | undefined;
   adminToken: string | undefined;
   publicUrl: string | undefined;
+  trustedProxies: string[];
+  rateLimit: number;
   allowStdio: boolean;
   webhook: { url: string; secret: string | undefined } | undefined;
 };
@@ -78,6 +106,8 @@ export function readConfig(variables: Record<string, string | undefined>): Confi
     secret: env.WATCHBILL_SECRET,
     adminToken: env.WATCHBILL_ADMIN_TOKEN,
     publicUrl: env.WATCHBILL_PUBLIC_URL,
+    trustedProxies: env.WATCHBILL_TRUST_PROXY,
+    rateLimit: env.WATCHBILL_RATE_LIMIT,
     allowStdio: env.WATCHBILL_ALLOW_STDIO === "1",
     webhook: url ? { url, secret } : undefined,
   };

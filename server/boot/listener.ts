@@ -1,6 +1,7 @@
 import { once } from "node:events";
 import { createServer, type RequestListener, type Server, type ServerResponse } from "node:http";
 import type { AddressInfo } from "node:net";
+import { LIMITS } from "@/server/contract/limits";
 import { localUrl } from "./config";
 import { causeOf, hasCode, StartError } from "./start-error";
 
@@ -21,9 +22,19 @@ function unavailable(response: ServerResponse, message: string): void {
 }
 
 /** Takes the port at once, so that a clash shows before anything slow starts, and answers 503 until `accept`. */
-export async function listen(host: string, port: number): Promise<Listener> {
+export async function listen(
+  host: string,
+  port: number,
+  arrivalMs: number = LIMITS.arrivalSeconds * 1000,
+): Promise<Listener> {
   let handle: RequestListener = (_, response) => unavailable(response, "Watchbill is starting.");
-  const server = createServer({ keepAliveTimeout: KEEP_ALIVE_MS }, (request, response) => handle(request, response));
+  const timeouts = {
+    keepAliveTimeout: KEEP_ALIVE_MS,
+    requestTimeout: arrivalMs,
+    headersTimeout: arrivalMs / 3,
+    connectionsCheckingInterval: arrivalMs / 30,
+  };
+  const server = createServer(timeouts, (request, response) => handle(request, response));
   try {
     await once(server.listen(port, host), "listening");
   } catch (error) {

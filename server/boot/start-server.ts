@@ -11,6 +11,7 @@ import { applyMigrations } from "./migrations";
 import type { StartPages } from "./pages";
 import { startPrivatePostgres } from "./postgres/private-postgres";
 import { startSamples } from "./samples";
+import { securityHeaders } from "./security-headers";
 import { Teardown } from "./teardown";
 import { unlock } from "./unlock";
 
@@ -47,8 +48,15 @@ export async function startServer(config: Config, hooks: Hooks): Promise<Running
     hooks.onProgress("Starting the engine and the console");
     const publicUrl = config.publicUrl ?? listener.url;
     configureNotifications({ publicUrl, webhook: config.webhook });
-    const { adminToken, dataDir } = config;
-    const api = await createApi({ publicUrl, publicUrlIsDefault: !config.publicUrl, secret, adminToken });
+    const { adminToken, dataDir, rateLimit, trustedProxies } = config;
+    const api = await createApi({
+      publicUrl,
+      publicUrlIsDefault: !config.publicUrl,
+      secret,
+      adminToken,
+      rateLimit,
+      trustedProxies,
+    });
     teardown.add(() => api.close());
     const pages = await hooks.startPages(listener.server);
     // Recovered runs may call the sample team at once.
@@ -61,7 +69,11 @@ export async function startServer(config: Config, hooks: Hooks): Promise<Running
 
     const setupLink = await api.setupLink();
     api.attachSockets(listener.server);
-    listener.accept((request, response) => void (api.handle(request, response) || pages(request, response)));
+    const secure = securityHeaders(publicUrl);
+    listener.accept((request, response) => {
+      secure(response);
+      if (!api.handle(request, response)) pages(request, response);
+    });
     teardown.add(listener.refuse);
     return { url: listener.url, publicUrl, setupLink, stop: () => teardown.run() };
   } catch (error) {

@@ -1,3 +1,4 @@
+import { setTimeout as sleep } from "node:timers/promises";
 import { describeProblem, type Problem } from "@/server/contract/errors";
 import { LIMITS } from "@/server/contract/limits";
 import { isJsonObject, type Page } from "@/server/contract/values";
@@ -5,6 +6,7 @@ import { CommandError, EXIT, type ExitCode, misuse } from "./exit";
 
 export const DEFAULT_URL = "http://127.0.0.1:3000";
 const ANSWER_SECONDS = 60;
+const BUSY_SECONDS = 30;
 const NEVER_SENT = /^(ECONNREFUSED|ENOTFOUND|EAI_AGAIN|E(HOST|NET)UNREACH|UND_ERR_CONNECT_TIMEOUT|bad port)$|CERT|SSL/;
 
 type Query = Record<string, string | number | boolean | null | undefined>;
@@ -115,9 +117,21 @@ export class Client {
     return new CommandError(exitCodeOf(status), answer.message);
   }
 
-  private fetch(method: string, path: string, init: Pick<RequestInit, "body" | "signal"> = {}): Promise<Response> {
+  /** A 429 means that nothing was done, so even a POST can be sent again. */
+  private async fetch(
+    method: string,
+    path: string,
+    init: Pick<RequestInit, "body" | "signal"> = {},
+  ): Promise<Response> {
     const headers = { authorization: `Bearer ${this.token}`, "content-type": "application/json" };
-    return fetch(`${this.url}/api/v1${path}`, { method, headers, redirect: "manual", ...init });
+    for (let waited = 0; ; ) {
+      const response = await fetch(`${this.url}/api/v1${path}`, { method, headers, redirect: "manual", ...init });
+      const seconds = Math.max(Number(response.headers.get("retry-after")) || 0, 1);
+      waited += seconds;
+      if (response.status !== 429 || waited > BUSY_SECONDS) return response;
+      await response.body?.cancel();
+      await sleep(seconds * 1000);
+    }
   }
 
   private async exchange(method: string, path: string, body: unknown): Promise<{ status: number; text: string }> {

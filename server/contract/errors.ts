@@ -41,3 +41,9 @@ export function badInput(...problems: Problem[]): WatchbillError {
   if (problems.length > shown.length) shown.push(`and ${problems.length - shown.length} more`);
   return new WatchbillError("BAD_REQUEST", shown.join("; "), problems);
 }
+
+/** Nothing has been done, so the same request may be sent again after the wait. */
+export function tooMany(message: string, retryAfterSeconds = 1): WatchbillError {
+  const wait = retryAfterSeconds < 60 ? `${retryAfterSeconds} s` : `${Math.ceil(retryAfterSeconds / 60)} min`;
+  return new WatchbillError("TOO_MANY_REQUESTS", `${message} Try again in ${wait}.`, [], { retryAfterSeconds });
+}

@@ -14,6 +14,7 @@ export const LIMITS = {
   arrivalSeconds: 60,
   /** For one token or user, unless WATCHBILL_RATE_LIMIT is set. */
   requestsPerSecond: 1000,
+  strangerRequestsPerSecond: 100,
   /** How many seconds' worth of requests may come at once. */
   burstSeconds: 10,
   callsPerBatch: 100,

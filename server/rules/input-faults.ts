@@ -13,6 +13,8 @@ export type Checked<Value> = { ok: true; value: Value } | { ok: false; faults: F
 
 const KEY_CHARS = 80;
 
+export const TOO_MANY_VALUES: Fault = { path: [], message: `The input holds more than ${LIMITS.inputValues} values` };
+
 export function toProblem({ path, message }: Fault): Problem {
   return { path: path.map((key) => storable(excerpt(String(key), KEY_CHARS))).join("."), message };
 }
@@ -34,8 +36,7 @@ export function bulkFault(root: unknown): Fault | null {
 
   function walk(value: unknown): Fault | null {
     if (typeof value === "string") chars += value.length;
-    if (++values > LIMITS.inputValues)
-      return { path: [], message: `The input holds more than ${LIMITS.inputValues} values` };
+    if (++values > LIMITS.inputValues) return TOO_MANY_VALUES;
     if (chars > LIMITS.bodyBytes)
       return { path: [], message: `The input holds more than ${LIMITS.bodyBytes} characters` };
     if (typeof value === "number" && !Number.isFinite(value))

@@ -8,6 +8,7 @@ import { build, type Metafile } from "esbuild";
 import { afterAll, beforeAll, describe, expect, onTestFinished, test } from "vitest";
 import { bundleOptions } from "@/scripts/bundle.js";
 import { packageRoot } from "@/server/boot/package-root";
+import { listen, startProxy } from "../support/sdk/proxy";
 import { createFolder } from "../support/server";
 import { latch, refund, replies, useStage } from "../support/stage";
 
@@ -283,6 +284,16 @@ describe("trouble gets one sentence", () => {
     await expectSentence(env, 3, "not as Watchbill does");
     await once(other.close(), "close");
     await expectSentence(env, 3, "Cannot reach Watchbill");
+  });
+
+  test("a 429 is waited out, unless it asks for too long", async () => {
+    const proxy = await startProxy(stage.server.url, (_, earlier) => (earlier === 0 ? "answer 429" : undefined));
+    const { code } = await cli(["secret", "set", "patient"], { input: "a value", env: { WATCHBILL_URL: proxy.url } });
+    const [refused = 0, repeated = 0] = proxy.times;
+    expect([code, repeated - refused > 990]).toEqual([0, true]);
+    const refusal = JSON.stringify({ code: "TOO_MANY_REQUESTS", message: "Try again in 5 min." });
+    const { url } = await listen((_, response) => response.writeHead(429, { "retry-after": "300" }).end(refusal));
+    await expectSentence({ WATCHBILL_URL: url }, 3, "Try again in 5 min");
   });
 
   test("a closed pipe gets silence", async () => {

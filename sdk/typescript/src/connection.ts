@@ -11,6 +11,7 @@ export type RequestOptions = { signal?: AbortSignal; timeoutMs?: number };
 
 /** Longer than the longest poll that the server allows. */
 const TIMEOUT_MS = 70_000;
+const LONGEST_RETRY_AFTER_SECONDS = 60;
 
 export function connect(options: ConnectionOptions): Connection {
   const url = (options.url || process.env.WATCHBILL_URL || "http://127.0.0.1:3000").trim();
@@ -33,9 +34,11 @@ function parseObject(text: string): Record<string, unknown> | null {
   }
 }
 
-function read(url: string, status: number, text: string): unknown {
+function read(url: string, { status, headers }: Response, text: string): unknown {
   if (status >= 500 || status === 408 || status === 429) {
-    throw new Unreachable(`Watchbill at ${url} cannot be reached: it answered ${status}`);
+    const asked = status === 429 ? Number(headers.get("retry-after")) : 0;
+    const retryAfterSeconds = asked > 0 ? Math.min(asked, LONGEST_RETRY_AFTER_SECONDS) : 0;
+    throw new Unreachable(`Watchbill at ${url} cannot be reached: it answered ${status}`, { retryAfterSeconds });
   }
   if (status >= 300 && status < 400) {
     throw new RequestFailed(status, "a redirect, which is never followed. Set WATCHBILL_URL to the final address.");
@@ -60,7 +63,7 @@ export async function send<Answer>(
   const timer = setTimeout(() => attempt.abort(new Error("no answer in time")), timeoutMs);
   const abort = (): void => attempt.abort();
   signal?.addEventListener("abort", abort);
-  let answer: [status: number, text: string];
+  let answer: [response: Response, text: string];
   try {
     const response = await fetch(`${url}/api/v1${path}`, {
       method: body ? "POST" : "GET",
@@ -69,7 +72,7 @@ export async function send<Answer>(
       redirect: "manual",
       signal: attempt.signal,
     });
-    answer = [response.status, await response.text()];
+    answer = [response, await response.text()];
   } catch (error) {
     signal?.throwIfAborted();
     const cause = error instanceof Error && error.cause ? error.cause : error;

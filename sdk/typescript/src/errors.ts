@@ -8,6 +8,13 @@ export class WatchbillError extends Error {
 /** Watchbill did not answer in time. From `guard`, it means that the tool did not run. */
 export class Unreachable extends WatchbillError {
   override name = "Unreachable";
+  /** How long the server asked to be left alone, or 0. */
+  readonly retryAfterSeconds: number;
+
+  constructor(message: string, options: ErrorOptions & { retryAfterSeconds?: number } = {}) {
+    super(message, options);
+    this.retryAfterSeconds = options.retryAfterSeconds ?? 0;
+  }
 }
 
 /** Watchbill turned the request itself down: a wrong token, say, or a call id used with other arguments. */

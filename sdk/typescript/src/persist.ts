@@ -31,7 +31,8 @@ export async function persist<Answer>(
       const left = deadline - performance.now();
       if (!(error instanceof Unreachable && left > 0)) throw error;
       if (failures === 0 && patienceMs === FOREVER) warn(`${error.message}. Waiting for it to return.`);
-      await sleep(Math.min(50 * 2 ** Math.min(failures, 5) * (1 + Math.random()), left), signal);
+      const backOff = 50 * 2 ** Math.min(failures, 5) * (1 + Math.random());
+      await sleep(Math.min(error.retryAfterSeconds * 1000 + backOff, left), signal);
     }
   }
 }

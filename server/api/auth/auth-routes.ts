@@ -7,12 +7,13 @@ import { badInput, WatchbillError } from "@/server/contract/errors";
 import { acceptanceSchema } from "@/server/contract/invitations";
 import { parseInput } from "@/server/rules/input-faults";
 import type { Auth } from "@/server/store/auth";
-import { noSuchRoute, readJson, sendJson } from "../http/messages";
+import { noSuchRoute, sendJson } from "../http/messages";
+import { withBody } from "../http/read-body";
 import { isSameSecret } from "./same-secret";
 import { setupToken } from "./setup-token";
 import { throttled } from "./throttle";
 
-type Exchange = { auth: Auth; secret: string; req: IncomingMessage; res: ServerResponse };
+type Exchange = { auth: Auth; secret: string; address: string; req: IncomingMessage; res: ServerResponse };
 
 /** Each route answers with the headers that carry its cookies. */
 type Route = (exchange: Exchange, body: unknown) => Promise<{ headers: Headers }>;
@@ -49,20 +50,20 @@ const join: Route = async ({ auth }, body) => {
   return startSession(auth, email, acceptance.password);
 };
 
-const signIn: Route = ({ auth, req, res }, body) => {
+const signIn: Route = ({ auth, address }, body) => {
   const { email, password } = parseInput(signInSchema, body);
-  return throttled(req, res, email, () => startSession(auth, email, password));
+  return throttled(address, email, () => startSession(auth, email, password));
 };
 
 const signOut: Route = ({ auth, req }) => auth.api.signOut({ headers: cookieOf(req), returnHeaders: true });
 
-const changePassword: Route = async ({ auth, req, res }, body) => {
+const changePassword: Route = async ({ auth, address, req }, body) => {
   const headers = cookieOf(req);
   const session = await auth.api.getSession({ headers });
   if (!session) throw new WatchbillError("UNAUTHORIZED", "Sign in to change your password.");
   const change = parseInput(changePasswordSchema, body);
   try {
-    const changed = await throttled(req, res, session.user.email, () =>
+    const changed = await throttled(address, session.user.email, () =>
       auth.api.changePassword({ body: change, headers, returnHeaders: true }),
     );
     await notePasswordChange(session.user);
@@ -82,14 +83,11 @@ const ROUTES = new Map([
   ["/api/auth/change-password", changePassword],
 ]);
 
-/** Anyone may call these routes, and none needs more than a few short fields. */
-const BODY_BYTES = 16 * 1024;
-
 export async function serveAuth(exchange: Exchange, path: string): Promise<void> {
   const { req, res } = exchange;
   const route = req.method === "POST" && ROUTES.get(path);
   if (!route) throw noSuchRoute(req.method, path);
-  const { headers } = await route(exchange, (await readJson(req, BODY_BYTES)) ?? {});
+  const { headers } = await withBody(req, null, (body) => route(exchange, body));
   res.setHeader("set-cookie", headers.getSetCookie());
   sendJson(res, 200, { ok: true });
 }

@@ -30,6 +30,11 @@ const ADMIN_TOKEN_CALLER: Caller = {
   agent: null,
 };
 
+/** What limits are counted under. A user's sessions share one, and each token has its own. */
+export function keyOfCaller({ id, viaToken }: Caller): string {
+  return viaToken?.id ?? id;
+}
+
 /** Other schemes are not ours: a proxy in front may ask for Basic credentials of its own. */
 export function credentialsOf({ authorization, cookie }: IncomingHttpHeaders): Credentials {
   return { token: authorization?.match(/^Bearer\b\s*(.*)$/i)?.[1], cookie };

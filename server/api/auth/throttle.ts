@@ -1,20 +1,17 @@
-import type { IncomingMessage, ServerResponse } from "node:http";
-import { WatchbillError } from "@/server/contract/errors";
+import { tooMany } from "@/server/contract/errors";
 import { countAttempt, forgiveAttempt } from "@/server/store/login-attempts";
 
 const WINDOW_MS = 5 * 60_000;
 
 /**
  * Runs a check of a password. The attempt is counted first and forgiven if it succeeds, so that guesses sent all at
- * once count too. The address is the socket's: any client can write X-Forwarded-For.
+ * once count too.
  */
 export async function throttled<Result>(
-  req: IncomingMessage,
-  res: ServerResponse,
+  address: string,
   email: string,
   attempt: () => Promise<Result>,
 ): Promise<Result> {
-  const address = req.socket.remoteAddress;
   // Narrowest first, so that one address cannot use up an account's allowance and lock its owner out elsewhere.
   const allowances = [
     { key: `pair ${address} ${email}`, max: 10 },
@@ -24,12 +21,7 @@ export async function throttled<Result>(
   for (const { key, max } of allowances) {
     const { count, resetsAt } = await countAttempt(key, WINDOW_MS);
     if (count <= max) continue;
-    const seconds = Math.max(1, Math.ceil((resetsAt.getTime() - Date.now()) / 1000));
-    res.setHeader("retry-after", seconds);
-    throw new WatchbillError(
-      "TOO_MANY_REQUESTS",
-      `Too many wrong passwords. Try again in ${Math.ceil(seconds / 60)} min.`,
-    );
+    throw tooMany("Too many wrong passwords.", Math.max(1, Math.ceil((resetsAt.getTime() - Date.now()) / 1000)));
   }
   const result = await attempt();
   await forgiveAttempt(allowances.map(({ key }) => key));

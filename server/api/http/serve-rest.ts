@@ -6,7 +6,8 @@ import { toProblem } from "@/server/rules/input-faults";
 import { authorize } from "../auth/callers";
 import type { Context } from "../trpc";
 import { Download } from "./download";
-import { noSuchRoute, readJson, sendJson } from "./messages";
+import { noSuchRoute, sendJson } from "./messages";
+import { withBody } from "./read-body";
 import { REST_ROOT, type RestRoute, restRoutes } from "./rest-routes";
 
 function refuse(field: string, message: string): never {
@@ -37,8 +38,7 @@ function decodeSegment(field: string, segment: string): string {
   }
 }
 
-async function readInput(route: RestRoute, req: IncomingMessage, url: URL): Promise<unknown> {
-  const body = (await readJson(req)) ?? {};
+export function inputOf(route: RestRoute, url: URL, body: unknown): unknown {
   if (!isJsonObject(body)) throw new WatchbillError("BAD_REQUEST", "The request body must be a JSON object.");
   const fields = new Map<string, unknown>(Object.entries(body));
   for (const [field, text] of url.searchParams) {
@@ -62,15 +62,17 @@ export function createRestHandler(router: AnyTRPCRouter): ServeRest {
     const route = findRoute(routes, req.method, url.pathname);
     // The procedure checks too. Checking here spares reading a stranger's body.
     if (route.permission !== "public") authorize(ctx.caller, route.permission);
-    const input = await readInput(route, req, url);
-    const output: unknown = await callTRPCProcedure({
-      router,
-      ctx,
-      path: route.name,
-      type: route.type,
-      getRawInput: async () => input,
-      signal: undefined,
-      batchIndex: 0,
+    const output: unknown = await withBody(req, ctx.caller, (body) => {
+      const input = inputOf(route, url, body);
+      return callTRPCProcedure({
+        router,
+        ctx,
+        path: route.name,
+        type: route.type,
+        getRawInput: async () => input,
+        signal: undefined,
+        batchIndex: 0,
+      });
     });
     if (output instanceof Download) await output.writeTo(res);
     else sendJson(res, 200, output);

@@ -1,30 +1,36 @@
 import type { IncomingMessage, ServerResponse } from "node:http";
 import { nodeHTTPRequestHandler } from "@trpc/server/adapters/node-http";
 import { TRPC_ERROR_CODES_BY_KEY } from "@trpc/server/rpc";
+import { LIMITS } from "@/server/contract/limits";
 import { type Failure, logIfOurs } from "../failures";
 import { appRouter } from "../router";
 import type { Context } from "../trpc";
-import { readJson } from "./messages";
+import { withBody } from "./read-body";
 
 export const TRPC_ROOT = "/api/trpc/";
-
-const MAX_BATCH = 100;
 
 /** For a request that is refused before tRPC sees it, in the form that tRPC's client understands. */
 export function trpcErrorBody({ status, code, message, problems }: Failure): object {
   return { error: { code: TRPC_ERROR_CODES_BY_KEY[code], message, data: { code, httpStatus: status, problems } } };
 }
 
-export async function serveTrpc(req: IncomingMessage, res: ServerResponse, url: URL, ctx: Context): Promise<void> {
+/** tRPC refuses a longer batch whole. */
+export function callsIn({ pathname }: URL): number {
+  // tRPC decodes the path before it splits it.
+  return pathname.split(/,|%2c/i, LIMITS.callsPerBatch).length;
+}
+
+export function serveTrpc(req: IncomingMessage, res: ServerResponse, url: URL, ctx: Context): Promise<void> {
   // Read here, so that tRPC and REST refuse the same bodies in the same words.
-  const body = req.method === "POST" ? { body: JSON.stringify((await readJson(req)) ?? {}) } : {};
-  await nodeHTTPRequestHandler({
-    router: appRouter,
-    req: Object.assign(req, body),
-    res,
-    path: url.pathname.slice(TRPC_ROOT.length),
-    maxBatchSize: MAX_BATCH,
-    createContext: () => ctx,
-    onError: ({ error, path }) => logIfOurs(error, path ?? "tRPC"),
-  });
+  return withBody(req, ctx.caller, (body) =>
+    nodeHTTPRequestHandler({
+      router: appRouter,
+      req: req.method === "POST" ? Object.assign(req, { body: JSON.stringify(body) }) : req,
+      res,
+      path: url.pathname.slice(TRPC_ROOT.length),
+      maxBatchSize: LIMITS.callsPerBatch,
+      createContext: () => ctx,
+      onError: ({ error, path }) => logIfOurs(error, path ?? "tRPC"),
+    }),
+  );
 }

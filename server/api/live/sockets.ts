@@ -1,15 +1,18 @@
 import type { Server as HttpServer } from "node:http";
 import { Server } from "socket.io";
-import { WatchbillError } from "@/server/contract/errors";
+import { tooMany, WatchbillError } from "@/server/contract/errors";
+import { LIMITS } from "@/server/contract/limits";
 import type { ClientMessages, ServerMessages, Topic } from "@/server/contract/live";
 import { onNotice } from "@/server/store/notices";
-import { authorize, credentialsOf, type Identify } from "../auth/callers";
+import { authorize, type Caller, type Credentials, credentialsOf, keyOfCaller } from "../auth/callers";
 import { crossSiteMessage, isCrossSite } from "../auth/origins";
-import { logIfOurs } from "../failures";
+import { describeFailure, logIfOurs } from "../failures";
 import type { ApiSettings } from "../settings";
+import type { Admission } from "../traffic/admission";
 import { type LiveSocket, Viewer } from "./viewer";
 
 const RECHECK_ACCESS_MS = 10_000;
+const SIGN_IN_WITHIN_MS = 20_000;
 const COALESCE_MS = 100;
 const CLIENT_MESSAGE_BYTES = 16 * 1024;
 const EVERY_TOPIC = Object.values({
@@ -22,8 +25,13 @@ const EVERY_TOPIC = Object.values({
   [T in Topic]: T;
 });
 
+function credentialsFor({ handshake }: LiveSocket): Credentials {
+  const token: unknown = handshake.auth.token;
+  return typeof token === "string" ? { token } : credentialsOf(handshake.headers);
+}
+
 /** Returns the function that closes every socket and leaves the HTTP server open. */
-export function openSockets(server: HttpServer, settings: ApiSettings, identify: Identify): () => void {
+export function openSockets(server: HttpServer, settings: ApiSettings, admission: Admission): () => void {
   let closed = false;
   const io = new Server<ClientMessages, ServerMessages>(server, {
     transports: ["websocket"],
@@ -31,18 +39,44 @@ export function openSockets(server: HttpServer, settings: ApiSettings, identify:
     // Next's development server has an upgrade of its own on this port.
     destroyUpgrade: false,
     maxHttpBufferSize: CLIENT_MESSAGE_BYTES,
+    connectTimeout: SIGN_IN_WITHIN_MS,
     allowRequest(req, decide) {
-      if (isCrossSite(req.headers, settings)) decide(crossSiteMessage(settings), false);
-      else decide(null, !closed);
+      if (isCrossSite(req.headers, settings)) return decide(crossSiteMessage(settings), false);
+      try {
+        admission.countStranger(req, "sockets");
+      } catch (error) {
+        return decide(describeFailure(error).message, false);
+      }
+      decide(null, !closed);
     },
   });
   const viewers = new Set<Viewer>();
   const changed = new Set<Topic>();
   let flush: NodeJS.Timeout | undefined;
 
-  async function checkAccess({ handshake }: LiveSocket): Promise<void> {
-    const token: unknown = handshake.auth.token;
-    authorize(await identify(typeof token === "string" ? { token } : credentialsOf(handshake.headers)), "read");
+  async function admit(socket: LiveSocket): Promise<void> {
+    const caller = await admission.admit(socket.request, credentialsFor(socket));
+    authorize(caller, "read");
+    const key = keyOfCaller(caller);
+    if ([...viewers].filter((viewer) => viewer.socket.data.key === key).length >= LIMITS.socketsPerCaller) {
+      throw tooMany(`One token or user may hold ${LIMITS.socketsPerCaller} sockets.`);
+    }
+    socket.data.key = key;
+    socket.use((_message, next) => countMessage(socket, caller, next));
+  }
+
+  /** Closes the transport, not the session, so that the client comes back later and resumes from its own cursor. */
+  function countMessage(socket: LiveSocket, caller: Caller, next: () => void): void {
+    try {
+      admission.count(socket.request, caller, 1);
+    } catch {
+      return void socket.conn.close(true);
+    }
+    next();
+  }
+
+  async function checkAccess(socket: LiveSocket): Promise<void> {
+    authorize(await admission.identify(credentialsFor(socket)), "read");
   }
 
   function recheckAccess(): void {
@@ -64,7 +98,7 @@ export function openSockets(server: HttpServer, settings: ApiSettings, identify:
   }
 
   io.use((socket, next) => {
-    checkAccess(socket).then(
+    admit(socket).then(
       () => next(),
       (error: unknown) => {
         if (error instanceof WatchbillError)

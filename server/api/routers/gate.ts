@@ -9,8 +9,13 @@ import {
   gateResultSchema,
   gateWaitSchema,
 } from "@/server/contract/gate";
+import { LIMITS } from "@/server/contract/limits";
 import { idSchema } from "@/server/contract/values";
+import { keyOfCaller } from "../auth/callers";
+import { Quota } from "../traffic/quota";
 import { DONE, doneSchema, procedure, router } from "../trpc";
+
+const waits = new Quota(LIMITS.gateWaitsPerCaller, `One token may wait on ${LIMITS.gateWaitsPerCaller} calls at once.`);
 
 export const gateRouter = router({
   ask: procedure({
@@ -35,7 +40,12 @@ export const gateRouter = router({
     summary: "Read where a call stands, waiting up to `waitSeconds` for a decision",
     input: z.strictObject({ id: idSchema, waitSeconds: gateWaitSchema }),
     output: gateAnswerSchema,
-  }).query(({ input, ctx }) => awaitGate(input.id, input.waitSeconds, ctx.caller)),
+  }).query(({ input, ctx }) =>
+    waits.lend(keyOfCaller(ctx.caller), (take) => {
+      if (input.waitSeconds > 0) take(1);
+      return awaitGate(input.id, input.waitSeconds, ctx.caller);
+    }),
+  ),
 
   claim: procedure({
     permission: "gate",

@@ -112,6 +112,17 @@ export function testGuard(sdk: Sdk) {
       expect([agent.ran(), agent.warnings().includes("not recorded"), await open()]).toEqual([[order(10)], false, []]);
     });
 
+    test("a 429 is waited out for as long as it asks", async () => {
+      const { start } = await connect();
+      const proxy = await startProxy(stage.server.url, (at, earlier) =>
+        at === "gate" && earlier === 0 ? "answer 429" : undefined,
+      );
+      const agent = start(10, { url: proxy.url, close: false });
+      expect([await agent.ended, agent.ran()]).toEqual([refunded(10), [order(10)]]);
+      const [refused = 0, repeated = 0] = proxy.times;
+      expect(repeated - refused).toBeGreaterThanOrEqual(1000);
+    });
+
     test("a report that never arrives does not hide the result", async () => {
       const { start } = await connect();
       const proxy = await startProxy(stage.server.url, (route) => (route === "result" ? "answer 503" : undefined));

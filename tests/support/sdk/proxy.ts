@@ -11,16 +11,19 @@ export async function listen(handler: RequestListener) {
   return { url: `http://127.0.0.1:${(server.address() as AddressInfo).port}`, close };
 }
 
-type Fault = "lose the answer" | "answer 503" | undefined;
+type Fault = "lose the answer" | "answer 503" | "answer 429" | undefined;
 
 /** Stands between an agent and the server. `fault` is given a path's last segment, and how often that was seen before. */
 export async function startProxy(target: string, fault: (route: string, earlier: number) => Fault) {
   const routes: string[] = [];
+  const times: number[] = [];
   const seen = (route: string) => routes.filter((other) => other === route).length;
   const { url } = await listen((req, res) => {
     const route = req.url?.split("/").at(-1) ?? "";
     const chosen = fault(route, seen(route));
     routes.push(route);
+    times.push(performance.now());
+    if (chosen === "answer 429") return void res.writeHead(429, { "retry-after": "1" }).end();
     if (chosen === "answer 503") return void res.writeHead(503).end();
     const headers = { ...req.headers, host: new URL(target).host };
     const upstream = request(`${target}${req.url}`, { method: req.method, headers, agent: false }, (answer) => {
@@ -29,5 +32,5 @@ export async function startProxy(target: string, fault: (route: string, earlier:
     });
     req.pipe(upstream.on("error", () => res.destroy()));
   });
-  return { url, seen };
+  return { url, seen, times };
 }

@@ -17,6 +17,7 @@ FOREVER = math.inf
 POLL_SECONDS = 25
 _ANSWER_SECONDS = POLL_SECONDS + 10
 _LEAST_ANSWER_SECONDS = 2
+_LONGEST_RETRY_AFTER_SECONDS = 60
 
 
 def request(connection: Connection, path: str, body: dict[str, Any] | None, patience: float) -> Steps[dict[str, Any]]:
@@ -25,6 +26,7 @@ def request(connection: Connection, path: str, body: dict[str, Any] | None, pati
     failures = 0
     while True:
         timeout = min(max(deadline - time.monotonic(), _LEAST_ANSWER_SECONDS), _ANSWER_SECONDS)
+        asked = 0
         try:
             response: httpx.Response = yield _build(connection, path, body, timeout)
         except httpx.RequestError as error:
@@ -33,13 +35,19 @@ def request(connection: Connection, path: str, body: dict[str, Any] | None, pati
             if response.status_code < 500 and response.status_code not in (408, 429):
                 return _read(response)
             trouble = f"it answered {response.status_code}"
+            asked = _retry_after(response)
         left = deadline - time.monotonic()
         if left <= 0:
             raise Unreachable(f"Watchbill at {connection.url} cannot be reached: {trouble}")
         if failures == 0 and patience == FOREVER:
             log.warning("Watchbill at %s cannot be reached (%s). Waiting for it to return.", connection.url, trouble)
-        yield Sleep(min(0.1 * 2 ** min(failures, 5) * random.uniform(0.5, 1), left))
+        yield Sleep(min(asked + 0.1 * 2 ** min(failures, 5) * random.uniform(0.5, 1), left))
         failures += 1
+
+
+def _retry_after(response: httpx.Response) -> int:
+    asked = response.headers.get("retry-after", "")
+    return min(int(asked), _LONGEST_RETRY_AFTER_SECONDS) if response.status_code == 429 and asked.isdecimal() else 0
 
 
 def _build(connection: Connection, path: str, body: dict[str, Any] | None, timeout: float) -> httpx.Request:

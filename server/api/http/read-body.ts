@@ -1,0 +1,83 @@
+import { isUtf8 } from "node:buffer";
+import type { IncomingMessage } from "node:http";
+import { badInput, WatchbillError } from "@/server/contract/errors";
+import { LIMITS } from "@/server/contract/limits";
+import { bulkFault, TOO_MANY_VALUES, toProblem } from "@/server/rules/input-faults";
+import type { Caller } from "../auth/callers";
+import { Quota } from "../traffic/quota";
+import { countValues } from "./count-values";
+
+/** About what an empty object takes once it is parsed. */
+const BYTES_PER_VALUE = 64;
+
+const bodies = new Quota(LIMITS.bodiesAtOnceBytes, "The server has too many large requests in hand.");
+
+type Take = (bytes: number) => void;
+
+async function readBytes(req: IncomingMessage, caller: Caller | null, take: Take): Promise<Buffer> {
+  const limit = caller ? LIMITS.bodyBytes : LIMITS.strangerBodyBytes;
+  let taken = 0;
+  function makeRoomFor(size: number): void {
+    if (size > limit) {
+      const message = `The request body is larger than the limit of ${limit} bytes${caller ? "" : " before sign-in"}.`;
+      throw new WatchbillError("PAYLOAD_TOO_LARGE", message);
+    }
+    if (size <= Math.max(taken, LIMITS.lightBodyBytes)) return;
+    take(size - taken);
+    taken = size;
+  }
+
+  const pieces: Buffer[] = [];
+  let size = 0;
+  try {
+    makeRoomFor(Number(req.headers["content-length"] ?? 0));
+    for await (const piece of req.iterator({ destroyOnReturn: false })) {
+      size += piece.length;
+      makeRoomFor(size);
+      pieces.push(piece);
+    }
+    return Buffer.concat(pieces);
+  } catch (error) {
+    // The rest is thrown away as it comes. Closing now would reset the connection before the client reads our answer.
+    req.resume();
+    throw error instanceof WatchbillError ? error : new WatchbillError("BAD_REQUEST", "The request body was cut off.");
+  }
+}
+
+function parseJson(text: string): unknown {
+  try {
+    return JSON.parse(text);
+  } catch (error) {
+    // Only the position is passed on: the parser's message quotes the text, which may be a secret.
+    const position = String(error).match(/ at position \d+/)?.[0] ?? "";
+    throw new WatchbillError("BAD_REQUEST", `The request body is not valid JSON${position}.`);
+  }
+}
+
+async function readJson(req: IncomingMessage, caller: Caller | null, take: Take): Promise<unknown> {
+  if (!req.headers["content-length"] && !req.headers["transfer-encoding"]) return {};
+  const bytes = await readBytes(req, caller, take);
+  if (bytes.length === 0) return {};
+  if (!/^application\/json\s*(;|$)/i.test(req.headers["content-type"] ?? "")) {
+    throw new WatchbillError("BAD_REQUEST", "Send the body as JSON, with Content-Type: application/json.");
+  }
+  if (!isUtf8(bytes)) throw new WatchbillError("BAD_REQUEST", "The request body is not valid UTF-8.");
+  if (bytes.length > LIMITS.lightBodyBytes) {
+    const values = countValues(bytes);
+    if (values > LIMITS.inputValues) throw badInput(toProblem(TOO_MANY_VALUES));
+    take(values * BYTES_PER_VALUE);
+  }
+  const body = parseJson(new TextDecoder().decode(bytes));
+  const fault = bulkFault(body);
+  if (fault) throw badInput(toProblem(fault));
+  return body ?? {};
+}
+
+/** No body is an empty object. A large one counts against the server's room for them until `use` has ended. */
+export function withBody<Result>(
+  req: IncomingMessage,
+  caller: Caller | null,
+  use: (body: unknown) => Promise<Result>,
+): Promise<Result> {
+  return bodies.lend("all", async (take) => use(await readJson(req, caller, take)));
+}
