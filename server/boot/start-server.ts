@@ -4,6 +4,7 @@ import { allowPrograms } from "@/server/connectors/tools/mcp/programs";
 import { startEngine, stopEngine } from "@/server/engine/lifecycle";
 import { configureNotifications } from "@/server/engine/notify/receivers";
 import { closeDatabase, openDatabase } from "@/server/store/database";
+import { REPLICA } from "@/server/store/replicas";
 import type { Config } from "./config";
 import { makeDataFolder } from "./data-folder";
 import { listen } from "./listener";
@@ -41,7 +42,7 @@ export async function startServer(config: Config, hooks: Hooks): Promise<Running
 
     hooks.onProgress("Preparing the database");
     await applyMigrations(databaseUrl);
-    openDatabase(databaseUrl);
+    openDatabase(databaseUrl, REPLICA);
     teardown.add(closeDatabase);
     const secret = await unlock(config);
 

@@ -1,9 +1,9 @@
 import { AsyncResource } from "node:async_hooks";
-import { randomUUID } from "node:crypto";
 import { DBOS } from "@dbos-inc/dbos-sdk";
 import { log } from "@/server/log";
 import { claimSlots, type Lease, renewLeases } from "@/server/store/leases";
 import { type Notice, onNotice } from "@/server/store/notices";
+import { REPLICA } from "@/server/store/replicas";
 import { recallRemoteTask } from "./remote/recall";
 import { classifyStep } from "./run/classify";
 import { Worker } from "./work/worker";
@@ -16,7 +16,7 @@ export function workflowIdOf({ delegationId, epoch }: Lease): string {
 
 /** This process's share of the work: it claims queued delegations and runs each as a DBOS workflow. */
 export class Executor {
-  readonly id = `watchbill-${randomUUID()}`;
+  readonly id = REPLICA;
   private readonly workers = new Map<string, Worker>();
   /** Agents whose queue is being read, and whether it must be read once more after that. */
   private readonly filling = new Map<string, boolean>();

@@ -56,6 +56,7 @@ export async function startEngine(databaseUrl: string): Promise<void> {
   });
   running = { executor, courier, relay };
   await relay.open();
+  log.info({ replica: executor.id }, "joined the database");
   executor.start();
   courier.start();
   await sweep(executor.id);

@@ -1,3 +1,4 @@
+import { setTimeout as sleep } from "node:timers/promises";
 import { DBOS } from "@dbos-inc/dbos-sdk";
 import { DEFAULT_THRESHOLDS } from "@/server/contract/thresholds";
 import { log } from "@/server/log";
@@ -22,6 +23,7 @@ import { loadWork } from "./work/work";
 import { holds } from "./work/worker";
 
 const BATCH = 500;
+const PATIENCE_MS = 2000;
 /** Our tables hold the record; DBOS's own is kept only long enough to look into a fault. */
 const WORKFLOWS_KEPT_MS = 24 * 3600 * 1000;
 
@@ -42,13 +44,23 @@ function remindOrExpire({ id, runId }: { id: string; runId: string }): Promise<v
   });
 }
 
-/** One run's fault must not keep the sweeper from the others. */
+const underWay = new Set<string>();
+
+/** A job that fails or waits for a lock must not keep the sweeper from the others, nor pile up from sweep to sweep. */
+async function attempt(subject: string, job: () => Promise<void>): Promise<void> {
+  if (underWay.has(subject)) return;
+  underWay.add(subject);
+  const done = job()
+    .catch((err) => log.error({ err, subject }, "could not sweep"))
+    .finally(() => underWay.delete(subject));
+  await Promise.race([done, sleep(PATIENCE_MS, undefined, { ref: false })]);
+}
+
 async function forEachRun<Item extends { runId: string }>(
   items: Item[],
   act: (item: Item) => Promise<void>,
 ): Promise<void> {
-  for (const item of items)
-    await act(item).catch((err) => log.error({ err, runId: item.runId }, "could not sweep a run"));
+  for (const item of items) await attempt(`run ${item.runId}`, () => act(item));
 }
 
 async function closeSilentSessions(): Promise<void> {
@@ -72,7 +84,7 @@ export async function sweep(executor: string): Promise<void> {
   for (const { id, runId } of stalled) publish({ type: "classify", runId, stepId: id });
   for (const { id, runId } of await dueRecalls(BATCH)) publish({ type: "recall", runId, delegationId: id });
   for (const agent of await agentsWithQueues()) publish({ type: "work", agent });
-  await sealAudit().catch((err) => log.error({ err }, "could not seal the audit log"));
+  await attempt("the audit log", sealAudit);
   for (const notifier of await notifiersWithDueDeliveries(executor)) publish({ type: "deliver", notifier });
 }
 

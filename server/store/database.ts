@@ -4,6 +4,7 @@ import { PrismaPg } from "@prisma/adapter-pg";
 import pg from "pg";
 import { log } from "@/server/log";
 import { Prisma, PrismaClient } from "./generated/client";
+import { CommitInDoubt, DatabaseLost } from "./outages";
 import { Pipe } from "./pipe";
 
 export type Tx = Prisma.TransactionClient;
@@ -35,6 +36,7 @@ function nameOf(sql: string): string {
 /** Prisma does not say which connection a transaction has, so the pool tells whoever is opening one. */
 const opening = new AsyncLocalStorage<{ connection?: pg.PoolClient }>();
 const pipes = new WeakMap<Tx, Pipe>();
+const broken = new WeakSet<pg.PoolClient>();
 
 class TellingPool extends pg.Pool {
   override connect(...callback: []): Promise<pg.PoolClient> {
@@ -48,13 +50,22 @@ class TellingPool extends pg.Pool {
   }
 }
 
-export function openDatabase(connectionString: string): void {
+/** A server names itself as `replica`, so that the others can end its sessions if it freezes. */
+export function openDatabase(connectionString: string, replica?: string): void {
   pool = new TellingPool({
     connectionString,
     max: POOL_SIZE,
     connectionTimeoutMillis: WAIT_MS,
     pipeline: true,
     options: SESSION,
+    keepAlive: true,
+    keepAliveInitialDelayMillis: 10_000,
+  });
+  pool.on("connect", (connection) => {
+    connection.on("error", () => broken.add(connection));
+    // Not a setting of the pool, which one in the URL would override. A failure also fails the statement behind it.
+    if (replica)
+      connection.query("SELECT set_config('application_name', $1, false)", [`pool of ${replica}`]).catch(() => {});
   });
   const adapter = new PrismaPg(pool, {
     disposeExternalPool: true,
@@ -69,17 +80,25 @@ export async function piped<Result>(body: (tx: Tx) => Promise<Result>): Promise<
   const deadline = performance.now() + TRANSACTION_MS;
   const asker: { connection?: pg.PoolClient } = {};
   let pipe: Pipe | undefined;
+  let committing = false;
   async function inside(tx: Tx): Promise<Result> {
     if (!asker.connection) throw new Error("Prisma opened a transaction without a connection from the pool.");
     pipe = new Pipe(asker.connection, deadline);
     pipes.set(tx, pipe);
-    return body(tx).finally(() => pipe?.close());
+    const result = await body(tx).finally(() => pipe?.close());
+    committing = true;
+    return result;
   }
-  try {
-    return await opening.run(asker, () => db().$transaction(inside));
-  } finally {
-    await pipe?.settle();
-  }
+  const result = await opening
+    .run(asker, () => db().$transaction(inside))
+    .catch(async (error: unknown) => {
+      if (committing) throw new CommitInDoubt(error);
+      if (!asker.connection || broken.has(asker.connection)) throw new DatabaseLost(error);
+      await pipe?.settle();
+      throw error;
+    });
+  await pipe?.settle();
+  return result;
 }
 
 /** For the statements that every task makes many times. Prisma's own cost for each was more than Postgres's. */

@@ -1,4 +1,5 @@
 import { db, piped, read, sql, write } from "./database";
+import { replicaCount } from "./replicas";
 
 /** The right to work on a delegation. It lasts while `epoch` is the row's own and the row is `working`. */
 export type Lease = { delegationId: string; runId: string; epoch: number };
@@ -11,7 +12,8 @@ const TOOL_STEP_SLOTS = 128;
 
 /**
  * Fills the agent's free slots from its queue. The advisory lock makes counting and claiming one act, so
- * `maxConcurrent` holds across replicas. A deleted agent keeps its last limit, and a pause of everything stops all claims.
+ * `maxConcurrent` holds across replicas. Each takes no more than its share of the slots, so that a backlog spreads.
+ * A deleted agent keeps its last limit, and a pause of everything stops all claims.
  */
 export async function claimSlots(agent: string, executor: string): Promise<Lease[]> {
   return piped(async (tx) => {
@@ -22,10 +24,11 @@ export async function claimSlots(agent: string, executor: string): Promise<Lease
         SELECT id FROM delegation WHERE state = 'queued' AND agent = ${agent}
           AND NOT EXISTS (SELECT FROM hold WHERE target = 'all')
         ORDER BY "queueAt", id
-        LIMIT greatest(0,
-          coalesce((SELECT (spec->>'maxConcurrent')::int FROM resource_version
-            WHERE kind = 'Agent' AND name = ${agent} AND spec IS NOT NULL ORDER BY version DESC LIMIT 1), ${TOOL_STEP_SLOTS})
-          - (SELECT count(*) FROM delegation WHERE state = 'working' AND agent = ${agent}))
+        LIMIT (SELECT greatest(0, least(slots - taken, ceil(slots / ${replicaCount()}::float8)::int - mine)) FROM
+          (SELECT coalesce((SELECT (spec->>'maxConcurrent')::int FROM resource_version
+            WHERE kind = 'Agent' AND name = ${agent} AND spec IS NOT NULL ORDER BY version DESC LIMIT 1), ${TOOL_STEP_SLOTS}) AS slots,
+            count(*) AS taken, count(*) FILTER (WHERE executor = ${executor}) AS mine
+          FROM delegation WHERE state = 'working' AND agent = ${agent}) AS agent)
         FOR NO KEY UPDATE SKIP LOCKED)
       UPDATE delegation SET state = 'working', epoch = epoch + 1, executor = ${executor}, "leasedAt" = now()
       WHERE id = ANY (ARRAY(SELECT id FROM next)) RETURNING id AS "delegationId", "runId", epoch`,

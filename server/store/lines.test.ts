@@ -1,5 +1,6 @@
 import { expect, test } from "vitest";
 import { Lines } from "./lines";
+import { CommitInDoubt } from "./outages";
 
 function recording() {
   const committed: string[][] = [];
@@ -7,6 +8,7 @@ function recording() {
     const written: string[] = [];
     const result = await body(written);
     committed.push(written);
+    if (written.includes("unconfirmed")) throw new CommitInDoubt(new Error("reset"));
     return result;
   });
   const write = (text: string, group?: string) =>
@@ -29,4 +31,11 @@ test("one that fails takes no neighbour with it", async () => {
   const outcomes = await Promise.allSettled(["a", "b", "bad", "c"].map((text) => write(text, "x")));
   expect(outcomes.map(({ status }) => status)).toEqual(["fulfilled", "fulfilled", "rejected", "fulfilled"]);
   expect(committed).toEqual([["a"], ["b"], ["c"]]);
+});
+
+test("a shared commit whose answer was lost is not made again", async () => {
+  const { committed, write } = recording();
+  const outcomes = await Promise.allSettled(["a", "b", "unconfirmed"].map((text) => write(text, "x")));
+  expect(outcomes.map(({ status }) => status)).toEqual(["fulfilled", "rejected", "rejected"]);
+  expect(committed).toEqual([["a"], ["b", "unconfirmed"]]);
 });

@@ -1,3 +1,5 @@
+import { CommitInDoubt } from "./outages";
+
 const MOST_TOGETHER = 32;
 
 type Job<Shared> = {
@@ -18,7 +20,7 @@ export class Lines<Shared> {
 
   constructor(private readonly transact: Transact<Shared>) {}
 
-  /** A body with a `group` must be safe to run again: if a shared transaction fails, each is tried by itself. */
+  /** A body with a `group` must be safe to run again: if a shared transaction rolls back, each is tried by itself. */
   join<Result>(key: string, body: (shared: Shared) => Promise<Result>, group?: string): Promise<Result> {
     return new Promise((resolve, reject) => {
       const job = { body, group, resolve: resolve as (result: unknown) => void, reject };
@@ -48,7 +50,7 @@ export class Lines<Shared> {
       });
       for (const [index, { resolve }] of jobs.entries()) resolve(results[index]);
     } catch (error) {
-      if (jobs.length === 1) jobs[0]?.reject(error);
+      if (jobs.length === 1 || error instanceof CommitInDoubt) for (const { reject } of jobs) reject(error);
       else for (const job of jobs) await this.carryOut(key, [job]);
     }
   }

@@ -22,7 +22,7 @@ export type Notice =
   | { type: "halted"; runId: string }
   /** Event `seq` concerns whoever is working on this delegation. With `ended`, their work is no longer wanted. */
   | { type: "interrupt"; delegationId: string; seq: number; ended: boolean }
-  /** Notices from other replicas may have been missed. */
+  /** Notices may have been missed. */
   | { type: "resync" };
 
 type Listener = (notice: Notice, origin: "here" | "elsewhere") => void;

@@ -1,27 +1,31 @@
 import pg from "pg";
 import { log } from "@/server/log";
 import { type Notice, onNotice, publish } from "./notices";
+import { callRoll, SILENCE_SECONDS } from "./replicas";
 
 const CHANNEL = "watchbill";
 const FLUSH_MS = 25;
 const RECONNECT_MS = 500;
+const ROLL_CALL_MS = 2000;
 /** Keeps a payload under NOTIFY's 8,000 bytes. */
 const NOTICES_PER_PAYLOAD = 60;
 
 function forOtherReplicas(notice: Notice): Notice | null {
   if (notice.type === "events") return { type: "events", runId: notice.runId };
-  return ["changed", "interrupt", "halted", "held"].includes(notice.type) ? notice : null;
+  return ["changed", "interrupt", "halted", "held", "work", "resync"].includes(notice.type) ? notice : null;
 }
 
 /**
  * Carries notices between replicas over LISTEN and NOTIFY. Its connection bears the executor's name, so that the
- * others can tell at once when this process has died.
+ * others can tell at once when this process has died. It also calls the roll, which must not wait for a pool that
+ * a frozen replica's locks have drained.
  */
 export class Relay {
   private client: pg.Client | null = null;
   private readonly outbox = new Set<string>();
   private flushTimer: NodeJS.Timeout | undefined;
   private reconnectTimer: NodeJS.Timeout | undefined;
+  private rollTimer: NodeJS.Timeout | undefined;
   private unsubscribe: (() => void) | undefined;
 
   constructor(
@@ -42,6 +46,7 @@ export class Relay {
     this.unsubscribe?.();
     this.unsubscribe = undefined;
     clearTimeout(this.reconnectTimer);
+    clearTimeout(this.rollTimer);
     await this.flush();
     await this.client?.end();
   }
@@ -51,6 +56,7 @@ export class Relay {
       connectionString: this.connectionString,
       keepAlive: true,
       connectionTimeoutMillis: 5000,
+      query_timeout: SILENCE_SECONDS * 1000,
     });
     client.on("error", (error) => log.warn({ cause: error.message }, "lost the connection for notices"));
     client.on("notification", ({ payload }) => this.receive(payload));
@@ -64,10 +70,23 @@ export class Relay {
     }
     client.once("end", () => this.reconnect());
     this.client = client;
+    await this.callRoll(client);
+  }
+
+  private async callRoll(client: pg.Client): Promise<void> {
+    try {
+      // A replica that has gone may have committed something without saying so.
+      if (await callRoll(client)) publish({ type: "resync" }, "elsewhere");
+      if (this.unsubscribe) this.rollTimer = setTimeout(() => void this.callRoll(client), ROLL_CALL_MS);
+    } catch (err) {
+      log.warn({ err }, "could not call the roll of replicas");
+      client.connection.stream.destroy();
+    }
   }
 
   private reconnect(): void {
     this.client = null;
+    clearTimeout(this.rollTimer);
     if (!this.unsubscribe) return;
     this.reconnectTimer = setTimeout(() => {
       this.connect().then(

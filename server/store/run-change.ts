@@ -8,6 +8,7 @@ import { unsealedRow } from "./audit/record";
 import { piped, read, sql, type Tx, write } from "./database";
 import { Lines } from "./lines";
 import { announce, type Notice, publish } from "./notices";
+import { CommitInDoubt } from "./outages";
 import { runNotFound } from "./read-runs";
 import { registryAt } from "./registry";
 import { insertSql, updateSql } from "./row-sql";
@@ -113,6 +114,9 @@ async function transact<Result>(open: (tx: Tx) => Promise<RunChange>, body: Body
     const result = await body(change);
     await change.flush();
     return [change, result] as const;
+  }).catch((error: unknown) => {
+    if (error instanceof CommitInDoubt) publish({ type: "resync" });
+    throw error;
   });
   change.publish();
   return result;

@@ -63,7 +63,7 @@ export async function startPostmaster(
 ): Promise<Postmaster> {
   const deadline = Date.now() + PREDECESSOR_WAIT_MS;
   for (;;) {
-    const port = await freePort();
+    const port = settings.port ? Number(settings.port) : await freePort();
     const fixed = {
       port,
       listen_addresses: "127.0.0.1",

@@ -1,6 +1,9 @@
+import { setTimeout as sleep } from "node:timers/promises";
 import { log } from "@/server/log";
+import { db } from "@/server/store/database";
 import { loadDelegation, updateDelegation } from "@/server/store/delegations";
 import type { Lease } from "@/server/store/leases";
+import { DatabaseLost } from "@/server/store/outages";
 import type { DelegationRow } from "@/server/store/rows";
 import { changeRun, type RunChange } from "@/server/store/run-change";
 import { escalateStuck } from "../inbox";
@@ -10,6 +13,10 @@ import { nextMove } from "./next-move";
 import { loadWork } from "./work";
 
 const FAULTS_ALLOWED = 3;
+const OUTAGE_RETRY_MS = 500;
+const OUTAGE_RETRIES = 600;
+/** A round that took this long may span a freeze, during which another replica may have taken over. */
+const SUSPECT_MS = 2000;
 
 export function holds(lease: Lease, delegation: DelegationRow): boolean {
   return delegation.state === "working" && delegation.epoch === lease.epoch;
@@ -70,16 +77,32 @@ export class Worker {
 
   private async round(record?: Recorder): Promise<Move | null> {
     this.stale = false;
-    const [move, seq] = await changeRun(
-      this.lease.runId,
-      async (change) => [await this.decide(change, record), change.run.lastSeq] as const,
-      // By agent, so that a shared transaction does not lock the trust of several in an order of its own.
-      this.agent,
-    );
+    const startedAt = Date.now();
+    const [move, seq] = await this.commit(record);
+    if (move && Date.now() - startedAt > SUSPECT_MS) {
+      if (!holds(this.lease, await loadDelegation(db(), this.lease.delegationId))) return null;
+    }
     this.seenSeq = seq;
     this.reply = new AbortController();
     if (this.leaving || this.stale || this.interruptedAtSeq > seq) this.reply.abort();
     return move;
+  }
+
+  /** Waits out an outage of the database, because what the last move brought back is nowhere else. */
+  private async commit(record?: Recorder): Promise<readonly [Move | null, number]> {
+    for (let retries = 0; ; retries++) {
+      try {
+        return await changeRun(
+          this.lease.runId,
+          async (change) => [await this.decide(change, record), change.run.lastSeq] as const,
+          // By agent, so that a shared transaction does not lock the trust of several in an order of its own.
+          this.agent,
+        );
+      } catch (error) {
+        if (!(error instanceof DatabaseLost) || retries === OUTAGE_RETRIES) throw error;
+        await sleep(OUTAGE_RETRY_MS);
+      }
+    }
   }
 
   private async decide(change: RunChange, record?: Recorder): Promise<Move | null> {
