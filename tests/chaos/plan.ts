@@ -1,0 +1,94 @@
+import { createHash } from "node:crypto";
+
+/** Policy approves a payment up to here, holds it for a person above, and blocks it above `BLOCKED_ABOVE`. */
+export const HELD_ABOVE = 1000;
+export const BLOCKED_ABOVE = 100_000;
+export const EDITED_TO = 2000;
+const [SMALL, LARGE, HUGE] = [100, 5000, 500_000];
+
+export type Payment = { ref: string; amount: number };
+
+export type PlannedRun = {
+  /** The idempotency key, and the stem of each payment's `ref`. */
+  name: string;
+  kind: string;
+  request: object;
+  /** What the approver does with its held payment. */
+  verdict?: "approve" | "edit" | "reject";
+  status: "succeeded" | "failed";
+  /** What must reach the payment tool; for a saga, in this order. */
+  payments: Payment[];
+};
+
+/** From 0 up to 1. It depends on the seed and the subject alone, so timing cannot change which choices are made. */
+export type Dice = (subject: string) => number;
+
+export function diceFor(seed: number): Dice {
+  return (subject) => createHash("sha256").update(`${seed} ${subject}`).digest().readUInt32BE() / 2 ** 32;
+}
+
+type Recipe = (name: string) => Omit<PlannedRun, "name" | "kind">;
+
+function delegated(asked: number, paid: number | null, verdict?: PlannedRun["verdict"]): Recipe {
+  return (ref) => ({
+    request: { agent: "clerk", task: `pay ${ref} ${asked}` },
+    verdict,
+    status: asked > BLOCKED_ABOVE ? "failed" : "succeeded",
+    payments: paid === null ? [] : [{ ref, amount: paid }],
+  });
+}
+
+/** Reserve, charge and ship. The charge needs a person, and the tool refuses a `ref` that ends in "full". */
+function saga(verdict: "approve" | "reject", last: "ship" | "full", expected: string[]): Recipe {
+  return (name) => {
+    const payment = (step: string) => ({ ref: `${name}.${step}`, amount: step === "charge" ? LARGE : SMALL });
+    const steps = ["reserve", "charge", last].map((step) => ({
+      name: step,
+      action: { tool: "pay", args: payment(step) },
+      compensation: { tool: "pay", args: payment(`undo-${step}`) },
+    }));
+    return {
+      request: { pattern: "saga", task: "Book the order", steps },
+      verdict,
+      status: expected.at(-1) === "ship" ? "succeeded" : "failed",
+      payments: expected.map(payment),
+    };
+  };
+}
+
+const fanOut: Recipe = (name) => {
+  const payments = [SMALL, SMALL, LARGE].map((amount, index) => ({ ref: `${name}.${index}`, amount }));
+  const items = payments.map(({ ref, amount }) => `pay ${ref} ${amount}`);
+  const [map, reduce] = [
+    { agent: "clerk", task: "{{ item }}" },
+    { agent: "clerk", task: "Sum up" },
+  ];
+  const request = { pattern: "map_reduce", task: "Settle the batch", items, map, reduce };
+  return { request, verdict: "approve", status: "succeeded", payments };
+};
+
+const RECIPES = Object.entries<Recipe>({
+  "approved by policy": delegated(SMALL, SMALL),
+  approved: delegated(LARGE, LARGE, "approve"),
+  edited: delegated(LARGE, EDITED_TO, "edit"),
+  rejected: delegated(LARGE, null, "reject"),
+  blocked: delegated(HUGE, null),
+  idempotent: (name) => ({ request: { agent: "clerk", task: `file ${name} 1` }, status: "succeeded", payments: [] }),
+  "fan-out": fanOut,
+  saga: saga("approve", "ship", ["reserve", "charge", "ship"]),
+  "saga undone": saga("approve", "full", ["reserve", "charge", "full", "undo-charge", "undo-reserve"]),
+  "saga rejected": saga("reject", "ship", ["reserve", "undo-reserve"]),
+});
+
+export function shuffled<Item>(items: Item[], dice: Dice, subject: string): Item[] {
+  const dealt = items.map((item, index) => ({ item, place: dice(`${subject} ${index}`) }));
+  return dealt.sort((a, b) => a.place - b.place).map(({ item }) => item);
+}
+
+export function planRuns(count: number, dice: Dice): PlannedRun[] {
+  const runs = Array.from({ length: count }, (_, index) => {
+    const [kind, recipe] = RECIPES[index % RECIPES.length];
+    return { name: `run${index}`, kind, ...recipe(`run${index}`) };
+  });
+  return shuffled(runs, dice, "run");
+}
