@@ -29,7 +29,7 @@ function vitalsOf({ database, engine, replicas, oldestQueuedAt, deliveries, hold
   const slow = oldestQueuedAt !== null && serverNow() - Date.parse(oldestQueuedAt) > LONG_QUEUE_MS;
   return [
     { name: "Database", tone: database ? "good" : "bad", reading: database ? "Answering" : "Not answering" },
-    { name: "Engine", tone: engine ? "good" : "bad", reading: engine ? "Running" : "Stopped" },
+    { name: "Engine", tone: engine ? "good" : "bad", reading: engine ? "Running" : "Stalled" },
     { name: "Replicas", tone: replicas > 0 ? "good" : "bad", reading: `${replicas} alive` },
     {
       name: "Oldest queued work",

@@ -4,7 +4,7 @@ import { engineHealth } from "@/server/engine/lifecycle";
 import { createAuth } from "@/server/store/auth";
 import { countAdmins } from "@/server/store/users";
 import { serveAuth } from "./auth/auth-routes";
-import { createIdentify, credentialsOf } from "./auth/callers";
+import { authorize, type Caller, createIdentify, credentialsOf } from "./auth/callers";
 import { crossSiteMessage, isCrossSite } from "./auth/origins";
 import { setupToken } from "./auth/setup-token";
 import { describeFailure, logIfOurs } from "./failures";
@@ -19,7 +19,7 @@ import type { ApiSettings } from "./settings";
 import { Admission } from "./traffic/admission";
 
 export type Api = {
-  /** Answers /health and /api/*. False leaves the request to the caller, as a page that is within its rate. */
+  /** Answers /health, /metrics and /api/*. False leaves the request to the caller, as a page that is within its rate. */
   handle(req: IncomingMessage, res: ServerResponse): boolean;
   attachSockets(server: Server): void;
   /** Null once an admin exists. */
@@ -27,13 +27,20 @@ export type Api = {
   close(): Promise<void>;
 };
 
-const OUR_TARGETS = /^\/(health(\?|$)|api(\/|\?|$))/;
+const OUR_TARGETS = /^\/((health|metrics)(\?|$)|api(\/|\?|$))/;
 const STATIC_FILES = "/_next/static/";
 
 async function serveHealth(res: ServerResponse): Promise<void> {
-  const { database, engine } = await engineHealth();
-  const ok = database && engine;
-  sendJson(res, ok ? 200 : 503, { ok, database, engine });
+  const health = await engineHealth();
+  const ok = health.faults.length === 0;
+  sendJson(res, ok ? 200 : 503, { ok, ...health });
+}
+
+async function serveMetrics(res: ServerResponse, caller: Caller | null): Promise<void> {
+  authorize(caller, "read");
+  // On demand, so that a server which nobody scrapes does not carry the library.
+  const { mediaType, text } = await (await import("@/server/commands/read-metrics")).readMetrics();
+  res.writeHead(200, { "content-type": mediaType }).end(text);
 }
 
 function sendFailure(res: ServerResponse, path: string, error: unknown): void {
@@ -71,6 +78,7 @@ export async function createApi(settings: ApiSettings): Promise<Api> {
       return serveAuth({ auth, secret, address: admission.addressOf(req), req, res }, path);
     }
     const ctx = { auth, caller: await admission.admit(req, credentialsOf(req.headers)) };
+    if (path === "/metrics" && req.method === "GET") return serveMetrics(res, ctx.caller);
     if (!path.startsWith(TRPC_ROOT)) return serveRest(req, res, url, ctx);
     admission.count(req, ctx.caller, callsIn(url) - 1);
     return serveTrpc(req, res, url, ctx);

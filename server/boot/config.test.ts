@@ -6,6 +6,16 @@ test("an empty variable counts as unset", () => {
   expect(config).toMatchObject({ host: "127.0.0.1", port: 3000, databaseUrl: undefined, logLevel: "info" });
 });
 
+test("traces need an endpoint and a protocol that is spoken, and can be switched off", () => {
+  const endpoint = { OTEL_EXPORTER_OTLP_ENDPOINT: "http://127.0.0.1:4318" };
+  const grpc = { OTEL_EXPORTER_OTLP_PROTOCOL: "grpc" };
+  expect(readConfig(endpoint).traceProtocol).toBe("http/protobuf");
+  expect(() => readConfig({ ...endpoint, ...grpc })).toThrow("OTEL_EXPORTER_OTLP_PROTOCOL must be");
+  for (const off of [grpc, { ...endpoint, OTEL_SDK_DISABLED: "true" }, { ...endpoint, OTEL_TRACES_EXPORTER: "none" }]) {
+    expect(readConfig(off).traceProtocol).toBeUndefined();
+  }
+});
+
 test("the public address is reduced to its origin", () => {
   expect(readConfig({ WATCHBILL_PUBLIC_URL: "https://Ops.example.com:443/" }).publicUrl).toBe(
     "https://ops.example.com",
@@ -28,6 +38,11 @@ test.each([
   ["WATCHBILL_TRUST_PROXY", "loopback,10.0.0.0/99"],
   ["WATCHBILL_RATE_LIMIT", "fast"],
   ["WATCHBILL_RATE_LIMIT", "5"],
+  ["WATCHBILL_RETENTION_DAYS", "30d"],
+  ["WATCHBILL_RETENTION_DAYS", "0.5"],
+  ["WATCHBILL_HEARTBEAT_URL", "example.com/ping"],
+  ["WATCHBILL_HEARTBEAT_SECONDS", "30"],
+  ["OTEL_EXPORTER_OTLP_ENDPOINT", "collector:4318"],
   ["SUPERVISOR_ESCALATION_WEBHOOK", "example.com/hook"],
   ["SUPERVISOR_ESCALATION_WEBHOOK_SECRET", "whsec_not base64!"],
   ["SUPERVISOR_ESCALATION_WEBHOOK_SECRET", "a secret with no webhook"],

@@ -4,12 +4,13 @@ import envPaths from "env-paths";
 import { z } from "zod";
 import { addressReader } from "@/server/api/traffic/client-address";
 import { signerFor } from "@/server/connectors/notifiers/webhook";
+import type { OtlpProtocol } from "@/server/connectors/otlp";
 import { LIMITS } from "@/server/contract/limits";
+import type { HeartbeatSettings } from "@/server/engine/telemetry/heartbeat";
 import { StartError } from "./start-error";
 
 const MIN_KEY_LENGTH = 24;
 const LOG_LEVELS = ["trace", "debug", "info", "warn", "error", "fatal", "silent"] as const;
-const PORT_RULE = "must be a whole number from 0 to 65535";
 const ORIGIN_RULE = "must be an http or https address with no path, such as https://watchbill.example.com";
 const PROXY_RULE = "must be addresses or ranges with commas between, such as loopback or 10.0.0.0/8";
 /** Any lower, and the longest tRPC batch could never pass. */
@@ -32,10 +33,17 @@ function isOrigin(text: string): boolean {
 
 const key = z.string().min(MIN_KEY_LENGTH, `must be ${MIN_KEY_LENGTH} characters or more`);
 
+const address = z.url({ protocol: /^https?$/, error: "must be an http or https address" });
+
+function wholeNumber(least: number, most: number): z.ZodType<number, string> {
+  const rule = `must be a whole number from ${least} to ${most}`;
+  return z.string().regex(/^\d+$/, rule).transform(Number).pipe(z.number().min(least, rule).max(most, rule));
+}
+
 // No message quotes a value: several of these hold passwords.
 const environment = z.object({
   HOST: z.union([z.ipv6(), z.hostname()], "must be a host name or an IP address").default("127.0.0.1"),
-  PORT: z.string().regex(/^\d+$/, PORT_RULE).transform(Number).pipe(z.number().max(65535, PORT_RULE)).default(3000),
+  PORT: wholeNumber(0, 65535).default(3000),
   DATABASE_URL: z
     .string()
     .regex(/^postgres(ql)?:\/\//, "must look like postgresql://user:password@host:5432/database")
@@ -61,7 +69,16 @@ const environment = z.object({
     .refine((rate) => rate === 0 || rate >= LEAST_RATE, RATE_RULE)
     .default(LIMITS.requestsPerSecond),
   WATCHBILL_ALLOW_STDIO: z.enum(["0", "1"], "must be 1 or 0").optional(),
-  SUPERVISOR_ESCALATION_WEBHOOK: z.url({ protocol: /^https?$/, error: "must be an http or https address" }).optional(),
+  WATCHBILL_RETENTION_DAYS: wholeNumber(1, 36500).optional(),
+  WATCHBILL_HEARTBEAT_URL: address.optional(),
+  WATCHBILL_HEARTBEAT_SECONDS: wholeNumber(1, 86400).optional(),
+  OTEL_EXPORTER_OTLP_ENDPOINT: address.optional(),
+  OTEL_EXPORTER_OTLP_TRACES_ENDPOINT: address.optional(),
+  OTEL_EXPORTER_OTLP_PROTOCOL: z.string().optional(),
+  OTEL_EXPORTER_OTLP_TRACES_PROTOCOL: z.string().optional(),
+  OTEL_TRACES_EXPORTER: z.string().optional(),
+  OTEL_SDK_DISABLED: z.string().optional(),
+  SUPERVISOR_ESCALATION_WEBHOOK: address.optional(),
   SUPERVISOR_ESCALATION_WEBHOOK_SECRET: z
     .string()
     .trim()
@@ -81,8 +98,33 @@ export type Config = {
   trustedProxies: string[];
   rateLimit: number;
   allowStdio: boolean;
+  retentionDays: number | undefined;
+  heartbeat: HeartbeatSettings | undefined;
+  /** Undefined when no traces are wanted. */
+  traceProtocol: OtlpProtocol | undefined;
   webhook: { url: string; secret: string | undefined } | undefined;
 };
+
+type Environment = z.infer<typeof environment>;
+
+function heartbeatOf({
+  WATCHBILL_HEARTBEAT_URL: url,
+  WATCHBILL_HEARTBEAT_SECONDS: seconds,
+}: Environment): Config["heartbeat"] {
+  if (seconds && !url) throw new StartError("WATCHBILL_HEARTBEAT_SECONDS must come with WATCHBILL_HEARTBEAT_URL.");
+  return url ? { url, seconds: seconds ?? 60 } : undefined;
+}
+
+function traceProtocolOf(env: Environment): OtlpProtocol | undefined {
+  const isOff = env.OTEL_SDK_DISABLED?.toLowerCase() === "true" || env.OTEL_TRACES_EXPORTER === "none";
+  if (isOff || !(env.OTEL_EXPORTER_OTLP_TRACES_ENDPOINT ?? env.OTEL_EXPORTER_OTLP_ENDPOINT)) return undefined;
+  const name = env.OTEL_EXPORTER_OTLP_TRACES_PROTOCOL
+    ? "OTEL_EXPORTER_OTLP_TRACES_PROTOCOL"
+    : "OTEL_EXPORTER_OTLP_PROTOCOL";
+  const protocol = env[name] ?? "http/protobuf";
+  if (protocol === "http/protobuf" || protocol === "http/json") return protocol;
+  throw new StartError(`${name} must be http/protobuf or http/json, with the collector's HTTP endpoint.`);
+}
 
 export function readConfig(variables: Record<string, string | undefined>): Config {
   // Compose files and service managers pass an unset variable as an empty one.
@@ -109,6 +151,9 @@ export function readConfig(variables: Record<string, string | undefined>): Confi
     trustedProxies: env.WATCHBILL_TRUST_PROXY,
     rateLimit: env.WATCHBILL_RATE_LIMIT,
     allowStdio: env.WATCHBILL_ALLOW_STDIO === "1",
+    retentionDays: env.WATCHBILL_RETENTION_DAYS,
+    heartbeat: heartbeatOf(env),
+    traceProtocol: traceProtocolOf(env),
     webhook: url ? { url, secret } : undefined,
   };
 }

@@ -18,12 +18,12 @@ export async function makeDataFolder(dataDir: string): Promise<void> {
   }
 }
 
-/** Reads a random key, and makes it on first use. */
-export async function keptKey(file: string): Promise<string> {
+/** Reads a key, and on first use stores the one given, or a random one. */
+export async function keptKey(file: string, first: string = randomBytes(32).toString("base64url")): Promise<string> {
   if (!existsSync(file)) {
     // Linking a finished file means that neither a crash nor a second process can leave half a key, or two.
     const draft = `${file}.${randomUUID()}`;
-    await writeFile(draft, `${randomBytes(32).toString("base64url")}\n`, { mode: 0o600, flush: true });
+    await writeFile(draft, `${first}\n`, { mode: 0o600, flush: true });
     try {
       await link(draft, file);
     } catch (error) {

@@ -1,6 +1,7 @@
 import { runProgram } from "@/server/cli/program";
 import type { DocumentReader } from "@/server/cli/run-sources";
 import type { VerifyExport } from "@/server/cli/subcommands/audit";
+import type { Backups } from "@/server/cli/subcommands/backup";
 
 /** Loaded on demand, so that commands which only call the API do not pay for the server. */
 async function serveConsole(options: { json?: boolean }): Promise<void> {
@@ -25,4 +26,9 @@ async function resetPassword(email: string, password: string): Promise<number> {
   return (await import("./reset-password")).resetPasswordHere(email, password);
 }
 
-await runProgram({ serve: serveConsole, resetPassword, verifyExport, loadReader });
+const backups: Backups = {
+  backUp: async (file, options) => (await import("./backup/back-up")).backUp(file, options),
+  restore: async (file) => (await import("./backup/restore")).restore(file),
+};
+
+await runProgram({ serve: serveConsole, backups, resetPassword, verifyExport, loadReader });

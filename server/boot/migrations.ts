@@ -1,17 +1,14 @@
 import { createHash, randomUUID } from "node:crypto";
 import { readdir, readFile } from "node:fs/promises";
 import { join } from "node:path";
-import { setTimeout as sleep } from "node:timers/promises";
 import pg from "pg";
 import { log } from "@/server/log";
+import { takeLock } from "@/server/store/exclusive";
 import { packageRoot } from "./package-root";
 import { causeOf, StartError } from "./start-error";
 
 export const MIGRATIONS_FOLDER: string = join(packageRoot, "prisma", "migrations");
 
-/** The lock that Prisma's own `migrate deploy` takes. */
-const LOCK_KEY = 72707369;
-const LOCK_POLL_MS = 50;
 const CONNECT_TIMEOUT_MS = 10_000;
 
 const HISTORY_TABLE = `CREATE TABLE IF NOT EXISTS _prisma_migrations (
@@ -25,10 +22,10 @@ const HISTORY_TABLE = `CREATE TABLE IF NOT EXISTS _prisma_migrations (
   applied_steps_count integer NOT NULL DEFAULT 0
 )`;
 
-type Migration = { name: string; sql: string; checksum: string };
+export type Migration = { name: string; sql: string; checksum: string };
 type Applied = { name: string; checksum: string; finished: boolean };
 
-async function readMigrations(folder: string): Promise<Migration[]> {
+export async function readMigrations(folder: string = MIGRATIONS_FOLDER): Promise<Migration[]> {
   const entries = await readdir(folder, { withFileTypes: true });
   const names = entries.filter((entry) => entry.isDirectory()).map((entry) => entry.name);
   return Promise.all(
@@ -50,7 +47,7 @@ function clientFor(connectionString: string): pg.Client {
   }
 }
 
-async function connect(databaseUrl: string): Promise<pg.Client> {
+export async function connect(databaseUrl: string): Promise<pg.Client> {
   const client = clientFor(databaseUrl);
   // A lost connection also fails the query under way, which is where it is reported.
   client.on("error", () => {});
@@ -64,19 +61,15 @@ async function connect(databaseUrl: string): Promise<pg.Client> {
   }
 }
 
-/** Polled, because a session that blocks on a lock stalls the concurrent index builds of a replica further along. */
-async function takeLock(client: pg.Client): Promise<void> {
-  while (!(await client.query("SELECT pg_try_advisory_lock($1) AS taken", [LOCK_KEY])).rows[0].taken) {
-    await sleep(LOCK_POLL_MS);
-  }
-}
-
-async function requireUtf8(client: pg.Client): Promise<void> {
+/** Until the session ends, nobody else migrates or restores this database. */
+export async function lockSchema(client: pg.Client): Promise<void> {
   const encoding = (await client.query("SHOW server_encoding")).rows[0].server_encoding;
   if (encoding !== "UTF8") throw new StartError(`The database's encoding is ${encoding}; create one with UTF8.`);
+  await takeLock(client, "migrations");
 }
 
-async function readHistory(client: pg.Client): Promise<Applied[]> {
+/** Starts one if there is none. */
+export async function readHistory(client: pg.Client): Promise<Applied[]> {
   try {
     await client.query(HISTORY_TABLE);
     const { rows } = await client.query<Applied>(
@@ -105,16 +98,15 @@ function pendingAfter(history: Applied[], migrations: Migration[]): Migration[] 
   return migrations.filter(({ name }) => !history.some((applied) => applied.name === name));
 }
 
-async function apply(client: pg.Client, { name, sql, checksum }: Migration): Promise<void> {
+/** Call it inside a transaction. */
+export async function applyMigration(client: pg.Client, { name, sql, checksum }: Migration): Promise<void> {
   try {
-    await client.query("BEGIN");
     await client.query(sql);
     await client.query(
       `INSERT INTO _prisma_migrations (id, checksum, migration_name, finished_at, applied_steps_count)
        VALUES ($1, $2, $3, clock_timestamp(), 1)`,
       [randomUUID(), checksum, name],
     );
-    await client.query("COMMIT");
   } catch (error) {
     throw new StartError(`Migration ${name} failed and was rolled back (${causeOf(error)}).`);
   }
@@ -126,10 +118,13 @@ export async function applyMigrations(databaseUrl: string, folder: string = MIGR
   const migrations = await readMigrations(folder);
   const client = await connect(databaseUrl);
   try {
-    await requireUtf8(client);
-    await takeLock(client);
+    await lockSchema(client);
     const pending = pendingAfter(await readHistory(client), migrations);
-    for (const migration of pending) await apply(client, migration);
+    for (const migration of pending) {
+      await client.query("BEGIN");
+      await applyMigration(client, migration);
+      await client.query("COMMIT");
+    }
     return pending.map(({ name }) => name);
   } finally {
     // Ending the session releases the lock and rolls back a migration that failed.

@@ -3,7 +3,11 @@ import { closeMcpConnections } from "@/server/connectors/tools/mcp/pool";
 import { allowPrograms } from "@/server/connectors/tools/mcp/programs";
 import { startEngine, stopEngine } from "@/server/engine/lifecycle";
 import { configureNotifications } from "@/server/engine/notify/receivers";
+import { startHeartbeat } from "@/server/engine/telemetry/heartbeat";
+import { startTally } from "@/server/engine/telemetry/tally";
+import { log } from "@/server/log";
 import { closeDatabase, openDatabase } from "@/server/store/database";
+import { listHolds } from "@/server/store/holds";
 import { REPLICA } from "@/server/store/replicas";
 import type { Config } from "./config";
 import { makeDataFolder } from "./data-folder";
@@ -30,6 +34,13 @@ async function startPostgres(config: Config, hooks: Hooks, teardown: Teardown): 
   teardown.add(postgres.stop);
   postgres.exited.then(hooks.onPostgresExit);
   return postgres.url;
+}
+
+async function startTelemetry({ traceProtocol }: Config, teardown: Teardown): Promise<void> {
+  teardown.add(startTally());
+  if (!traceProtocol) return;
+  const { startTracer } = await import("@/server/engine/telemetry/tracer");
+  teardown.add(await startTracer(traceProtocol));
 }
 
 export async function startServer(config: Config, hooks: Hooks): Promise<RunningServer> {
@@ -65,8 +76,11 @@ export async function startServer(config: Config, hooks: Hooks): Promise<Running
     teardown.add(() => samples.close());
     allowPrograms(config.allowStdio);
     teardown.add(closeMcpConnections);
-    await startEngine(databaseUrl);
+    await startTelemetry(config, teardown);
+    await startEngine(databaseUrl, config.retentionDays);
     teardown.add(stopEngine);
+    for (const { scope, reason } of await listHolds())
+      if (scope === "all") log.warn({ reason }, "everything is paused");
 
     const setupLink = await api.setupLink();
     api.attachSockets(listener.server);
@@ -76,6 +90,7 @@ export async function startServer(config: Config, hooks: Hooks): Promise<Running
       if (!api.handle(request, response)) pages(request, response);
     });
     teardown.add(listener.refuse);
+    if (config.heartbeat) teardown.add(startHeartbeat(config.heartbeat));
     return { url: listener.url, publicUrl, setupLink, stop: () => teardown.run() };
   } catch (error) {
     await teardown.run();

@@ -4,8 +4,12 @@ import type { Config } from "./config";
 import { keptKey } from "./data-folder";
 import { StartError } from "./start-error";
 
+export function keyFile({ dataDir }: Config): string {
+  return join(dataDir, "secret");
+}
+
 export async function unlock(config: Config): Promise<string> {
-  const file = join(config.dataDir, "secret");
+  const file = keyFile(config);
   const secret = config.secret ?? (await keptKey(file));
   try {
     await unlockSecrets(secret);

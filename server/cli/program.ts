@@ -6,6 +6,7 @@ import { examples } from "./options";
 import { addAdmin, type ResetPassword } from "./subcommands/admin";
 import { addApply } from "./subcommands/apply";
 import { addAudit, type VerifyExport } from "./subcommands/audit";
+import { addBackup, type Backups } from "./subcommands/backup";
 import { addCapability } from "./subcommands/capability";
 import { addDecide } from "./subcommands/decide";
 import { addExport } from "./subcommands/export";
@@ -42,11 +43,12 @@ Exit codes:
 type FromServer = {
   serve(options: { json?: boolean }): Promise<void>;
   resetPassword: ResetPassword;
+  backups: Backups;
   loadReader: LoadReader;
   verifyExport: VerifyExport;
 };
 
-function createProgram({ serve, resetPassword, loadReader, verifyExport }: FromServer): Command {
+function createProgram({ serve, resetPassword, backups, loadReader, verifyExport }: FromServer): Command {
   const program = new Command("watchbill")
     .description(description)
     .version(version)
@@ -73,6 +75,7 @@ function createProgram({ serve, resetPassword, loadReader, verifyExport }: FromS
   addSecret(program);
   addToken(program);
   addAdmin(program, resetPassword);
+  addBackup(program, backups);
   addAudit(program, verifyExport);
   return program;
 }

@@ -3,6 +3,6 @@ import { engineHealth } from "@/server/engine/lifecycle";
 import { readVitals } from "@/server/store/vitals";
 
 export async function readHealth(): Promise<Health> {
-  const [engine, vitals] = await Promise.all([engineHealth(), readVitals()]);
-  return { ...engine, ...vitals };
+  const [{ database, engine }, vitals] = await Promise.all([engineHealth(), readVitals()]);
+  return { database, engine, ...vitals };
 }

@@ -1,12 +1,9 @@
 import { hashPassword } from "better-auth/crypto";
-import type { Actor } from "@/server/contract/access";
+import { MACHINE_ACTOR } from "@/server/contract/accounts";
 import { recordAudit } from "@/server/store/audit/record";
 import { inTurn } from "@/server/store/in-turn";
 import { replacePassword } from "@/server/store/passwords";
 import { readUser } from "@/server/store/users";
-
-/** Nobody is signed in: the authority is access to the server's machine. */
-const MACHINE: Actor = { id: "server-machine", name: "Command on the server's machine" };
 
 /** Returns how many sessions it ended. */
 export async function resetPassword(userId: string, password: string): Promise<number> {
@@ -15,7 +12,7 @@ export async function resetPassword(userId: string, password: string): Promise<n
     const user = await readUser(tx, userId);
     const sessions = await replacePassword(tx, user, passwordHash);
     const details = { userId, sessions };
-    await recordAudit(tx, { action: "user.password_reset", actor: MACHINE, subject: user.email, details });
+    await recordAudit(tx, { action: "user.password_reset", actor: MACHINE_ACTOR, subject: user.email, details });
     return sessions;
   });
 }

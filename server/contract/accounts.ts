@@ -7,6 +7,8 @@ export const MAX_TOKEN_DAYS = 3650;
 
 /** Who WATCHBILL_ADMIN_TOKEN acts as. */
 export const ADMIN_TOKEN_ACTOR: Actor = { id: "admin-token", name: "Admin token" };
+/** Nobody is signed in: the authority is access to the server's machine. */
+export const MACHINE_ACTOR: Actor = { id: "server-machine", name: "Command on the server's machine" };
 
 export const emailSchema = z.string().trim().toLowerCase().max(254).pipe(z.email("must be an email address"));
 export const passwordSchema = textSchema(PASSWORD_CHARS.max).min(PASSWORD_CHARS.min);

@@ -9,7 +9,7 @@ export const VERDICTS = ["approve", "escalate", "revise", "block"] as const;
 export const verdictSchema = z.enum(VERDICTS);
 export type Verdict = z.infer<typeof verdictSchema>;
 
-const YEAR_SECONDS = 365 * 24 * 3600;
+export const YEAR_SECONDS = 365 * 24 * 3600;
 
 const expressionSchema = filledTextSchema(LIMITS.expressionChars);
 /** A tool's name, or a glob. */

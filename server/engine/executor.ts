@@ -4,6 +4,7 @@ import { log } from "@/server/log";
 import { claimSlots, type Lease, renewLeases } from "@/server/store/leases";
 import { type Notice, onNotice } from "@/server/store/notices";
 import { REPLICA } from "@/server/store/replicas";
+import { noteDone } from "./pulse";
 import { recallRemoteTask } from "./remote/recall";
 import { classifyStep } from "./run/classify";
 import { Worker } from "./work/worker";
@@ -30,6 +31,7 @@ export class Executor {
   start(): void {
     // Bound to this context: DBOS would make a workflow started from inside another one its child.
     this.unsubscribe = onNotice(AsyncResource.bind((notice: Notice) => this.hear(notice)));
+    noteDone("leases");
     this.renewal = setInterval(() => void this.renew(), RENEW_EVERY_MS);
   }
 
@@ -111,11 +113,12 @@ export class Executor {
   /** Also stops any worker whose lease has gone, in case the notice of that was lost. */
   private async renew(): Promise<void> {
     const workers = [...this.workers];
-    if (workers.length === 0) return;
+    if (workers.length === 0) return noteDone("leases");
     try {
       const ids = workers.map(([, { lease }]) => lease.delegationId);
       const held = new Set((await renewLeases(this.id, ids)).map(workflowIdOf));
       for (const [workflowID, worker] of workers) if (!held.has(workflowID)) worker.stop();
+      noteDone("leases");
     } catch (err) {
       log.warn({ err }, "could not renew leases");
     }

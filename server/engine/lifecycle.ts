@@ -2,10 +2,13 @@ import { DBOS, type DLogger } from "@dbos-inc/dbos-sdk";
 import { log } from "@/server/log";
 import { databaseAnswers } from "@/server/store/database";
 import { exclusively } from "@/server/store/exclusive";
+import { onNotice } from "@/server/store/notices";
 import { Relay } from "@/server/store/relay";
 import { Executor } from "./executor";
+import { Housekeeper } from "./housekeeper";
 import { Courier } from "./notify/courier";
-import { pruneWorkflows, sweep } from "./sweep";
+import { noteDone, overdueDuties } from "./pulse";
+import { sweep } from "./sweep";
 
 /** How long a shutdown waits for tool calls that are under way. Cutting a `write` short would leave it unknown. */
 const DRAIN_MS = 10_000;
@@ -19,7 +22,7 @@ const logger: DLogger = {
   error: (entry) => dbosLog.error(entry),
 };
 
-let running: { executor: Executor; courier: Courier; relay: Relay } | undefined;
+let running: { executor: Executor; courier: Courier; relay: Relay; housekeeper: Housekeeper } | undefined;
 
 function scheduled(
   name: string,
@@ -30,13 +33,14 @@ function scheduled(
   return { scheduleName: name, schedule, workflowFn };
 }
 
-export async function startEngine(databaseUrl: string): Promise<void> {
+export async function startEngine(databaseUrl: string, retentionDays?: number): Promise<void> {
   const executor = new Executor();
   const courier = new Courier(executor.id);
   const relay = new Relay(databaseUrl, executor.id);
+  const housekeeper = new Housekeeper(retentionDays);
   const schedules = [
     scheduled("sweep", "*/2 * * * * *", () => sweep(executor.id)),
-    scheduled("pruneWorkflows", "0 */10 * * * *", pruneWorkflows),
+    scheduled("prune", "0 0 * * * *", () => housekeeper.tidy()),
   ];
   DBOS.setConfig({
     name: "watchbill",
@@ -49,31 +53,46 @@ export async function startEngine(databaseUrl: string): Promise<void> {
     useListenNotify: false,
     logger,
   });
-  await exclusively(databaseUrl, "dbos setup", async () => {
+  await exclusively(databaseUrl, "dbos", async () => {
     await DBOS.migrate(databaseUrl);
     await DBOS.launch();
     await DBOS.applySchedules(schedules);
   });
-  running = { executor, courier, relay };
+  running = { executor, courier, relay, housekeeper };
+  // Any replica may be the one that sweeps.
+  onNotice(({ type }) => type === "swept" && noteDone("sweep"));
   await relay.open();
   log.info({ replica: executor.id }, "joined the database");
   executor.start();
   courier.start();
   await sweep(executor.id);
+  void housekeeper.tidy();
 }
 
 export async function stopEngine(): Promise<void> {
   if (!running) return;
-  const { executor, courier, relay } = running;
+  const { executor, courier, relay, housekeeper } = running;
   running = undefined;
   executor.leave();
   courier.leave();
+  await housekeeper.leave();
   await DBOS.shutdown({ workflowCompletionTimeoutMS: DRAIN_MS });
   executor.stop();
   await relay.close();
 }
 
-export async function engineHealth(): Promise<{ database: boolean; engine: boolean }> {
+function engineFaults(): string[] {
+  if (!running || !DBOS.isInitialized()) return ["The engine is not running."];
+  return [...(running.relay.connected ? [] : ["The connection for notices is down."]), ...overdueDuties()];
+}
+
+/** The one judgement behind /health, the dashboard, the metrics and the heartbeat. */
+export async function engineHealth(): Promise<{ database: boolean; engine: boolean; faults: string[] }> {
   const database = await databaseAnswers(HEALTH_TIMEOUT_MS);
-  return { database, engine: running?.relay.connected === true && DBOS.isInitialized() };
+  const faults = engineFaults();
+  return {
+    database,
+    engine: faults.length === 0,
+    faults: database ? faults : ["The database is not answering.", ...faults],
+  };
 }

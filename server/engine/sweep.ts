@@ -1,5 +1,4 @@
 import { setTimeout as sleep } from "node:timers/promises";
-import { DBOS } from "@dbos-inc/dbos-sdk";
 import { DEFAULT_THRESHOLDS } from "@/server/contract/thresholds";
 import { log } from "@/server/log";
 import { thresholdsNamed } from "@/server/rules/registry";
@@ -24,8 +23,6 @@ import { holds } from "./work/worker";
 
 const BATCH = 500;
 const PATIENCE_MS = 2000;
-/** Our tables hold the record; DBOS's own is kept only long enough to look into a fault. */
-const WORKFLOWS_KEPT_MS = 24 * 3600 * 1000;
 
 function takeOver(lease: Lease): Promise<void> {
   return changeRun(lease.runId, async (change) => {
@@ -86,13 +83,5 @@ export async function sweep(executor: string): Promise<void> {
   for (const agent of await agentsWithQueues()) publish({ type: "work", agent });
   await attempt("the audit log", sealAudit);
   for (const notifier of await notifiersWithDueDeliveries(executor)) publish({ type: "deliver", notifier });
-}
-
-export async function pruneWorkflows(): Promise<void> {
-  const endTime = new Date(Date.now() - WORKFLOWS_KEPT_MS).toISOString();
-  for (;;) {
-    const old = await DBOS.listWorkflows({ endTime, limit: BATCH, loadInput: false, loadOutput: false });
-    if (old.length > 0) await DBOS.deleteWorkflows(old.map(({ workflowID }) => workflowID));
-    if (old.length < BATCH) return;
-  }
+  publish({ type: "swept" });
 }

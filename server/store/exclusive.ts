@@ -1,18 +1,31 @@
 import { setTimeout as sleep } from "node:timers/promises";
 import pg from "pg";
 
-const POLL_MS = 100;
+const POLL_MS = 50;
+
+/** The first is the lock that Prisma's own `migrate deploy` takes. */
+const LOCKS = { migrations: 72707369, dbos: 72707370 };
+type Lock = keyof typeof LOCKS;
 
 /**
- * Runs `work` while no other replica runs work of the same name. The lock is polled: a session that waits for one
- * holds a snapshot, and so deadlocks with any `CREATE INDEX CONCURRENTLY` that the holder runs.
+ * Held until the session ends or releases it. It is polled: a session that waits for a lock holds a snapshot, and so
+ * deadlocks with any `CREATE INDEX CONCURRENTLY` that another replica runs.
  */
-export async function exclusively(connectionString: string, name: string, work: () => Promise<void>): Promise<void> {
+export async function takeLock(client: pg.Client, lock: Lock): Promise<void> {
+  const query = "SELECT pg_try_advisory_lock($1) AS taken";
+  while (!(await client.query<{ taken: boolean }>(query, [LOCKS[lock]])).rows[0]?.taken) await sleep(POLL_MS);
+}
+
+export async function releaseLock(client: pg.Client, lock: Lock): Promise<void> {
+  await client.query("SELECT pg_advisory_unlock($1)", [LOCKS[lock]]);
+}
+
+/** Runs `work` while no other replica has the lock. */
+export async function exclusively(connectionString: string, lock: Lock, work: () => Promise<void>): Promise<void> {
   const client = new pg.Client({ connectionString });
   await client.connect();
   try {
-    const query = "SELECT pg_try_advisory_lock(hashtext($1)) AS locked";
-    while (!(await client.query<{ locked: boolean }>(query, [name])).rows[0]?.locked) await sleep(POLL_MS);
+    await takeLock(client, lock);
     await work();
   } finally {
     await client.end();

@@ -22,6 +22,10 @@ export type Notice =
   | { type: "halted"; runId: string }
   /** Event `seq` concerns whoever is working on this delegation. With `ended`, their work is no longer wanted. */
   | { type: "interrupt"; delegationId: string; seq: number; ended: boolean }
+  /** Runs have been charged this much more. */
+  | { type: "spent"; inputTokens: number; outputTokens: number; usd: number }
+  /** A sweep has finished. */
+  | { type: "swept" }
   /** Notices may have been missed. */
   | { type: "resync" };
 

@@ -12,7 +12,7 @@ const NOTICES_PER_PAYLOAD = 60;
 
 function forOtherReplicas(notice: Notice): Notice | null {
   if (notice.type === "events") return { type: "events", runId: notice.runId };
-  return ["changed", "interrupt", "halted", "held", "work", "resync"].includes(notice.type) ? notice : null;
+  return ["changed", "interrupt", "halted", "held", "swept", "work", "resync"].includes(notice.type) ? notice : null;
 }
 
 /**

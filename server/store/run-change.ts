@@ -1,9 +1,11 @@
 import type { EventData, EventType, RunEvent } from "@/server/contract/events";
 import type { Topic } from "@/server/contract/live";
+import type { Usage } from "@/server/contract/outcomes";
 import type { Thresholds } from "@/server/contract/thresholds";
 import { idSchema } from "@/server/contract/values";
 import { type About, auditRecordOf } from "@/server/rules/audit/from-event";
 import { type Registry, thresholdsNamed } from "@/server/rules/registry";
+import { addUsage, NO_USAGE } from "@/server/rules/usage";
 import { unsealedRow } from "./audit/record";
 import { piped, read, sql, type Tx, write } from "./database";
 import { Lines } from "./lines";
@@ -28,6 +30,7 @@ export class RunChange {
   private readonly audited: object[] = [];
   private readonly topics = new Set<Topic>();
   private readonly patch: RunPatch = {};
+  private spent = NO_USAGE;
 
   constructor(
     readonly tx: Tx,
@@ -55,6 +58,12 @@ export class RunChange {
   update(patch: RunPatch): void {
     Object.assign(this.run, patch);
     Object.assign(this.patch, patch);
+  }
+
+  /** What judges, reviewers and classifiers use is charged here alone: to the run, and not to the agent. */
+  charge(usage: Usage): void {
+    this.update(addUsage(this.run, usage));
+    this.spent = addUsage(this.spent, usage);
   }
 
   notify(notice: Notice): void {
@@ -102,6 +111,7 @@ export class RunChange {
   publish(): void {
     for (const notice of this.notices.values()) publish(notice);
     if (this.events.length > 0) publish({ type: "events", runId: this.run.id, events: this.events });
+    if (this.spent !== NO_USAGE) publish({ type: "spent", ...this.spent });
     if (this.topics.size > 0) announce([...this.topics]);
   }
 }

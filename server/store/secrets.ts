@@ -38,10 +38,16 @@ function unseal(key: Buffer, name: string, sealed: string): string {
   return Buffer.concat([decipher.update(bytes.subarray(28)), decipher.final()]).toString("utf8");
 }
 
-/** The first start binds the database to its secret; every later one must bring the same. */
-export async function unlockSecrets(secret: string): Promise<void> {
+/** Readies the audit log's keys, and returns the one for secrets. */
+export function deriveKeys(secret: string): Buffer {
   const key = scryptSync(secret, "watchbill secrets", 32);
   deriveAuditKeys(key);
+  return key;
+}
+
+/** The first start binds the database to its secret; every later one must bring the same. */
+export async function unlockSecrets(secret: string): Promise<void> {
+  const key = deriveKeys(secret);
   await db().$transaction(async (tx) => {
     const data = { key: KEY_CHECK, value: seal(key, KEY_CHECK, "") };
     const { count } = await tx.setting.createMany({ data, skipDuplicates: true });

@@ -5,10 +5,12 @@ import { db } from "./database";
 const DAY_MS = 24 * 3600 * 1000;
 
 /** A replica names its listening connection after itself, and that is also how the sweep tells that it is alive. */
+export const REPLICA_NAMES = "^watchbill-[0-9a-f-]{36}$";
+
 async function countReplicas(): Promise<number> {
   const [row] = await db().$queryRaw<{ replicas: number }[]>`
     SELECT count(DISTINCT application_name)::int AS replicas FROM pg_stat_activity
-    WHERE datname = current_database() AND application_name ~ '^watchbill-[0-9a-f-]{36}$'`;
+    WHERE datname = current_database() AND application_name ~ ${REPLICA_NAMES}`;
   return row?.replicas ?? 0;
 }
 

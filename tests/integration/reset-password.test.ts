@@ -1,31 +1,16 @@
-import { spawn } from "node:child_process";
-import { once } from "node:events";
-import { mkdtemp, readdir, rm } from "node:fs/promises";
-import { join } from "node:path";
-import { text } from "node:stream/consumers";
-import { build } from "esbuild";
-import { afterAll, beforeAll, expect, onTestFinished, test } from "vitest";
-import { bundleOptions } from "@/scripts/bundle.js";
-import { packageRoot } from "@/server/boot/package-root";
+import { readdir } from "node:fs/promises";
+import { expect, onTestFinished, test } from "vitest";
 import { addUser, request, signIn } from "../support/accounts";
+import { useCommand } from "../support/command";
 import { createFolder, startWatchbill } from "../support/server";
 
 const NEW_PASSWORD = "a brand new password";
 const SECRET = "reset-secret-0123456789abcdef0123456789";
 
-let outdir: string;
-beforeAll(async () => {
-  outdir = await mkdtemp(join(packageRoot, "node_modules", ".cache", "watchbill-reset-"));
-  await build(bundleOptions("server/boot/main.ts", outdir));
-});
-afterAll(() => rm(outdir, { recursive: true }));
+const watchbill = useCommand();
 
 async function reset(args: string[], env: Record<string, string>, password = NEW_PASSWORD) {
-  const child = spawn(process.execPath, [join(outdir, "main.js"), "admin", "reset-password", ...args], {
-    env: { PATH: process.env.PATH, NODE_ENV: "production", ...env },
-  });
-  child.stdin.on("error", () => {}).end(`${password}\n`);
-  const [stdout, stderr, [code]] = await Promise.all([text(child.stdout), text(child.stderr), once(child, "close")]);
+  const { code, stdout, stderr } = await watchbill(["admin", "reset-password", ...args], env, `${password}\n`);
   return { code, said: stdout + stderr };
 }
 

@@ -5,7 +5,8 @@ export type ServerProcess = ReturnType<typeof spawnServer>;
 
 const READY = /Watchbill is ready at (\S+)(?: \(listening on (\S+)\))?\n(?:Create the first admin: (\S+)\n)?\n/;
 /** Neither the developer's settings nor the test runner's, which make libraries relax their checks, reach the server. */
-const NOT_INHERITED = /^(WATCHBILL_|SUPERVISOR_|VITEST|DBOS|PG|(DATABASE_URL|HOST|PORT|LOG_LEVEL|TEST|NODE_OPTIONS)$)/;
+const NOT_INHERITED =
+  /^(WATCHBILL_|SUPERVISOR_|OTEL_|VITEST|DBOS|PG|(DATABASE_URL|HOST|PORT|LOG_LEVEL|TEST|NODE_OPTIONS)$)/;
 
 const running = new Set<() => void>();
 process.once("exit", () => {

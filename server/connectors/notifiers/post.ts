@@ -35,7 +35,7 @@ function redactorFor(url: URL, secrets: SecretValues): Redactor {
 export async function post(
   address: string | SecretRef,
   { headers, body }: { headers: Headers; body: string },
-  { secrets, signal }: Sending,
+  { secrets, signal }: Pick<Sending, "secrets" | "signal">,
 ): Promise<Receipt> {
   const url = resolveAddress(address, secrets);
   const response = await send({ url, headers, body }, signal);

@@ -8,7 +8,7 @@ import { onNotice } from "@/server/store/notices";
 import { changeRun, type RunChange } from "@/server/store/run-change";
 import { loadStep, updateStep } from "@/server/store/steps";
 import { consult } from "../consult";
-import { chargeRun, isQuarantined } from "../work/work";
+import { isQuarantined } from "../work/work";
 import { assign } from "./dispatch";
 
 export const CLASSIFY_SECONDS = 20;
@@ -57,7 +57,7 @@ export async function classifyStep(runId: string, stepId: string): Promise<void>
   const fault = found ? null : (answer.fault ?? "Its answer could not be read.");
 
   await changeRun(runId, async (change) => {
-    chargeRun(change, answer.usage);
+    change.charge(answer.usage);
     const step = await loadStep(change.tx, stepId);
     if (!step.classifyingAt) return;
     await updateStep(change.tx, step, { need, classifyingAt: null });

@@ -7,7 +7,7 @@ import { consult } from "../consult";
 import { escalate } from "../inbox";
 import { failWork, succeedWork } from "../run/finish";
 import type { Move } from "../work/move";
-import { advisorOf, chargeRun, isQuarantined, toolResultsOf, type Work } from "../work/work";
+import { advisorOf, isQuarantined, toolResultsOf, type Work } from "../work/work";
 import { distrustOf } from "./trust";
 
 async function reasonToReview(work: Work): Promise<string | null> {
@@ -70,7 +70,7 @@ export async function reviewMove(work: Work, answer: string): Promise<Move | nul
     const { approved, reason } = fault ? { approved: false, reason: `It failed: ${fault}` } : readReview(text);
     return async (current, held) => {
       const { change, delegation } = current;
-      chargeRun(change, usage);
+      change.charge(usage);
       if (!held) return;
       change.emit(
         approved ? "output.approved" : "output.questioned",

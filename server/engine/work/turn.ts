@@ -12,7 +12,7 @@ import type { Move } from "./move";
 import { promptFor } from "./prompt";
 import { RemoteTurn } from "./remote-turn";
 import { Reply } from "./reply";
-import { advisorOf, agentOf, charge, chargeRun, mayAskToWrapUp, toolResultsOf, type Work } from "./work";
+import { advisorOf, agentOf, charge, mayAskToWrapUp, toolResultsOf, type Work } from "./work";
 
 const BROKEN_STREAMS_ALLOWED = 2;
 
@@ -38,7 +38,7 @@ async function account(work: Work, reply: Reply): Promise<void> {
   const { usage, readings, end, error, breach } = reply;
   const { turn } = reply.request;
   reply.log.emitRest(change);
-  chargeRun(change, reply.scorer.usage);
+  change.charge(reply.scorer.usage);
   await charge(work, usage, {
     openTurn: null,
     setbacks: end ? 0 : delegation.setbacks + (error ? 1 : 0),

@@ -91,13 +91,8 @@ export function lastOutputOf({ turns }: Work): string | null {
 /** Charges usage to the delegation and to its run, and stores `patch` in the same write. */
 export async function charge(work: Work, usage: Usage, patch: Partial<DelegationRow> = {}): Promise<void> {
   const { change, delegation } = work;
-  chargeRun(change, usage);
+  change.charge(usage);
   await updateDelegation(change.tx, delegation, { ...addUsage(delegation, usage), ...patch });
-}
-
-/** What judges, reviewers and classifiers use counts against the run, but not against the agent. */
-export function chargeRun(change: RunChange, usage: Usage): void {
-  change.update(addUsage(change.run, usage));
 }
 
 /** Leaves a message for the agent's next turn. */

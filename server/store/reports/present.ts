@@ -21,6 +21,11 @@ export function workInHand(): Promise<Omit<Load, "maxConcurrent">[]> {
     GROUP BY agent ORDER BY queued DESC, working DESC, waiting DESC, agent`;
 }
 
+export async function countOpenItems(): Promise<{ open: number; oldestAt: Date | null }> {
+  const found = await db().escalation.aggregate({ where: { status: "open" }, _count: true, _min: { createdAt: true } });
+  return { open: found._count, oldestAt: found._min.createdAt };
+}
+
 export type OpenGroup = {
   terms: Terms[];
   approvals: Person[];

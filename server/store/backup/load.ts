@@ -1,0 +1,47 @@
+import { finished } from "node:stream/promises";
+import type pg from "pg";
+import copy from "pg-copy-streams";
+import type { Actor } from "@/server/contract/access";
+import { unsealedRow } from "../audit/record";
+import { insertSql } from "../row-sql";
+import { REPLICA_NAMES } from "../vitals";
+import { COPY_SETTINGS, copyTarget, quoted, type Table } from "./catalog";
+import type { Snapshot } from "./snapshot";
+
+export type Batch = { table: Table; rows: Buffer };
+
+export async function hasReplicas(client: pg.Client): Promise<boolean> {
+  const query = "SELECT FROM pg_stat_activity WHERE datname = current_database() AND application_name ~ $1";
+  return (await client.query(query, [REPLICA_NAMES])).rows.length > 0;
+}
+
+/** Fills tables that were made in this transaction. Foreign keys are checked at the end, so any order of tables will do. */
+export async function loadRows(client: pg.Client, snapshot: Snapshot, batches: AsyncIterable<Batch>): Promise<void> {
+  await client.query(COPY_SETTINGS);
+  const { rows: keys } = await client.query<{ table: string; name: string; definition: string }>(`
+    SELECT conrelid::regclass::text AS table, conname AS name, pg_get_constraintdef(oid) AS definition FROM pg_constraint
+    WHERE contype = 'f' AND connamespace = (SELECT oid FROM pg_namespace WHERE nspname = current_schema())`);
+  for (const { table, name } of keys) await client.query(`ALTER TABLE ${table} DROP CONSTRAINT ${quoted(name)}`);
+  for await (const { table, rows } of batches) {
+    await finished(client.query(copy.from(`COPY ${copyTarget(table)} FROM STDIN`)).end(rows));
+  }
+  for (const { table, name, definition } of keys) {
+    await client.query(`ALTER TABLE ${table} ADD CONSTRAINT ${quoted(name)} ${definition}`);
+  }
+  for (const { name, value } of snapshot.sequences) await client.query("SELECT setval($1, $2)", [quoted(name), value]);
+  await client.query(`ANALYZE ${snapshot.tables.map(({ name }) => quoted(name)).join(", ")}`);
+}
+
+/** On the restore's own connection, so that the rows never exist without the hold. Returns how many runs it holds. */
+export async function pauseEverything(client: pg.Client, reason: string, by: Actor): Promise<number> {
+  await client.query(
+    `INSERT INTO hold (target, reason, "createdBy") VALUES ('all', $1, $2) ON CONFLICT (target) DO UPDATE
+     SET reason = trim(excluded.reason || ' It was paused then too. ' || hold.reason),
+       "createdBy" = excluded."createdBy", "createdAt" = now()`,
+    [reason, JSON.stringify(by)],
+  );
+  const entries = [unsealedRow({ action: "hold.placed", actor: by, subject: null, details: { scope: "all", reason } })];
+  await client.query(insertSql("audit_entry", entries, "$1"), [JSON.stringify(entries)]);
+  const { rows } = await client.query(`SELECT count(*)::int AS runs FROM run WHERE "completedAt" IS NULL`);
+  return rows[0].runs;
+}
