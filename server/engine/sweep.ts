@@ -22,6 +22,8 @@ import { loadWork } from "./work/work";
 import { holds } from "./work/worker";
 
 const BATCH = 500;
+/** One at a time, a busy replica would take too long over all that a dead one has left. */
+const RUNS_AT_ONCE = 8;
 const PATIENCE_MS = 2000;
 
 function takeOver(lease: Lease): Promise<void> {
@@ -57,7 +59,12 @@ async function forEachRun<Item extends { runId: string }>(
   items: Item[],
   act: (item: Item) => Promise<void>,
 ): Promise<void> {
-  for (const item of items) await attempt(`run ${item.runId}`, () => act(item));
+  const runIds = [...new Set(items.map(({ runId }) => runId))];
+  async function sweepRun(id: string): Promise<void> {
+    for (const item of items) if (item.runId === id) await act(item);
+  }
+  while (runIds.length > 0)
+    await Promise.all(runIds.splice(0, RUNS_AT_ONCE).map((id) => attempt(`run ${id}`, () => sweepRun(id))));
 }
 
 async function closeSilentSessions(): Promise<void> {

@@ -13,7 +13,6 @@ const VIOLATIONS_SHOWN = 20;
 const FULL = {
   runs: 1000,
   mishaps: 0.04,
-  seconds: 900,
   faults: {
     "kill -9": 10,
     "frozen until taken over": 5,
@@ -23,7 +22,7 @@ const FULL = {
   },
 } satisfies Partial<Settings>;
 
-const SHORT = { runs: 100, mishaps: 0.1, seconds: 300, faults: { "kill -9": 1, "Postgres crash": 1 } };
+const SHORT = { runs: 100, mishaps: 0.1, faults: { "kill -9": 1, "Postgres crash": 1 } };
 
 function tally(names: string[]) {
   const count = (name: string) => names.filter((other) => other === name).length;
@@ -65,12 +64,23 @@ function report({ accounts, blows, droppedStreams, hungTools, decisions, violati
 const command = new Command("npm run chaos --")
   .description("Drives runs over two replicas through faults, and checks them against the tools' own ledger.")
   .option("--seed <number>", "chooses the runs, the faults and their order", "1")
+  .option("--minutes <number>", "gives up, as a failure, after this long", "15")
   .option("--short", "100 runs, one kill and one crash of Postgres")
   .addOption(new Option("--without <protection...>", "patches it out first").choices(Object.keys(PROTECTIONS)));
 const { short, without = [], ...options } = command.parse().opts();
-const seed = z.coerce.number().int().safeParse(options.seed).data ?? command.error("--seed must be a whole number.");
+const [seed, minutes] = ["seed", "minutes"].map(
+  (name) =>
+    z.coerce.number().int().min(1).max(1e4).safeParse(options[name]).data ??
+    command.error(`--${name} must be a whole number from 1 to 10000.`),
+);
 
-const trial = await runTrial({ ...(short ? SHORT : FULL), seed, without, onProgress: console.log });
+const trial = await runTrial({
+  ...(short ? SHORT : FULL),
+  seed,
+  seconds: minutes * 60,
+  without,
+  onProgress: console.log,
+});
 report(trial);
 console.log(`Seed ${seed}, ${Math.round(process.uptime())} s, load average ${loadavg()[1].toFixed(1)} over 5 minutes`);
 if (trial.violations.length > 0) {
