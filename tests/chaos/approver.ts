@@ -5,6 +5,8 @@ import type { Entry } from "./far-side";
 import { type Dice, EDITED_TO, type Payment, type PlannedRun } from "./plan";
 
 const LOOK_EVERY_MS = 250;
+/** A look that went to a frozen replica must not keep the approver from the other. */
+const LOOK_PATIENCE_MS = 3000;
 const NEEDLESS_RETRIES = 0.2;
 
 /** Leave to send a payment once. It is written down before the decision is sent. */
@@ -24,13 +26,13 @@ export class Approver {
 
   async work(stop: AbortSignal, fail: (error: unknown) => void) {
     while (!stop.aborted) {
-      this.look(fail).catch(fail);
+      await Promise.race([this.look(fail).catch(fail), sleep(LOOK_PATIENCE_MS)]);
       await sleep(LOOK_EVERY_MS);
     }
   }
 
   private async look(fail: (error: unknown) => void) {
-    const { items } = await this.client("/escalations?status=open&limit=50");
+    const { items } = await this.client("/escalations?status=open&limit=30");
     for (const item of items as Escalation[]) {
       if (this.decided.has(item.id)) continue;
       this.answer(item).catch(fail);

@@ -49,9 +49,9 @@ async function strike({ cluster, farSide, dice }: Scene, kind: FaultKind, wave: 
   return { kind, ...(await FAULTS[kind](cluster, Math.floor(dice(`victim ${wave}`) * cluster.replicas.length))) };
 }
 
-async function settle({ cluster, stop }: Scene) {
+async function settle({ cluster, stop }: Scene, leaving: number) {
   let [fewest, since] = [Number.POSITIVE_INFINITY, Date.now()];
-  while (fewest > 0 && Date.now() - since < STALLED_MS) {
+  while (fewest > leaving && Date.now() - since < STALLED_MS) {
     await sleep(250, undefined, { signal: stop });
     const open = await cluster.count(`run WHERE "completedAt" IS NULL`);
     if (open < fewest) [fewest, since] = [open, Date.now()];
@@ -87,6 +87,9 @@ async function play(scene: Scene, settings: Settings, fail: (error: unknown) => 
   const blows: (Blow & { kind: FaultKind })[] = [];
   for (let wave = 0; wave < waves && !stop.aborted; wave++) {
     const runs = plans.filter((_, index) => index % waves === wave);
+    // On a slow machine the waves would otherwise pile up, and the trial would test only overload.
+    await launches.at(-1);
+    await settle(scene, runs.length);
     launches.push(launch(scene, runs));
     launches[wave].catch(fail);
     if (!kinds[wave]) break;
@@ -94,7 +97,7 @@ async function play(scene: Scene, settings: Settings, fail: (error: unknown) => 
     settings.onProgress?.(`${wave + 1}/${waves} ${kinds[wave]}, with ${blows[wave].working} delegations under way`);
   }
   const ids = new Map((await Promise.all(launches)).flat());
-  await settle(scene);
+  await settle(scene, 0);
 
   const accounts: Account[] = [];
   for (let start = 0; start < plans.length; start += READ_AT_ONCE) {

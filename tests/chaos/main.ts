@@ -74,6 +74,8 @@ const [seed, minutes] = ["seed", "minutes"].map(
     command.error(`--${name} must be a whole number from 1 to 10000.`),
 );
 
+// The replicas and Postgres are ended when this process exits, which a signal alone would skip.
+for (const signal of ["SIGINT", "SIGTERM"]) process.once(signal, () => process.exit(1));
 const trial = await runTrial({
   ...(short ? SHORT : FULL),
   seed,
