@@ -12,6 +12,8 @@ export default {
   typescript: { ignoreBuildErrors: true },
   experimental: {
     preloadEntriesOnStart: false,
+    // An installed package may be read-only, so Next must write nothing beside its build.
+    isrFlushToDisk: false,
     // Pages are rendered for each request only for their nonce. They hold no data, so the browser may keep them.
     staleTimes: { dynamic: 300 },
   },

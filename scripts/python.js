@@ -1,5 +1,6 @@
 import { mkdirSync, rmSync } from "node:fs";
 import { join } from "node:path";
+import { ensurePython } from "./machine.js";
 import { root, run } from "./shell.js";
 import { whenStale } from "./stamps.js";
 
@@ -19,7 +20,7 @@ export async function preparePython() {
   await whenStale({ output: VENV, inputs: [REQUIREMENTS] }, () => {
     console.log("Making a Python environment...");
     rmSync(join(root, VENV), { recursive: true, force: true });
-    run(process.env.PYTHON || (onWindows ? "python" : "python3"), ["-m", "venv", VENV], { quiet: true });
+    run(ensurePython(), ["-m", "venv", VENV], { quiet: true });
     run(python, [...PIP, "--requirement", REQUIREMENTS], { quiet: true });
   });
   await whenStale({ output: SDK_STAMP, inputs: ["sdk/python/pyproject.toml", "sdk/python/src"] }, () => {

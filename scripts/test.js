@@ -1,29 +1,8 @@
 import "../bin/require-node.js";
-import { existsSync } from "node:fs";
-import { findChromium } from "./chromium.js";
+import { ensureChromium, ensurePostgres } from "./machine.js";
 import { pythonTool } from "./python.js";
-import { run, tool } from "./shell.js";
+import { tool } from "./shell.js";
 import { build, installPeers, prepare } from "./steps.js";
-
-const canUseApt = process.getuid?.() === 0 && existsSync("/etc/debian_version");
-
-/** @returns {void} */
-function installDebianChromium() {
-  const options = { env: { DEBIAN_FRONTEND: "noninteractive" }, quiet: true };
-  run("apt-get", ["update"], options);
-  run("apt-get", ["install", "--yes", "--no-install-recommends", "chromium", "fonts-liberation"], options);
-}
-
-/** @returns {Promise<void>} */
-async function ensureChromium() {
-  if (findChromium()) return;
-  const { chromium } = await import("@playwright/test");
-  if (existsSync(chromium.executablePath())) return;
-  console.log("Installing Chromium...");
-  // Ubuntu also has apt, but its Chromium is a snap, which does not run in a container.
-  if (canUseApt && !existsSync("/etc/lsb-release")) installDebianChromium();
-  else tool("@playwright/test", "playwright", ["install", ...(canUseApt ? ["--with-deps"] : []), "chromium"]);
-}
 
 /** @type {Record<string, (args: string[]) => void | Promise<void>>} */
 const STAGES = {
@@ -44,7 +23,10 @@ const STAGES = {
     // Arguments select among Vitest's tests.
     if (args.length === 0) await pythonTool("pytest", ["--quiet", "-p", "no:cacheprovider", "sdk/python/tests"]);
   },
-  integration: (args) => tool("vitest", "vitest", ["run", "--project", "integration", ...args]),
+  integration(args) {
+    ensurePostgres();
+    tool("vitest", "vitest", ["run", "--project", "integration", ...args]);
+  },
   async e2e(args) {
     await build();
     await ensureChromium();

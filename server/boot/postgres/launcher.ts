@@ -2,9 +2,9 @@ import { type ChildProcess, spawn, spawnSync } from "node:child_process";
 import { closeSync, openSync } from "node:fs";
 import { chmod, chown, cp, mkdtemp, readdir, rm, stat } from "node:fs/promises";
 import { tmpdir } from "node:os";
-import { dirname, join } from "node:path";
+import { join } from "node:path";
 import { StartError } from "../start-error";
-import { type Binaries, program } from "./binaries";
+import { type Binaries, linkEmbeddedLibraries, program } from "./binaries";
 
 type Account = { uid: number; gid: number };
 
@@ -31,20 +31,28 @@ function unprivilegedAccount(): Account | null {
   );
 }
 
-function canRun(folder: string, account: Account): boolean {
-  return spawnSync(program(folder, "postgres"), ["--version"], { ...account, cwd: "/" }).status === 0;
+function canRun(folder: string, account: Account | null): boolean {
+  return ["postgres", "initdb"].every(
+    (name) => spawnSync(program(folder, name), ["--version"], { ...account, cwd: "/" }).status === 0,
+  );
 }
 
-async function copyWithinReach(binaries: Binaries): Promise<string> {
+/** For an install that the account cannot reach, or that is read-only and lacks the libraries' links. */
+async function copyWithinReach(binaries: Binaries, account: Account | null): Promise<string> {
   if (!binaries.embedded) {
     throw new StartError(
       `Only root can run the Postgres in ${binaries.folder}; start as another user or set DATABASE_URL.`,
     );
   }
   const copy = await mkdtemp(join(tmpdir(), "watchbill-postgres-"));
-  await cp(dirname(binaries.folder), copy, { recursive: true, verbatimSymlinks: true });
-  await chmod(copy, 0o755);
-  return copy;
+  await cp(join(binaries.folder, "..", ".."), copy, { recursive: true, verbatimSymlinks: true });
+  for (const entry of ["", ...(await readdir(copy, { recursive: true }))]) await chmod(join(copy, entry), 0o755);
+  linkEmbeddedLibraries(copy);
+  if (canRun(join(copy, "native", "bin"), account)) return copy;
+  await rm(copy, { recursive: true });
+  throw new StartError(
+    `The Postgres that npm installed runs neither in its place nor from ${tmpdir()}; install one or set DATABASE_URL.`,
+  );
 }
 
 async function handOver(folder: string, { uid, gid }: Account): Promise<void> {
@@ -55,8 +63,8 @@ async function handOver(folder: string, { uid, gid }: Account): Promise<void> {
 
 export async function createLauncher(binaries: Binaries): Promise<Launcher> {
   const account = unprivilegedAccount();
-  const copy = account && !canRun(binaries.folder, account) ? await copyWithinReach(binaries) : null;
-  const bin = copy ? join(copy, "bin") : binaries.folder;
+  const copy = canRun(binaries.folder, account) ? null : await copyWithinReach(binaries, account);
+  const bin = copy ? join(copy, "native", "bin") : binaries.folder;
   const inherited = Object.entries(process.env).filter(([name]) => /^(PATH|SystemRoot|TZ|(DY)?LD_.*)$/i.test(name));
   const env = { ...Object.fromEntries(inherited), LC_ALL: "C", NODE_ENV: process.env.NODE_ENV };
   const options = {
