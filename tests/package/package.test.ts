@@ -16,10 +16,10 @@ type Install = { project: string; bin: string };
 const workshop = await openWorkshop();
 afterAll(workshop.close);
 
-let tarball: string;
+const tarball = join(workshop.folder, `watchbill-${version}.tgz`);
 beforeAll(async () => {
   const { run } = await workshop.user("root");
-  tarball = join(workshop.folder, await run("npm", ["pack", "--pack-destination", workshop.folder], packageRoot));
+  await run("npm", ["pack", "--pack-destination", workshop.folder], packageRoot);
 });
 
 async function installInProject(name: string, ...args: string[]): Promise<Install> {
@@ -61,7 +61,7 @@ async function filesIn(folder: string) {
   return files;
 }
 
-describe.each(INSTALLS)("$name", ({ make, readOnly }) => {
+describe.each(INSTALLS.map((way) => [way.name, way] as const))("%s", (_name, { make, readOnly }) => {
   let install: Install;
   let folder: string;
   let files: Map<string, number>;
