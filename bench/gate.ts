@@ -11,7 +11,14 @@ const CALLS_PER_SESSION = 10;
 const TARGET_MS = 10;
 
 const connector = { type: "external" };
-const rules = [{ name: "otherwise", tool: "refund", decision: "approve" }, ...HUNDRED_RULES.slice(1)];
+// A session has no `team` label and starts at a trust of 0.5. Left as they are, these rules would escalate every call.
+const rules = [
+  { name: "otherwise", tool: "refund", decision: "approve" },
+  ...HUNDRED_RULES.slice(1).map((rule) => ({
+    ...rule,
+    when: rule.when?.replace("labels.team", "labels.session").replace("trust < 0.", "trust < 0.0"),
+  })),
+];
 
 type Sample = { ms: number; decision: GateAnswer["decision"]; opens: boolean };
 
@@ -20,12 +27,7 @@ const samples = await withBenchServer(async ({ api, url }) => {
     resources: [
       { kind: "Tool", name: "refund", connector },
       { kind: "Agent", name: "clerk", connector, tools: ["refund"], scopes: ["refunds"] },
-      // Sessions have no `team` label, and a rule that reads a missing one would escalate every call.
-      {
-        kind: "Policy",
-        name: "bench",
-        rules: JSON.parse(JSON.stringify(rules).replaceAll("labels.team", "labels.session")),
-      },
+      { kind: "Policy", name: "bench", rules },
     ],
   });
   const { token } = await api.post<CreatedToken>("/tokens", { name: "bench", agent: "clerk" });

@@ -62,10 +62,13 @@ const met = await withBenchServer(async ({ url, token, pid }) => {
   const numbers = new Map<string, number>();
   const viewers = Array.from({ length: VIEWERS }, () => connectViewer(url, token));
   for (const { socket } of viewers) {
-    socket.on("text", ({ runId, offset }) => {
-      const key = `${numbers.get(runId)}:${offset}`;
-      const sentAt = inFlight.get(key);
-      if (sentAt !== undefined && inFlight.delete(key)) delays.push(performance.now() - sentAt);
+    socket.on("text", ({ runId, offset, text }) => {
+      // A piece may hold several chunks.
+      for (let at = offset; at < offset + text.length; at++) {
+        const key = `${numbers.get(runId)}:${at}`;
+        const sentAt = inFlight.get(key);
+        if (sentAt !== undefined && inFlight.delete(key)) delays.push(performance.now() - sentAt);
+      }
     });
   }
   await sample(RUNS, 8, async (number) => {

@@ -10,7 +10,6 @@ import { holdsUnsafeInteger } from "@/server/rules/exact-integers";
 import { answerAbout } from "@/server/rules/gate-answer";
 import { isDisabled } from "@/server/rules/registry";
 import { loadCall, loadCalls } from "@/server/store/calls";
-import { loadDelegation } from "@/server/store/delegations";
 import { currentRegistry } from "@/server/store/registry";
 import type { CallRow } from "@/server/store/rows";
 import { changeRun } from "@/server/store/run-change";
@@ -83,7 +82,7 @@ async function actOn(
 ): Promise<[boolean, GateAnswer]> {
   const { runId, delegationId } = await loadAskedCall(id, asker);
   return changeRun(runId, async (change) => {
-    const work = await hearFrom(change, delegationId, [await loadCall(change.tx, id)]);
+    const work = await hearFrom(change, delegationId, Promise.all([loadCall(change.tx, id)]));
     if (work.delegation.wrappingUp) work.calls = await loadCalls(change.tx, delegationId);
     const call = callIn(work, id);
     return [await act(work, call), answerIn(work, call)];
@@ -109,7 +108,7 @@ export async function closeGateSession({ agent, session, ok }: GateClose, asker:
   const berth = await findBerth(agentFor(agent, asker), session);
   if (!berth) return null;
   await changeRun(berth.runId, async (change) => {
-    const work = await loadWork(change, await loadDelegation(change.tx, berth.delegationId));
+    const work = await loadWork(change, berth.delegationId);
     const isOpen = isSession(work) && work.delegation.state !== "ended";
     if (isOpen) await closeSession(work, { ok, cause: "The agent closed the session" });
   });

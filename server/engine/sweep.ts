@@ -74,7 +74,7 @@ async function closeSilentSessions(): Promise<void> {
     changeRun(runId, async (change) => {
       const delegation = await loadDelegation(change.tx, delegationId);
       if (delegation.state !== "external" || (delegation.gatedAt ?? since) > since) return;
-      await closeSession(await loadWork(change, delegation), { cause: "The agent fell silent" });
+      await closeSession(await loadWork(change, delegationId), { cause: "The agent fell silent" });
     }),
   );
 }

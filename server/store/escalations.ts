@@ -1,4 +1,4 @@
-import { db, type Tx } from "./database";
+import { db, read, sql, type Tx } from "./database";
 import { insertRows, patchRow } from "./row-sql";
 import type { EscalationRow } from "./rows";
 
@@ -32,6 +32,12 @@ export type EscalationScope = { stepId?: string; delegationId?: string; callId?:
 
 export async function openEscalations(tx: Tx, runId: string, scope: EscalationScope): Promise<EscalationRow[]> {
   return (await tx.escalation.findMany({ where: { runId, status: "open", ...scope } })) as EscalationRow[];
+}
+
+export async function hasOpenEscalation(tx: Tx, runId: string): Promise<boolean> {
+  return (
+    (await read(tx, sql`SELECT FROM escalation WHERE "runId" = ${runId}::uuid AND status = 'open' LIMIT 1`)).length > 0
+  );
 }
 
 /** Open items whose reminder or deadline has come. */

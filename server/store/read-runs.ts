@@ -85,14 +85,17 @@ export async function readRun(id: string, view: RunView = {}): Promise<Run> {
   // The run is read first, so its delegations are at least as new as its `lastSeq`.
   const [row] = await read<RunRow>(db(), sql`SELECT * FROM run WHERE id = ${id}::uuid`);
   if (!row) throw runNotFound(id);
-  const delegations = await delegationsOf(id, view);
+  const [delegations, interventions] = await Promise.all([
+    delegationsOf(id, view),
+    listInterventions(id, view.brief ? BRIEF_ROWS : undefined),
+  ]);
   const request = row.request as JsonObject;
   return {
     ...toSummary(row, delegations),
     request: view.brief ? withoutLong(request, "items") : request,
     result: view.brief && row.result ? withoutLong(row.result, "outputs") : row.result,
     delegations: delegations.map(toDelegation),
-    interventions: await listInterventions(id, view.brief ? BRIEF_ROWS : undefined),
+    interventions,
     lastSeq: row.lastSeq,
   };
 }

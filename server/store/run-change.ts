@@ -15,7 +15,7 @@ import { runNotFound } from "./read-runs";
 import { registryAt } from "./registry";
 import { insertSql, updateSql } from "./row-sql";
 import type { RunRow } from "./rows";
-import { indexRun } from "./run-words";
+import { indexOutput, indexRun } from "./run-words";
 
 /** A run without its large columns, which most changes have no use for. */
 export type LockedRun = Omit<RunRow, "task" | "request" | "output" | "result" | "idempotencyKey" | "session">;
@@ -30,6 +30,7 @@ export class RunChange {
   private readonly audited: object[] = [];
   private readonly topics = new Set<Topic>();
   private readonly patch: RunPatch = {};
+  private readonly lastActs: { key: string; act: () => Promise<void> }[] = [];
   private spent = NO_USAGE;
 
   constructor(
@@ -70,6 +71,14 @@ export class RunChange {
     this.notices.set(JSON.stringify(notice), notice);
   }
 
+  /**
+   * For a row that many runs change. Its lock is then held only for the commit, and such locks are taken in the order of
+   * their keys, so that two changes cannot wait for each other.
+   */
+  atLast(key: string, act: () => Promise<void>): void {
+    this.lastActs.push({ key, act });
+  }
+
   /** Tools and policies come from here, so that a tightened rule protects runs already under way. */
   currentRegistry(): Promise<Registry> {
     return registryAt(this.latestRevision, this.tx);
@@ -89,6 +98,7 @@ export class RunChange {
   }
 
   async flush(): Promise<void> {
+    for (const { act } of this.lastActs.sort((a, b) => Number(a.key > b.key) - Number(a.key < b.key))) await act();
     if (this.events.length === 0 && Object.keys(this.patch).length === 0) return;
     const { id, lastSeq } = this.run;
     const patch = { ...this.patch, lastSeq };
@@ -105,7 +115,7 @@ export class RunChange {
       text,
       values: [id, JSON.stringify(patch), ...logs.map(([, rows]) => JSON.stringify(rows))],
     });
-    if (patch.output !== undefined) await indexRun(this.tx, id);
+    if (patch.output) await indexOutput(this.tx, id, patch.output);
   }
 
   publish(): void {

@@ -15,6 +15,13 @@ export async function indexRun(tx: Tx, id: string, text?: { task: string; output
   );
 }
 
+export async function indexOutput(tx: Tx, id: string, output: string): Promise<void> {
+  await write(
+    tx,
+    sql`UPDATE run_words SET words = words || array_to_tsvector(${searchWords(output)}::text[]) WHERE "runId" = ${id}::uuid`,
+  );
+}
+
 /** For a query on `run`: it has this id, or each word of the search begins one of its words. */
 export function matchesSearch(search: string): Prisma.Sql {
   if (idSchema.safeParse(search).success) return Prisma.sql`id = ${search}::uuid`;

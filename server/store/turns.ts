@@ -1,13 +1,9 @@
-import { read, sql, type Tx } from "./database";
+import type { Tx } from "./database";
 import { insertRows } from "./row-sql";
 import type { TurnRow } from "./rows";
 
 export async function insertTurn(tx: Tx, turn: TurnRow): Promise<void> {
   await insertRows(tx, "turn", [turn]);
-}
-
-export async function loadTurns(tx: Tx, delegationId: string): Promise<TurnRow[]> {
-  return read<TurnRow>(tx, sql`SELECT * FROM turn WHERE "delegationId" = ${delegationId}::uuid ORDER BY number`);
 }
 
 /** How much of a turn reached the log before whoever was streaming it went away. */

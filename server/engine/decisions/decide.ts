@@ -1,7 +1,6 @@
 import type { Actor } from "@/server/contract/access";
 import type { Decision, DecisionType, EscalationStatus } from "@/server/contract/escalations";
 import { aboutItem } from "@/server/rules/audit/from-event";
-import { loadDelegation } from "@/server/store/delegations";
 import { closeEscalation } from "@/server/store/escalations";
 import type { EscalationRow } from "@/server/store/rows";
 import type { RunChange } from "@/server/store/run-change";
@@ -37,7 +36,7 @@ function decideForWork(work: Work, item: EscalationRow, decision: Decision, by: 
 }
 
 async function workBehind(change: RunChange, { delegationId }: EscalationRow): Promise<Work | null> {
-  return delegationId ? loadWork(change, await loadDelegation(change.tx, delegationId)) : null;
+  return delegationId ? loadWork(change, delegationId) : null;
 }
 
 /** Carries out a decision on an open item. One that is refused throws, which undoes the whole change. */

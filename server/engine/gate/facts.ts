@@ -1,4 +1,4 @@
-import { type AgentFacts, type EarlierCall, type Facts, mayReadCalls } from "@/server/rules/policy";
+import { type AgentFacts, type Facts, mayReadCalls } from "@/server/rules/policy";
 import { callsBefore } from "@/server/store/calls";
 import { loadDelegation } from "@/server/store/delegations";
 import type { DelegationRow } from "@/server/store/rows";
@@ -18,9 +18,11 @@ export async function circumstancesOf(work: Work, beforeCallId?: string): Promis
   const { id, pattern, labels, inputTokens, outputTokens, usd } = change.run;
   const above: AgentFacts[] = [];
   for (const parentId of step.lineage) above.push(await agentFacts(change, await loadDelegation(change.tx, parentId)));
-  const calls: EarlierCall[] = mayReadCalls(await change.currentRegistry())
-    ? await callsBefore(change.tx, id, beforeCallId)
-    : [];
+  const readsCalls = mayReadCalls(await change.currentRegistry());
+  const [agent, calls] = await Promise.all([
+    agentFacts(change, delegation),
+    readsCalls ? callsBefore(change.tx, id, beforeCallId) : [],
+  ]);
   const run = { id, pattern, labels, tokens: inputTokens + outputTokens, usd, calls };
-  return { agent: await agentFacts(change, delegation), above, run };
+  return { agent, above, run };
 }

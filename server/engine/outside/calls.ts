@@ -4,7 +4,7 @@ import { isOfEarlierTask } from "@/server/rules/a2a/remote-task";
 import { blockAmong, sameArgs } from "@/server/rules/call";
 import type { Objection } from "@/server/rules/screening";
 import { loadCalls, updateCall } from "@/server/store/calls";
-import { loadDelegation, updateDelegation } from "@/server/store/delegations";
+import { updateDelegation } from "@/server/store/delegations";
 import { markSent } from "@/server/store/limit-uses";
 import type { CallRow } from "@/server/store/rows";
 import type { RunChange } from "@/server/store/run-change";
@@ -24,19 +24,19 @@ import { carryOn, isSession } from "./session";
 const HEARD_PRECISION_MS = 1000;
 
 /** A session has no instructions to keep steady, so it follows the registry: a tool added now can be used now. */
-export async function hearFrom(change: RunChange, delegationId: string, calls: CallRow[]): Promise<Work> {
-  const delegation = await loadDelegation(change.tx, delegationId);
-  const { revision, agents } = await change.currentRegistry();
-  const agentVersion = agents.get(delegation.agent)?.version;
-  if (delegation.state === "external" || delegation.state === "waiting") {
-    const follows = isSession({ change }) && agentVersion !== undefined && revision !== delegation.revision;
-    if (follows) await updateDelegation(change.tx, delegation, { revision, agentVersion });
-  }
+export async function hearFrom(change: RunChange, delegationId: string, reading: Promise<CallRow[]>): Promise<Work> {
+  const [work, calls] = await Promise.all([loadWork(change, delegationId, []), reading]);
+  const { delegation } = work;
   if (!delegation.gatedAt) change.notify({ type: "changed", topics: ["registry"] });
   if (Date.now() - (delegation.gatedAt?.getTime() ?? 0) >= HEARD_PRECISION_MS) {
     await updateDelegation(change.tx, delegation, { gatedAt: new Date() });
   }
-  return loadWork(change, delegation, calls);
+  const { revision, agents } = await change.currentRegistry();
+  const agentVersion = agents.get(delegation.agent)?.version;
+  const isBehind = isSession(work) && delegation.state !== "ended" && revision !== delegation.revision;
+  if (!isBehind || agentVersion === undefined) return { ...work, calls };
+  await updateDelegation(change.tx, delegation, { revision, agentVersion });
+  return loadWork(change, delegationId, calls);
 }
 
 function barAgainst({ change, delegation }: Work): Objection | null {
@@ -79,7 +79,7 @@ export async function askAbout(
   { callId, tool, args, askedAs }: GateRequest & { askedAs: string },
 ): Promise<(Work & { call: CallRow }) | null> {
   const gist = gistOf(tool, args);
-  const work = await hearFrom(change, berth.delegationId, await callsBearingOn(change.tx, berth, gist));
+  const work = await hearFrom(change, berth.delegationId, callsBearingOn(change.tx, berth, gist));
   const isTwin = work.calls.some((earlier) => earlier.askedAs === askedAs);
   if (isTwin || (isSession(work) && work.delegation.wrappingUp)) return null;
   // It belongs to no turn, and the log's length gives it a place that no other call has.

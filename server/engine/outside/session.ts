@@ -6,7 +6,7 @@ import type { Failure } from "@/server/contract/outcomes";
 import { runRequestSchema } from "@/server/contract/run-request";
 import { blockAmong } from "@/server/rules/call";
 import { openDelegations, updateDelegation } from "@/server/store/delegations";
-import { openEscalations } from "@/server/store/escalations";
+import { hasOpenEscalation } from "@/server/store/escalations";
 import { createRun } from "@/server/store/run-change";
 import { keyOf } from "@/server/store/sessions";
 import { advanceRun } from "../run/advance";
@@ -15,7 +15,7 @@ import { noteContinued, noteIfWaiting, wake } from "../run/waiting";
 import type { Work } from "../work/work";
 import { closeCalls } from "./close-calls";
 
-export function isSession({ change }: Pick<Work, "change">): boolean {
+export function isSession({ change }: Work): boolean {
   return change.run.pattern === SESSION_PATTERN;
 }
 
@@ -46,8 +46,9 @@ export async function carryOn(work: Work): Promise<void> {
   if (delegation.wrappingUp && !calls.some(({ status }) => isOpenCall(status))) {
     return delegation.failure ? failWork(work, delegation.failure) : succeedWork(work, "");
   }
-  const needsPerson = (await openEscalations(change.tx, change.run.id, {})).length > 0;
-  await updateDelegation(change.tx, delegation, { state: needsPerson ? "waiting" : "external" });
+  const needsPerson = await hasOpenEscalation(change.tx, change.run.id);
+  const state = needsPerson ? "waiting" : "external";
+  if (state !== delegation.state) await updateDelegation(change.tx, delegation, { state });
   if (needsPerson) await noteIfWaiting(change);
   else noteContinued(change);
 }

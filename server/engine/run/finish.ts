@@ -26,7 +26,7 @@ export async function endWork(
   if (outcome !== "succeeded" || leavesCallsOpen) await windUp(change, delegation, calls, "The delegation was stopped");
   if (step.intervened) await resolveCorrections(change, delegation, outcome);
   await endDelegation(change, delegation, outcome, failure);
-  if (!blameless && !delegation.blameless && delegation.startedAt) await learnFrom(work, outcome === "succeeded");
+  if (!blameless && !delegation.blameless && delegation.startedAt) learnFrom(work, outcome === "succeeded");
 }
 
 export async function succeedWork(work: Work, output: string): Promise<void> {

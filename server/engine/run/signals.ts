@@ -70,7 +70,7 @@ export async function redirectRun(change: RunChange, signal: Signal): Promise<vo
   if (!target || targets.length > 1) {
     throw badInput({ path: "delegationId", message: `is required: ${targets.length} delegations are under way` });
   }
-  const work = await loadWork(change, target);
+  const work = await loadWork(change, target.id);
   const calls = await callsForStep(change.tx, work.step.runId, work.step.rootId);
   const open = new Set((await openDelegations(change.tx, change.run.id)).map(({ id }) => id));
   const inDoubt = calls.find((call) => open.has(call.delegationId) && call.effect !== "read" && isInFlight(call));

@@ -28,30 +28,24 @@ export async function distrustOf({ change, delegation, thresholds }: Work): Prom
   return `Trust in ${agent} for ${capability} is ${trustScore(record, trust, now).toFixed(2)}, below ${trust.reviewBelow}`;
 }
 
-export async function learnFrom({ change, delegation, step, thresholds }: Work, succeeded: boolean): Promise<void> {
+export function learnFrom({ change, delegation, step, thresholds }: Work, succeeded: boolean): void {
   const { trust } = thresholds;
   if (!trust.enabled || step.call) return;
   const { id: delegationId, runId, agent, quality } = delegation;
   const capability = delegation.capability ?? GENERAL;
-  readIn.delete(change);
-  const earlier = await lockTrust(change.tx, agent, capability);
-  const now = Date.now();
-  const record = withOutcome(earlier, { succeeded, quality }, trust, now);
-  const [before, score] = [rounded(trustScore(earlier, trust, now)), rounded(trustScore(record, trust, now))];
-  const { samples } = record;
-  const at = new Date(now).toISOString();
-  await saveTrust(change.tx, agent, record, {
-    delegationId,
-    runId,
-    capability,
-    succeeded,
-    quality,
-    before,
-    score,
-    samples,
-    at,
+  // The event takes its place in the log now, and its figures when they are known.
+  const changed = { agent, capability, from: 0, to: 0, samples: 0 };
+  change.emit("trust.changed", changed, delegationId);
+  change.atLast(`${agent} ${capability}`, async () => {
+    const earlier = await lockTrust(change.tx, agent, capability);
+    const now = Date.now();
+    const record = withOutcome(earlier, { succeeded, quality }, trust, now);
+    const [before, score] = [rounded(trustScore(earlier, trust, now)), rounded(trustScore(record, trust, now))];
+    const { samples } = record;
+    const outcome = { delegationId, runId, capability, succeeded, quality, at: new Date(now).toISOString() };
+    await saveTrust(change.tx, agent, record, { ...outcome, before, score, samples });
+    Object.assign(changed, { from: before, to: score, samples });
   });
-  change.emit("trust.changed", { agent, capability, from: before, to: score, samples }, delegationId);
 }
 
 export async function trustIn(change: RunChange, agent: string, capability: string | null): Promise<number> {

@@ -13,6 +13,8 @@ export type TurnAddress = { runId: string; delegationId: string; turn: number };
 export class TextLog {
   readonly text: Record<Channel, string> = { text: "", reasoning: "" };
   private readonly stored: Record<Channel, number> = { text: 0, reasoning: 0 };
+  private readonly shown: Record<Channel, number> = { text: 0, reasoning: 0 };
+  private showing: NodeJS.Immediate | undefined;
   private timer: NodeJS.Timeout | undefined;
   private storing: Promise<void> = Promise.resolve();
 
@@ -22,8 +24,7 @@ export class TextLog {
   ) {}
 
   append(channel: Channel, text: string): void {
-    const { runId, delegationId, turn } = this.address;
-    publish({ type: "text", piece: { runId, delegationId, turn, channel, offset: this.text[channel].length, text } });
+    this.showing ??= setImmediate(() => this.show());
     this.text[channel] += text;
     this.timer ??= setTimeout(() => {
       this.storing = this.storeBatch();
@@ -33,16 +34,33 @@ export class TextLog {
   /** Stops batching. What is left is stored by `emitRest`, in the transaction that ends the turn. */
   async close(): Promise<void> {
     clearTimeout(this.timer);
+    this.show();
     await this.storing;
   }
 
   emitRest(change: RunChange): TextPiece[] {
-    const pieces = CHANNELS.map((channel) => {
-      const offset = this.stored[channel];
-      return { turn: this.address.turn, channel, offset, text: this.text[channel].slice(offset) };
-    }).filter(({ text }) => text !== "");
+    const pieces = this.piecesAfter(this.stored);
     for (const piece of pieces) change.emit("turn.streamed", piece, this.address.delegationId);
     return pieces;
+  }
+
+  private piecesAfter(offsets: Record<Channel, number>): TextPiece[] {
+    const { turn } = this.address;
+    return CHANNELS.filter((channel) => offsets[channel] < this.text[channel].length).map((channel) => {
+      const offset = offsets[channel];
+      return { turn, channel, offset, text: this.text[channel].slice(offset) };
+    });
+  }
+
+  /** Chunks that arrived together go out as one piece. */
+  private show(): void {
+    clearImmediate(this.showing);
+    this.showing = undefined;
+    const { runId, delegationId } = this.address;
+    for (const piece of this.piecesAfter(this.shown)) {
+      this.shown[piece.channel] += piece.text.length;
+      publish({ type: "text", piece: { runId, delegationId, ...piece } });
+    }
   }
 
   private async storeBatch(): Promise<void> {

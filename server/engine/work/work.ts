@@ -6,37 +6,25 @@ import type { Thresholds } from "@/server/contract/thresholds";
 import { type Offer, offersTo } from "@/server/rules/offers";
 import { isDisabled } from "@/server/rules/registry";
 import { addUsage } from "@/server/rules/usage";
-import { loadCalls } from "@/server/store/calls";
 import { updateDelegation } from "@/server/store/delegations";
-import type { CallRow, DelegationRow, StepRow, TurnRow } from "@/server/store/rows";
+import type { CallRow, DelegationRow } from "@/server/store/rows";
 import type { RunChange } from "@/server/store/run-change";
-import { loadStep } from "@/server/store/steps";
-import { loadTurns } from "@/server/store/turns";
+import { loadWorkRows, type WorkRows } from "@/server/store/work-rows";
 
 /** A delegation and all that has happened in it, read inside one change to its run. */
-export type Work = {
+export type Work = WorkRows & {
   change: RunChange;
-  delegation: DelegationRow;
-  step: StepRow;
   /** Null for a saga step that calls a tool directly. */
   agent: Agent | null;
   thresholds: Thresholds;
-  turns: TurnRow[];
-  calls: CallRow[];
 };
 
 /** `someCalls` spares reading all the calls of a long session. */
-export async function loadWork(change: RunChange, delegation: DelegationRow, someCalls?: CallRow[]): Promise<Work> {
-  const { tx } = change;
-  const agent = (await change.pinnedRegistry(delegation.revision)).agents.get(delegation.agent) ?? null;
-  const thresholds = await change.thresholds(delegation.revision);
-  const closedTurns = delegation.turnCount - (delegation.openTurn === null ? 0 : 1);
-  const [step, turns, calls] = await Promise.all([
-    loadStep(tx, delegation.stepId),
-    closedTurns > 0 ? loadTurns(tx, delegation.id) : [],
-    someCalls ?? (closedTurns > 0 || !agent || delegation.gatedAt ? loadCalls(tx, delegation.id) : []),
-  ]);
-  return { change, delegation, step, agent, thresholds, turns, calls };
+export async function loadWork(change: RunChange, delegationId: string, someCalls?: CallRow[]): Promise<Work> {
+  const rows = await loadWorkRows(change.tx, delegationId, !someCalls);
+  const { revision, agent: name } = rows.delegation;
+  const agent = (await change.pinnedRegistry(revision)).agents.get(name) ?? null;
+  return { change, ...rows, calls: someCalls ?? rows.calls, agent, thresholds: await change.thresholds(revision) };
 }
 
 export function agentOf({ agent, delegation }: Work): Agent {

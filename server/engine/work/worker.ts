@@ -106,7 +106,7 @@ export class Worker {
   }
 
   private async decide(change: RunChange, record?: Recorder): Promise<Move | null> {
-    const work = await loadWork(change, await loadDelegation(change.tx, this.lease.delegationId));
+    const work = await loadWork(change, this.lease.delegationId);
     await record?.(work, holds(this.lease, work.delegation));
     if (!holds(this.lease, work.delegation)) return null;
     if (!this.leaving && !change.holds.has("all")) return nextMove(work);
@@ -123,7 +123,7 @@ export class Worker {
       // An item, not a failure: failing would ask the pattern what comes next, and the fault may lie there.
       const failure = { reason: "internal_error", message } as const;
       await updateDelegation(change.tx, delegation, { heldFor: "stuck", failure, blameless: true });
-      await escalateStuck(await loadWork(change, delegation), message);
+      await escalateStuck(await loadWork(change, delegation.id), message);
       return park(change, delegation);
     }
     await updateDelegation(change.tx, delegation, { setbacks: delegation.setbacks + 1 });
