@@ -1,14 +1,12 @@
-import { mkdtemp, readFile, rm } from "node:fs/promises";
-import { tmpdir } from "node:os";
-import { join } from "node:path";
+import { readFile } from "node:fs/promises";
 import { setTimeout as sleep } from "node:timers/promises";
 import pg from "pg";
 import { parse } from "yaml";
-import { startPrivatePostgres } from "@/server/boot/postgres/private-postgres";
 import type { Backtest } from "@/server/contract/backtest";
 import { startModel } from "@/tests/support/model";
 import type { ServerHandle } from "@/tests/support/server-handle";
 import { startTools } from "@/tests/support/tool";
+import { withPostgres } from "./support/bench-postgres";
 import { withBenchServer } from "./support/bench-server";
 import { describeMachine, spreadOf } from "./support/sampling";
 
@@ -103,18 +101,13 @@ async function measure({ api }: ServerHandle): Promise<void> {
   process.exitCode = seconds < TARGET_SECONDS ? 0 : 1;
 }
 
-const folder = await mkdtemp(join(tmpdir(), "watchbill-bench-"));
-const postgres = await startPrivatePostgres(folder);
-try {
-  await withBenchServer(
+await withPostgres((url) =>
+  withBenchServer(
     async (server) => {
       await recordOneRun(server);
-      await multiplyRecord(postgres.url);
+      await multiplyRecord(url);
       await measure(server);
     },
-    { DATABASE_URL: postgres.url },
-  );
-} finally {
-  await postgres.stop();
-  await rm(folder, { recursive: true, force: true });
-}
+    { DATABASE_URL: url },
+  ),
+);

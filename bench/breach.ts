@@ -1,4 +1,3 @@
-import { setTimeout as sleep } from "node:timers/promises";
 import { parseArgs } from "node:util";
 import { z } from "zod";
 import type { Intervention } from "@/server/contract/supervision";
@@ -8,9 +7,9 @@ import { TASK } from "@/tests/support/prose";
 import { type BreachCase, CASES, LIMIT_SECONDS } from "./breach-cases";
 import { withBenchServer } from "./support/bench-server";
 import { describeMachine, sample, spreadOf } from "./support/sampling";
+import { until } from "./support/until";
 
 const TARGET_P99_MS = 250;
-const PATIENCE_MS = 60_000;
 
 const count = z.coerce.number().int().positive();
 const { samples, "at-once": atOnce } = z
@@ -34,14 +33,6 @@ function resourcesFor({ name, limits, stream }: BreachCase): object[] {
     { kind: "Agent", name, maxConcurrent: atOnce, connector: { type: "openai", baseUrl: model.baseUrl, model: name } },
     { kind: "Thresholds", name, maxCorrections: 0, ...limits },
   ];
-}
-
-async function until<Value>(what: string, read: () => Value | Promise<Value>): Promise<NonNullable<Value>> {
-  for (const deadline = Date.now() + PATIENCE_MS; Date.now() < deadline; await sleep(50)) {
-    const value = await read();
-    if (value) return value;
-  }
-  throw new Error(`Gave up waiting for ${what}`);
 }
 
 async function measure(api: TestApi, index: number): Promise<Result> {

@@ -8,6 +8,7 @@ import { findChromium } from "@/scripts/chromium.js";
 import { hasEnded, type Run } from "@/server/contract/runs";
 import type { Progress } from "@/server/contract/steps";
 import { startModel } from "@/tests/support/model";
+import { applyMappers, mapRequest } from "./support/mapping";
 import { describeMachine, spreadOf } from "./support/sampling";
 
 const CLICKS_AFTERWARDS = 10;
@@ -86,11 +87,8 @@ async function measure(
 async function measureRun({ api, url }: ConsoleServer, page: Page): Promise<void> {
   const devtools = await page.context().newCDPSession(page);
   await page.addInitScript(WATCH_TASKS);
-  const { id } = await api.post<Run>("/runs", {
-    ...{ pattern: "map_reduce", task: "Label each ticket" },
-    items: Array.from({ length: count }, (_, index) => `ticket ${index}.`),
-    ...{ map: { agent: "mapper", task: "{{ item }}" }, reduce: { agent: "reducer" } },
-  });
+  const items = Array.from({ length: count }, (_, index) => `ticket ${index}.`);
+  const { id } = await api.post<Run>("/runs", mapRequest(items));
   const visit = { page, devtools, url: `${url}/runs/${id}` };
 
   let clicked = -1;
@@ -120,14 +118,10 @@ async function measureRun({ api, url }: ConsoleServer, page: Page): Promise<void
 
 console.log(describeMachine());
 const model = await startModel();
-model.script("mapper", ({ lastText }) => `labelled ${lastText}`);
-model.script("reducer", () => "summary");
 const browser = await chromium.launch({ executablePath: findChromium(), args: ["--disable-gpu"] });
 const server = await startConsoleServer();
 try {
-  const connectorFor = (name: string): object => ({ type: "openai", baseUrl: model.baseUrl, model: name });
-  const resources = ["mapper", "reducer"].map((name) => ({ kind: "Agent", name, connector: connectorFor(name) }));
-  await server.api.post("/apply", { resources });
+  await applyMappers(server.api, model);
 
   const page = await browser.newPage({ viewport: { width: 1360, height: 860 } });
   const token = new URL(server.setupLink ?? "").searchParams.get("token");

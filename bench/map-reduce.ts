@@ -7,6 +7,7 @@ import type { Progress } from "@/server/contract/steps";
 import { startModel } from "@/tests/support/model";
 import type { ServerHandle } from "@/tests/support/server-handle";
 import { withBenchServer } from "./support/bench-server";
+import { applyMappers, mapRequest } from "./support/mapping";
 import { describeMachine } from "./support/sampling";
 
 const TARGETS = { itemsPerSecond: 50, growth: 12, peakMb: 600 };
@@ -23,10 +24,7 @@ async function peakMb(pid: number | undefined): Promise<number> {
 async function timeRun({ api }: ServerHandle, count: number): Promise<number> {
   const items = Array.from({ length: count }, (_, index) => `ticket ${index}`);
   const startedAt = performance.now();
-  const { id } = await api.post<Run>("/runs", {
-    ...{ pattern: "map_reduce", task: "Label each ticket", items },
-    ...{ map: { agent: "mapper", task: "{{ item }}" }, reduce: { agent: "reducer" } },
-  });
+  const { id } = await api.post<Run>("/runs", mapRequest(items));
   while (!hasEnded((await api.get<Progress>(`/runs/${id}/progress`)).status)) await sleep(250);
   const seconds = (performance.now() - startedAt) / 1000;
 
@@ -40,14 +38,10 @@ async function timeRun({ api }: ServerHandle, count: number): Promise<number> {
 }
 
 const model = await startModel();
-model.script("mapper", ({ lastText }) => `labelled ${lastText}`);
-model.script("reducer", () => "summary");
 console.log(describeMachine());
 
 const figures = await withBenchServer(async (server) => {
-  const connectorFor = (name: string): object => ({ type: "openai", baseUrl: model.baseUrl, model: name });
-  const resources = ["mapper", "reducer"].map((name) => ({ kind: "Agent", name, connector: connectorFor(name) }));
-  await server.api.post("/apply", { resources });
+  await applyMappers(server.api, model);
   // Without this, compiling hot code would slow the small run and flatter the ratio.
   console.log("Warming up.");
   await timeRun(server, Math.ceil(largest / 20));

@@ -1,8 +1,5 @@
-import { mkdtemp, rm } from "node:fs/promises";
-import { tmpdir } from "node:os";
-import { join } from "node:path";
-import { startPrivatePostgres } from "@/server/boot/postgres/private-postgres";
 import type { ServerHandle } from "@/tests/support/server-handle";
+import { withPostgres } from "../support/bench-postgres";
 import { withBenchServer } from "../support/bench-server";
 import { jsonClient } from "../support/json-client";
 import { describeMachine, sample, spreadOf } from "../support/sampling";
@@ -56,15 +53,9 @@ if (!sizes.every((runs) => Number.isInteger(runs) && runs >= FEWEST_RUNS)) {
 }
 
 for (const runs of sizes) {
-  const folder = await mkdtemp(join(tmpdir(), "watchbill-bench-"));
-  const postgres = await startPrivatePostgres(folder);
-  try {
-    const env = { DATABASE_URL: postgres.url };
-    const missed = await withBenchServer((server) => measure(server, postgres.url, runs), env);
-    console.log(`At ${runs} runs, ${missed.length} queries missed the target of p95 under ${TARGET_MS} ms.`);
-    if (missed.length > 0) process.exitCode = 1;
-  } finally {
-    await postgres.stop();
-    await rm(folder, { recursive: true, force: true });
-  }
+  const missed = await withPostgres((url) =>
+    withBenchServer((server) => measure(server, url, runs), { DATABASE_URL: url }),
+  );
+  console.log(`At ${runs} runs, ${missed.length} queries missed the target of p95 under ${TARGET_MS} ms.`);
+  if (missed.length > 0) process.exitCode = 1;
 }

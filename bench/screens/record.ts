@@ -1,10 +1,10 @@
-import { setTimeout as sleep } from "node:timers/promises";
 import type { Delivery } from "@/server/contract/deliveries";
 import { type ModelHandler, type ModelServer, startModel } from "@/tests/support/model";
 import { OFF_TOPIC, ON_TOPIC, TASK } from "@/tests/support/prose";
 import { startHookReceiver } from "@/tests/support/receivers";
 import type { ServerHandle } from "@/tests/support/server-handle";
 import { startTools } from "@/tests/support/tool";
+import { until } from "../support/until";
 
 type Api = ServerHandle["api"];
 type Story = { share: number; request: object; ends?: string; decision?: object };
@@ -13,7 +13,6 @@ type Story = { share: number; request: object; ends?: string; decision?: object 
 export type Original = { id: string; share: number };
 
 const DESKS = ["billing", "returns", "travel", "retail"];
-const PATIENCE_MS = 60_000;
 
 function refunding(amount: number): ModelHandler {
   const calls = [
@@ -58,16 +57,10 @@ function agentsOf(desk: string, model: ModelServer): object[] {
   });
 }
 
-async function until(what: string, holds: () => Promise<boolean>): Promise<void> {
-  for (const began = Date.now(); !(await holds()); await sleep(100)) {
-    if (Date.now() - began > PATIENCE_MS) throw new Error(`Gave up waiting for ${what}.`);
-  }
-}
-
 async function play(api: Api, team: string, story: Story): Promise<Original> {
   const { share, request, decision, ends = "succeeded" } = story;
   const { id } = await api.post("/runs", { task: TASK, labels: { team }, blackboard: { team }, ...request });
-  const reaches = (status: string): Promise<void> =>
+  const reaches = (status: string): Promise<boolean> =>
     until(`${JSON.stringify(request)} to be ${status}`, async () => (await api.get(`/runs/${id}`)).status === status);
   if (decision) {
     await reaches("waiting");
