@@ -5,13 +5,12 @@ import type { Actor } from "@/server/contract/access";
 import type { User } from "@/server/contract/accounts";
 import { WatchbillError } from "@/server/contract/errors";
 import type { Acceptance, CreatedInvitation, Invitation, NewInvitation } from "@/server/contract/invitations";
+import { DAY_MS } from "@/server/contract/time";
 import { recordAudit } from "@/server/store/audit/record";
 import type { Tx } from "@/server/store/database";
 import { inTurn } from "@/server/store/in-turn";
 import { deleteInvitations, findInvitation, insertInvitation, withdrawInvitations } from "@/server/store/invitations";
 import { addUser, refuseTakenEmail } from "./manage-users";
-
-const DAY_MS = 24 * 3600 * 1000;
 
 export async function invite(request: NewInvitation, by: Actor, publicUrl: string): Promise<CreatedInvitation> {
   const { email, role, expiresInDays } = request;

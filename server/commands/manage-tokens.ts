@@ -1,12 +1,11 @@
 import { type Actor, type CallerRole, can } from "@/server/contract/access";
 import type { CreatedToken, NewToken, Token } from "@/server/contract/accounts";
 import { badInput, WatchbillError } from "@/server/contract/errors";
+import { DAY_SECONDS } from "@/server/contract/time";
 import { gateUserProblems } from "@/server/rules/check-request";
 import { isWithin } from "@/server/rules/roles";
 import { currentRegistry } from "@/server/store/registry";
 import { deleteToken, findToken, listTokens, mintToken } from "@/server/store/tokens";
-
-const DAY_SECONDS = 24 * 3600;
 
 /** `viaToken` is the stored token that the request came with, if any. */
 type Holder = { id: string; role: CallerRole; actor: Actor; viaToken: Token | null };

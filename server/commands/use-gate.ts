@@ -3,7 +3,7 @@ import { badInput, WatchbillError } from "@/server/contract/errors";
 import type { GateAnswer, GateClose, GateRequest, GateResult } from "@/server/contract/gate";
 import { askAbout, claim, hearFrom, takeResult } from "@/server/engine/outside/calls";
 import { closeSession, isSession, openSession } from "@/server/engine/outside/session";
-import { callIn, loadWork, type Work } from "@/server/engine/work/work";
+import { callIn, isPaused, loadWork, type Work } from "@/server/engine/work/work";
 import { sameArgs } from "@/server/rules/call";
 import { gateUserProblems } from "@/server/rules/check-request";
 import { holdsUnsafeInteger } from "@/server/rules/exact-integers";
@@ -26,8 +26,7 @@ function agentFor(named: string | undefined, { agent: bound }: Asker): string {
 }
 
 function answerIn({ change, delegation }: Work, call: CallRow): GateAnswer {
-  const isPaused = change.run.status === "paused" || change.holds.has("all");
-  return answerAbout({ ...call, isPaused, hasEnded: delegation.state === "ended" });
+  return answerAbout({ ...call, isPaused: isPaused(change), hasEnded: delegation.state === "ended" });
 }
 
 async function startSession(agent: string, session: string, by: Actor): Promise<void> {

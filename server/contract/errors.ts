@@ -29,6 +29,10 @@ export class WatchbillError extends Error {
   }
 }
 
+export function messageOf(error: unknown): string {
+  return error instanceof Error ? error.message : String(error);
+}
+
 export function describeProblem({ path, message, line }: Problem): string {
   const place = [line === undefined ? "" : `line ${line}`, path].filter(Boolean).join(", ");
   return place ? `${place}: ${message}` : message;

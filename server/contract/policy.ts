@@ -2,14 +2,13 @@ import { z } from "zod";
 import { actorSchema } from "./access";
 import { emailSchema } from "./accounts";
 import { LIMITS } from "./limits";
+import { YEAR_SECONDS } from "./time";
 import { filledTextSchema, nameSchema, textSchema } from "./values";
 
 /** From the most lenient to the strictest. */
 export const VERDICTS = ["approve", "escalate", "revise", "block"] as const;
 export const verdictSchema = z.enum(VERDICTS);
 export type Verdict = z.infer<typeof verdictSchema>;
-
-export const YEAR_SECONDS = 365 * 24 * 3600;
 
 const expressionSchema = filledTextSchema(LIMITS.expressionChars);
 /** A tool's name, or a glob. */

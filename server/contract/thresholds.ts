@@ -1,8 +1,8 @@
 import { z } from "zod";
 import { httpUrlSchema, secretRefSchema } from "./connector-parts";
+import { DAY_SECONDS } from "./time";
 import { filledTextSchema, nameSchema, textSchema } from "./values";
 
-const DAY_SECONDS = 24 * 3600;
 const share = z.number().min(0).max(1);
 
 const weightsSchema = z

@@ -1,9 +1,9 @@
 import { DBOS } from "@dbos-inc/dbos-sdk";
+import { DAY_MS } from "@/server/contract/time";
 import { log } from "@/server/log";
 import { announce } from "@/server/store/notices";
 import { foldLimitUses, pruneRuns, pruneTestDeliveries, pruneTrustChanges } from "@/server/store/retention";
 
-const DAY_MS = 24 * 3600 * 1000;
 const WORKFLOWS = 500;
 
 /** Our tables hold the record; DBOS's own is kept only long enough to look into a fault. */

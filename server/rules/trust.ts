@@ -1,6 +1,6 @@
 import type { TrustSettings } from "@/server/contract/thresholds";
+import { DAY_MS } from "@/server/contract/time";
 
-const DAY_MS = 24 * 3600 * 1000;
 /** Without this, one fresh success would keep an agent that fails five times in six clear of review. */
 const RECENCY_LEFT_BY_A_FAILURE = 0.8;
 

@@ -1,10 +1,11 @@
 import type { RunFilter } from "@/server/contract/run-filter";
 import type { PageRequest } from "@/server/contract/values";
 import { periodOf } from "@/server/rules/report/period";
+import { allOf, hasLabel, UNFINISHED, within } from "./conditions";
 import { db } from "./database";
 import { Prisma } from "./generated/client";
 import { checkedCursor } from "./paging";
-import { allOf, hasLabel, ofWorker, within } from "./reports/scope";
+import { ofWorker } from "./reports/scope";
 import { matchesSearch } from "./run-words";
 
 /** The ids of the newest runs that pass a filter: one more than `limit`, when there are that many. */
@@ -14,9 +15,7 @@ export async function findRuns(filter: RunFilter & PageRequest): Promise<string[
   const worker = ofWorker({ ...filter, ...period });
   const wanted = allOf(
     cursor && Prisma.sql`id < ${cursor}::uuid`,
-    status === "unfinished"
-      ? Prisma.sql`status IN ('queued', 'running', 'waiting', 'paused')`
-      : status && Prisma.sql`status = ${status}`,
+    status === "unfinished" ? UNFINISHED : status && Prisma.sql`status = ${status}`,
     pattern && Prisma.sql`pattern = ${pattern}`,
     label && hasLabel(label),
     within(Prisma.sql`"createdAt"`, period),

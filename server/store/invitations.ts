@@ -1,15 +1,11 @@
-import { createHash } from "node:crypto";
 import { type Actor, actorSchema, roleSchema } from "@/server/contract/access";
 import type { Invitation } from "@/server/contract/invitations";
+import { sha256 } from "@/server/rules/sha256";
 import { recordAudit } from "./audit/record";
 import { db, type Tx } from "./database";
 import type { Invitation as InvitationRow } from "./generated/client";
 
 /** A token is 256 random bits, so a fast hash is enough. */
-function hashOf(token: string): string {
-  return createHash("sha256").update(token).digest("hex");
-}
-
 function toInvitation({ id, email, role, invitedBy, createdAt, expiresAt }: InvitationRow): Invitation {
   return {
     id,
@@ -26,12 +22,12 @@ export async function listInvitations(): Promise<Invitation[]> {
 }
 
 export async function findInvitation(token: string, tx: Tx = db()): Promise<Invitation | null> {
-  const row = await tx.invitation.findUnique({ where: { tokenHash: hashOf(token) } });
+  const row = await tx.invitation.findUnique({ where: { tokenHash: sha256(token) } });
   return row && toInvitation(row);
 }
 
 export async function insertInvitation(tx: Tx, invitation: Invitation, token: string): Promise<void> {
-  await tx.invitation.create({ data: { ...invitation, tokenHash: hashOf(token) } });
+  await tx.invitation.create({ data: { ...invitation, tokenHash: sha256(token) } });
 }
 
 type InvitationsOf = { id: string } | { email: string } | { inviterId: string };

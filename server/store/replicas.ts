@@ -4,6 +4,8 @@ import { log } from "@/server/log";
 
 /** This process. Each of its connections has this in its name, and the one for notices has nothing else. */
 export const REPLICA = `watchbill-${randomUUID()}`;
+/** Matches that connection of any replica. */
+export const REPLICA_NAMES = "^watchbill-[0-9a-f-]{36}$";
 
 /** Less than a lease, so that a replica which was held up by a frozen one's locks keeps its own work. */
 export const SILENCE_SECONDS = 10;

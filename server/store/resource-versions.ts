@@ -9,8 +9,8 @@ import {
   type Versioned,
 } from "@/server/contract/resources";
 import { canonicalJson, nameSchema, type Page, type PageRequest } from "@/server/contract/values";
-import { sha256 } from "@/server/rules/audit/chain";
 import type { Head } from "@/server/rules/plan-changes";
+import { sha256 } from "@/server/rules/sha256";
 import { recordAudit } from "./audit/record";
 import { db, type Tx } from "./database";
 import { Prisma, type ResourceVersion } from "./generated/client";

@@ -1,4 +1,4 @@
-import { YEAR_SECONDS } from "@/server/contract/policy";
+import { YEAR_SECONDS } from "@/server/contract/time";
 import { db } from "./database";
 
 // Each function deletes one batch in one statement, and resolves to 0 once nothing is left for it.

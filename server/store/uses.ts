@@ -3,6 +3,7 @@ import { LIMITS } from "@/server/contract/limits";
 import type { ResourceKind } from "@/server/contract/resources";
 import { DEFAULT_THRESHOLDS } from "@/server/contract/thresholds";
 import type { Use } from "@/server/contract/uses";
+import { UNFINISHED } from "./conditions";
 import type { Tx } from "./database";
 import { Prisma } from "./generated/client";
 
@@ -15,8 +16,6 @@ const PLACES: Partial<Record<ResourceKind, string[]>> = {
   Tool: ["steps.action.tool", "steps.compensation.tool"],
   Thresholds: ["thresholds"],
 };
-
-const UNFINISHED = Prisma.sql`status IN ('queued', 'running', 'waiting', 'paused')`;
 
 async function find(tx: Tx, query: Prisma.Sql, use: Omit<Use, "name">): Promise<Use[]> {
   const rows = await tx.$queryRaw<{ name: string }[]>`${query} ORDER BY 1 LIMIT ${LIMITS.usesListed}`;

@@ -1,11 +1,8 @@
 import type { Health } from "@/server/contract/dashboard";
+import { DAY_MS } from "@/server/contract/time";
 import { MS_PER_PRIORITY } from "@/server/rules/queue";
 import { db } from "./database";
-
-const DAY_MS = 24 * 3600 * 1000;
-
-/** A replica names its listening connection after itself, and that is also how the sweep tells that it is alive. */
-export const REPLICA_NAMES = "^watchbill-[0-9a-f-]{36}$";
+import { REPLICA_NAMES } from "./replicas";
 
 async function countReplicas(): Promise<number> {
   const [row] = await db().$queryRaw<{ replicas: number }[]>`

@@ -1,3 +1,4 @@
+import { messageOf } from "@/server/contract/errors";
 import type { NotifierConnector } from "@/server/contract/notifier";
 import { Redactor } from "../redactor";
 import { sendEmail } from "./email";
@@ -35,7 +36,7 @@ export async function sendMessage(
   try {
     return await dispatch(connector, { ...sending, signal: limit.signal });
   } catch (error) {
-    const cause = limit.signal.reason ?? (error instanceof Error ? error.message : String(error));
+    const cause = limit.signal.reason ?? messageOf(error);
     return { ok: false, message: new Redactor(sending.secrets).quote(cause) };
   } finally {
     clearTimeout(timer);

@@ -1,4 +1,5 @@
 import { z } from "zod";
+import { messageOf } from "@/server/contract/errors";
 import type { EmbeddingsSettings } from "@/server/contract/thresholds";
 import { endpointUrl } from "../agents/openai/endpoint";
 import { parseObject } from "../agents/parse-object";
@@ -39,10 +40,6 @@ export async function embed(
     clearTimeout(timer);
     signal.removeEventListener("abort", stop);
   }
-}
-
-function messageOf(error: unknown): string {
-  return error instanceof Error ? error.message : String(error);
 }
 
 async function ask(

@@ -1,6 +1,7 @@
 import type { IncomingMessage } from "node:http";
 import { setImmediate } from "node:timers/promises";
 import type { ToolConnector } from "@/server/contract/connections";
+import { messageOf } from "@/server/contract/errors";
 import { LIMITS } from "@/server/contract/limits";
 import { excerpt } from "@/server/contract/values";
 import { resolveHeaders } from "../http/headers";
@@ -48,7 +49,7 @@ export async function sendCall(
     const body = JSON.stringify(request.args);
     return await readOutcome(await send({ url: new URL(connector.url), headers, body }, stop.signal), redactor);
   } catch (error) {
-    const cause = redactor.quote(stop.signal.reason ?? (error instanceof Error ? error.message : String(error)));
+    const cause = redactor.quote(stop.signal.reason ?? messageOf(error));
     return error instanceof SendError && !error.sent ? { type: "failed", error: cause } : { type: "unknown", cause };
   } finally {
     clearTimeout(timer);

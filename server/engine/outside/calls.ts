@@ -17,7 +17,7 @@ import { noteUnanswered } from "../gate/send";
 import { succeedCall } from "../gate/settle";
 import { voidEscalations } from "../inbox";
 import { failWork } from "../run/finish";
-import { isQuarantined, loadWork, type Work } from "../work/work";
+import { isPaused, isQuarantined, loadWork, type Work } from "../work/work";
 import { closeCalls } from "./close-calls";
 import { carryOn, isSession } from "./session";
 
@@ -100,8 +100,7 @@ export async function claim(work: Work, call: CallRow, claimKey: string | undefi
     if (claimKey === call.claimKey) return true;
     await noteUnanswered(work, call, "The agent claimed it again without having reported a result.");
   }
-  const isPaused = change.run.status === "paused" || change.holds.has("all");
-  if ((call.status === "proposed" || call.status === "approved") && !isPaused) {
+  if ((call.status === "proposed" || call.status === "approved") && !isPaused(change)) {
     const bar = barAgainst(work);
     if (await (bar ? turnBack(work, call, bar) : release(work, call))) {
       await updateCall(change.tx, call, { claimKey: claimKey ?? null });

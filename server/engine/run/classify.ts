@@ -8,7 +8,7 @@ import { onNotice } from "@/server/store/notices";
 import { changeRun, type RunChange } from "@/server/store/run-change";
 import { loadStep, updateStep } from "@/server/store/steps";
 import { consult } from "../consult";
-import { isQuarantined } from "../work/work";
+import { isPaused, isQuarantined } from "../work/work";
 import { assign } from "./dispatch";
 
 export const CLASSIFY_SECONDS = 20;
@@ -16,8 +16,8 @@ const ANSWER_TOKENS = 100;
 
 /** Not while anything is stopped, nor unless the budget has room for a whole stage to ask at once. */
 function mayAsk(change: RunChange, { name, price }: Agent, { instructions, text }: Question): boolean {
-  const { status, budget, concurrency, inputTokens, outputTokens, usd } = change.run;
-  if (status === "paused" || change.holds.has("all") || isQuarantined(change, name)) return false;
+  const { budget, concurrency, inputTokens, outputTokens, usd } = change.run;
+  if (isPaused(change) || isQuarantined(change, name)) return false;
   if (!budget) return true;
   const ask = {
     inputTokens: concurrency * estimateTokens(instructions.length + text.length),

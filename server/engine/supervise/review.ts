@@ -7,7 +7,7 @@ import { consult } from "../consult";
 import { escalate } from "../inbox";
 import { failWork, succeedWork } from "../run/finish";
 import type { Move } from "../work/move";
-import { advisorOf, isQuarantined, toolResultsOf, type Work } from "../work/work";
+import { advisorOf, isPaused, isQuarantined, toolResultsOf, type Work } from "../work/work";
 import { distrustOf } from "./trust";
 
 async function reasonToReview(work: Work): Promise<string | null> {
@@ -19,8 +19,7 @@ async function reasonToReview(work: Work): Promise<string | null> {
 /** Ends the delegation with this answer or, while it is stopped, keeps the answer until it may go on. */
 export async function deliver(work: Work, answer: string): Promise<void> {
   const { change, delegation } = work;
-  const isStopped =
-    change.run.status === "paused" || change.holds.has("all") || isQuarantined(change, delegation.agent);
+  const isStopped = isPaused(change) || isQuarantined(change, delegation.agent);
   if (isStopped) await updateDelegation(change.tx, delegation, { answer, answerCleared: true, heldFor: null });
   else await succeedWork(work, answer);
 }

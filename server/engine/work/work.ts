@@ -54,6 +54,11 @@ export async function advisorOf(work: Work, role: "judge" | "reviewer"): Promise
     : undefined;
 }
 
+/** By a signal to this run, or by the hold on everything. */
+export function isPaused({ run, holds }: RunChange): boolean {
+  return run.status === "paused" || holds.has("all");
+}
+
 export function isQuarantined({ holds }: RunChange, name: string): boolean {
   return holds.has(holdKey({ scope: "agent", name }));
 }

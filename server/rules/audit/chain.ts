@@ -1,6 +1,7 @@
-import { createHash, createPublicKey, verify } from "node:crypto";
+import { createPublicKey, verify } from "node:crypto";
 import type { AuditEntry, SignedHead } from "@/server/contract/audit";
 import { canonicalJson } from "@/server/contract/values";
+import { sha256 } from "../sha256";
 
 export type Link = { seq: number; hash: string };
 
@@ -8,10 +9,6 @@ export const GENESIS: Link = { seq: 0, hash: "0".repeat(64) };
 
 /** The part of an entry that never changes, not even by redaction. */
 export type FixedPart = Pick<AuditEntry, "id" | "at" | "action" | "actor" | "runId" | "digest" | "rewrote">;
-
-export function sha256(text: string): string {
-  return createHash("sha256").update(text).digest("hex");
-}
 
 /** A redaction throws the salt away, so the digest that stays cannot be used to check guesses at the text. */
 export function digestOf({ salt, subject, details }: Pick<AuditEntry, "salt" | "subject" | "details">): string {

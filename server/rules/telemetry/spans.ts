@@ -1,8 +1,8 @@
-import { createHash } from "node:crypto";
 import type { AgentConnector } from "@/server/contract/connections";
 import type { EventType } from "@/server/contract/events";
 import type { Usage } from "@/server/contract/outcomes";
 import { NO_AGENT } from "@/server/contract/steps";
+import { sha256 } from "../sha256";
 
 type Attributes = Record<string, string | number | string[] | undefined>;
 
@@ -69,7 +69,7 @@ export type TracedDelegation = { id: string; parentId: string | null; agent: str
 
 /** Ids follow from the rows, so every process puts its spans in the same trace without being told. */
 function idOf(...parts: (string | number)[]): string {
-  return createHash("sha256").update(parts.join()).digest("hex").slice(0, 16);
+  return sha256(parts.join()).slice(0, 16);
 }
 
 function traceIdOf({ id }: TracedRun): string {

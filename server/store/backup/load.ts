@@ -3,8 +3,8 @@ import type pg from "pg";
 import copy from "pg-copy-streams";
 import type { Actor } from "@/server/contract/access";
 import { unsealedRow } from "../audit/record";
+import { REPLICA_NAMES } from "../replicas";
 import { insertSql } from "../row-sql";
-import { REPLICA_NAMES } from "../vitals";
 import { COPY_SETTINGS, copyTarget, quoted, type Table } from "./catalog";
 import type { Snapshot } from "./snapshot";
 

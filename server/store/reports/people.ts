@@ -1,8 +1,9 @@
 import type { People } from "@/server/contract/reports";
 import { PERCENTILES, percentilesOf, steady } from "@/server/rules/report/figures";
+import { allOf, within } from "../conditions";
 import { db } from "../database";
 import { Prisma } from "../generated/client";
-import { allOf, ofRuns, ofWorker, type Scope, within } from "./scope";
+import { ofRuns, ofWorker, type Scope } from "./scope";
 
 type Row = Omit<People, "waitSeconds"> & { waits: number[] | null };
 

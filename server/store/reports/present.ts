@@ -2,12 +2,13 @@ import type { Person } from "@/server/contract/approval-terms";
 import type { Load, Present } from "@/server/contract/dashboard";
 import type { Terms } from "@/server/contract/policy";
 import { NO_AGENT } from "@/server/contract/steps";
+import { UNFINISHED } from "../conditions";
 import { db } from "../database";
 
 export async function countUnfinishedRuns(): Promise<Present["runs"]> {
   const rows = await db().$queryRaw<{ status: keyof Present["runs"]; runs: number }[]>`
     SELECT status, count(*)::int AS runs FROM run
-    WHERE status IN ('running', 'queued', 'waiting', 'paused') GROUP BY status`;
+    WHERE ${UNFINISHED} GROUP BY status`;
   const counts = { running: 0, queued: 0, waiting: 0, paused: 0 };
   for (const { status, runs } of rows) counts[status] = runs;
   return counts;

@@ -1,28 +1,11 @@
 import type { ReportScope } from "@/server/contract/reports";
 import { NO_AGENT } from "@/server/contract/steps";
 import type { Period } from "@/server/rules/report/period";
+import { allOf, hasLabel, within } from "../conditions";
 import { Prisma } from "../generated/client";
 
 /** A report's scope with its period worked out. */
 export type Scope = Omit<ReportScope, "from" | "to"> & Period;
-
-type Condition = Prisma.Sql | "" | null | undefined;
-
-export function allOf(...conditions: Condition[]): Prisma.Sql {
-  const given = conditions.filter((condition) => condition instanceof Prisma.Sql);
-  return given.length > 0 ? Prisma.join(given, " AND ") : Prisma.sql`true`;
-}
-
-/** For a query on `run`. */
-export function hasLabel(label: string): Prisma.Sql {
-  const [key = "", ...value] = label.split("=");
-  if (value.length === 0) return Prisma.sql`labels ? ${key}`;
-  return Prisma.sql`labels @> ${JSON.stringify({ [key]: value.join("=") })}::jsonb`;
-}
-
-export function within(column: Prisma.Sql, { from, to }: Period): Prisma.Sql {
-  return allOf(from && Prisma.sql`${column} >= ${from}`, to && Prisma.sql`${column} < ${to}`);
-}
 
 export function ofRuns(column: Prisma.Sql, { runId, label, pattern }: Scope): Prisma.Sql {
   const wanted = allOf(label && hasLabel(label), pattern && Prisma.sql`pattern = ${pattern}`);

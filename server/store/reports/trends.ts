@@ -2,9 +2,9 @@ import type { Mover, RunsByReason } from "@/server/contract/dashboard";
 import type { Reason } from "@/server/contract/outcomes";
 import type { RunStatus } from "@/server/contract/runs";
 import type { Period } from "@/server/rules/report/period";
+import { within } from "../conditions";
 import { db } from "../database";
 import { Prisma } from "../generated/client";
-import { within } from "./scope";
 
 const CREATED = Prisma.sql`run."createdAt"`;
 const MOVERS = 4;

@@ -1,16 +1,17 @@
 import { randomUUID } from "node:crypto";
 import type { A2aConnector } from "@/server/contract/a2a";
 import { LIMITS } from "@/server/contract/limits";
-import { isJsonObject, jsonFault } from "@/server/contract/values";
+import { jsonFault } from "@/server/contract/values";
 import { advertises, cardAddresses, destinationOf, entranceFor, isCardAddress } from "@/server/rules/a2a/addresses";
 import { type Card, readCard } from "@/server/rules/a2a/read-card";
 import { Redirected } from "../../http/fetch";
 import { Redactor } from "../../redactor";
 import type { SecretValues } from "../../secret-values";
 import { Outage } from "../outage";
+import { parseObject } from "../parse-object";
 import { AgentError } from "../types";
 import { Link, type Route } from "./link";
-import { agentFetch, BRIEF, Declined, faultOf, parseJson } from "./requests";
+import { agentFetch, BRIEF, Declined, faultOf } from "./requests";
 
 /** With a `fault` the card could be read, but the agent cannot be called as things are. */
 export type Discovery = { card: Card | null; warnings: string[] } & (
@@ -25,8 +26,8 @@ async function findCard(connector: A2aConnector, secrets: SecretValues, signal: 
   for (const { url, shared } of cardAddresses(connector.url)) {
     try {
       const response = await get(url, { headers: { accept: "application/json", "a2a-version": "1.0" }, signal });
-      const body = parseJson(await response.text());
-      const card = isJsonObject(body) && !jsonFault(body) ? readCard(redactor.object(body)) : null;
+      const body = parseObject(await response.text());
+      const card = body && !jsonFault(body) ? readCard(redactor.object(body)) : null;
       if (card && (!shared || advertises(card, connector.url))) return card;
     } catch (error) {
       signal.throwIfAborted();

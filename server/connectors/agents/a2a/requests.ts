@@ -1,4 +1,5 @@
 import type { A2aConnector } from "@/server/contract/a2a";
+import { messageOf } from "@/server/contract/errors";
 import { LIMITS } from "@/server/contract/limits";
 import { isJsonObject } from "@/server/contract/values";
 import { type FetchLimits, LimitPassed, limitedFetch } from "../../http/fetch";
@@ -7,6 +8,7 @@ import { SendError } from "../../http/send-error";
 import { Redactor } from "../../redactor";
 import type { SecretValues } from "../../secret-values";
 import { Outage } from "../outage";
+import { parseObject } from "../parse-object";
 import { AgentError } from "../types";
 
 /** For a request that only looks, or cancels. */
@@ -29,14 +31,6 @@ export class Declined extends AgentError {
   }
 }
 
-export function parseJson(text: string): unknown {
-  try {
-    return JSON.parse(text);
-  } catch {
-    return undefined;
-  }
-}
-
 function faultOfStatus(status: number, host: string, said: string): AgentError {
   const answered = `${host} answered ${status}${said ? `: ${said}` : "."}`;
   if (status === 401 || status === 403) return new Declined(status, `The agent refused the credentials. ${answered}`);
@@ -55,8 +49,8 @@ export function agentFetch(connector: A2aConnector, secrets: SecretValues, limit
 
     const { status } = response;
     const text = await response.text();
-    const body = parseJson(text);
-    const isProtocolError = isJsonObject(body) && (isJsonObject(body.error) || typeof body.code === "number");
+    const body = parseObject(text);
+    const isProtocolError = body && (isJsonObject(body.error) || typeof body.code === "number");
     if (isProtocolError && [400, 404, 409, 500, 501].includes(status)) return new Response(text, { status });
     const said = text.trimStart().startsWith("<") ? "" : new Redactor(secrets).quote(text);
     throw faultOfStatus(status, new URL(response.url).host, said);
@@ -76,6 +70,6 @@ export async function faultOf(error: unknown, redactor: Redactor): Promise<Agent
   // An error that arrives inside a stream is wrapped.
   const said = [error, error instanceof Error && error.cause].find((candidate) => candidate instanceof A2AError);
   if (said) return new Declined(said.reason, `The agent answered with an error: ${redactor.quote(said.message)}`);
-  const cause = redactor.quote(error instanceof Error ? error.message : String(error));
+  const cause = redactor.quote(messageOf(error));
   return new AgentError("garbled", `The agent's answer does not follow the A2A protocol: ${cause}`);
 }

@@ -1,3 +1,4 @@
+import { messageOf } from "@/server/contract/errors";
 import type { McpConnector } from "@/server/contract/mcp";
 import { comparableSchema } from "@/server/contract/mcp";
 import { canonicalJson, excerpt, type JsonObject } from "@/server/contract/values";
@@ -43,7 +44,7 @@ export async function callMcpTool(
   const explain = (error: unknown): string => {
     if (late.signal.aborted) return `The server did not answer within ${connector.timeoutSeconds} s.`;
     if (stop.aborted) return "The call was stopped before the tool answered.";
-    return redactor.quote(error instanceof Error ? error.message : String(error));
+    return redactor.quote(messageOf(error));
   };
 
   try {

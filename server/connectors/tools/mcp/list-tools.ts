@@ -1,3 +1,4 @@
+import { messageOf } from "@/server/contract/errors";
 import { LIMITS } from "@/server/contract/limits";
 import type { McpConnector, McpListing } from "@/server/contract/mcp";
 import { Redactor } from "../../redactor";
@@ -29,6 +30,6 @@ export async function listMcpTools(
     };
   } catch (error) {
     if (signal.aborted) return { error: `The server did not answer within ${seconds} s.` };
-    return { error: redactor.quote(error instanceof Error ? error.message : String(error)) };
+    return { error: redactor.quote(messageOf(error)) };
   }
 }
