@@ -1,3 +1,4 @@
+import { setTimeout as sleep } from "node:timers/promises";
 import pg from "pg";
 import { expect, onTestFinished, test, vi } from "vitest";
 import { connectViewer } from "@/bench/support/viewer";
@@ -57,9 +58,14 @@ test("a backlog that came in at one replica is shared, and text, decisions and l
 
   const outsider = await outsideAgent(stage);
   const asked = await outsider.ask(5000);
-  const waiting = createApiClient(other.url, outsider.token).get(`/gate/${asked.id}?waitSeconds=9`);
-  await stage.decide((await stage.openItems(asked.runId))[0], { decision: "approve" });
-  expect(await waiting).toMatchObject({ decision: "approve", cause: "person" });
+  const [item] = await stage.openItems(asked.runId);
+  const api = createApiClient(other.url, outsider.token);
+  const waiting = api.get(`/gate/${asked.id}?waitSeconds=30`);
+  expect(await api.get(`/gate/${asked.id}?waitSeconds=1`)).toMatchObject({ decision: "escalate" });
+  await stage.decide(item, { decision: "approve" });
+  // Without a notice, a long poll would look again only after 10 s.
+  const answer = await Promise.race([waiting, sleep(7000, "no notice came", { ref: false })]);
+  expect(answer).toMatchObject({ decision: "approve", cause: "person" });
 });
 
 test("a run that stays locked does not keep the sweep from the others", async () => {
