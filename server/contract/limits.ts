@@ -25,6 +25,8 @@ export const LIMITS = {
   /** Leaves room for the request around a value that is itself nested as deeply as allowed. */
   inputDepth: NESTING_DEPTH + 16,
   inputValues: 1_000_000,
+  /** In a list or an object that has no lower limit of its own. */
+  inputEntries: 100_000,
   sourceChars: 1_000_000,
   sourceTokens: 150_000,
   aliases: 500,

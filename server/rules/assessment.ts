@@ -49,8 +49,9 @@ function reasonIn(json: JsonObject | null): string {
 /** Null for anything but one clear score from 0 to 1: a 7 might be out of 10 or out of 100. */
 export function readQuality(reply: string): { score: number; reason: string } | null {
   const json = jsonWithin(reply);
-  const given = json ? String(json.score ?? json.quality) : reply.replaceAll("*", "").trim();
-  const [, value, outOf = "1"] = /^(?:score ?[:=]? ?)?(\d*\.?\d+)(?: ?\/ ?(\d+))?\.?(?:\n|$)/i.exec(given) ?? [];
+  const stated = json ? (json.score ?? json.quality) : reply.replaceAll("*", "").trim();
+  const given = typeof stated === "object" ? "" : String(stated);
+  const [, value, outOf = "1"] = /^(?:score ?[:=]? ?)?(\d*\.?\d+(?:e-\d+)?)(?: ?\/ ?(\d+))?\.?(?:\n|$)/i.exec(given) ?? [];
   const score = Number(value) / Number(outOf);
   return score >= 0 && score <= 1 ? { score, reason: reasonIn(json) } : null;
 }
@@ -59,6 +60,7 @@ export function readQuality(reply: string): { score: number; reason: string } | 
 export function readReview(reply: string): { approved: boolean; reason: string } {
   const json = jsonWithin(reply);
   if (typeof json?.approve === "boolean") return { approved: json.approve, reason: reasonIn(json) };
-  if (/^\W*approved?\W*$/i.test(reply)) return { approved: true, reason: "" };
+  // Not any other sign: it could be a cross, a question mark, or "not" in another script.
+  if (/^[\s*_`"'#>]*approved?[\s*_`"'.!]*$/i.test(reply)) return { approved: true, reason: "" };
   return { approved: false, reason: `It gave no clear verdict: ${excerpt(reply, REASON_CHARS)}` };
 }

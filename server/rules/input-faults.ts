@@ -3,6 +3,7 @@ import { z } from "zod";
 import { badInput, type Problem } from "@/server/contract/errors";
 import { LIMITS } from "@/server/contract/limits";
 import { excerpt, isJsonObject, storable } from "@/server/contract/values";
+import { widthFault } from "./width-fault";
 
 export type Path = readonly PropertyKey[];
 
@@ -176,7 +177,7 @@ export function withKeywordCase(schema: z.core.$ZodType | undefined, value: unkn
 }
 
 export function checkInput<Schema extends z.ZodType>(schema: Schema, input: unknown): Checked<z.output<Schema>> {
-  const bulk = bulkFault(input);
+  const bulk = bulkFault(input) ?? widthFault(schema, input);
   if (bulk) return { ok: false, faults: [bulk] };
   const result = schema.safeParse(input, { error: plainMessage });
   if (result.success) return { ok: true, value: result.data };

@@ -17,8 +17,9 @@ function appendBlock(blocks: Json[], block: Json): void {
   const last = blocks.at(-1);
   if (isJsonObject(last) && isJsonObject(block) && last.type === block.type && last.index === block.index) {
     const field = ["text", "summary", "thinking"].find((name) => typeof last[name] === "string");
-    if (field && !last.signature) {
-      blocks[blocks.length - 1] = { ...last, ...block, [field]: `${last[field]}${block[field] ?? ""}` };
+    const more = field && (block[field] ?? "");
+    if (field && !last.signature && typeof more === "string") {
+      blocks[blocks.length - 1] = { ...last, ...block, [field]: `${last[field]}${more}` };
       return;
     }
   }

@@ -82,7 +82,7 @@ export function readCard(card: unknown): Card | null {
     name: textAt(card, "name"),
     description: textAt(card, "description"),
     entrances: entrancesOf(card),
-    streaming: String(capabilities.streaming).toLowerCase() === "true",
+    streaming: capabilities.streaming === true || textOf(capabilities.streaming).toLowerCase() === "true",
     skills: listAt(card, "skills").map(skillOf),
     wantsCredentials: objectsAt(card, "security").length + objectsAt(card, "securityRequirements").length > 0,
     takesText: modes.length === 0 || modes.some((mode) => /^(text|\*)/i.test(mode)),

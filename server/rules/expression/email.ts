@@ -17,6 +17,9 @@ function readHeader(header: string): string[] | null {
   if (!mailboxes.every(({ address }) => plainAddress.safeParse(address).success)) return null;
   // An address inside a name or a comment is a recipient to a mailer that splits on commas.
   if (countOf("@", text) !== mailboxes.length) return null;
+  // The parser takes a@example.com out of "a@example.com。中国 x", which to another mailer is a different domain.
+  const domains = text.match(/@[^ ,;<>(]*/g) ?? [];
+  if (!mailboxes.every(({ address }, index) => `@${domainOf(address)}` === domains[index])) return null;
   return mailboxes.map(({ address }) => address.toLowerCase());
 }
 

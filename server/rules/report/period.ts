@@ -11,9 +11,19 @@ export type Period = { from: Date | null; to: Date | null };
 /** A day or an hour. Its name is in local time. */
 export type Bucket = { name: string; start: Date };
 
+/** `Intl` also takes abbreviations such as IST, which stand for several zones. */
+function checkZone(timeZone: string): void {
+  try {
+    Temporal.Now.zonedDateTimeISO(timeZone);
+  } catch {
+    throw badInput({ path: "timeZone", message: "must be a time zone's full name, such as Europe/Paris" });
+  }
+}
+
 function instantOf(text: string | undefined, timeZone: string, daysOn: number): Date | null {
   if (text === undefined) return null;
   if (text.includes("T")) return new Date(text);
+  checkZone(timeZone);
   return new Date(Temporal.PlainDate.from(text).add({ days: daysOn }).toZonedDateTime(timeZone).epochMilliseconds);
 }
 
@@ -25,6 +35,7 @@ export function periodOf({ from, to, timeZone }: PeriodRequest): Period {
 
 /** The local days or hours that cover `from` up to `to`. A day may be 23 or 25 hours long. */
 export function bucketsOver(from: Date, to: Date, unit: "day" | "hour", timeZone: string): Bucket[] {
+  checkZone(timeZone);
   const first = Temporal.Instant.fromEpochMilliseconds(from.getTime()).toZonedDateTimeISO(timeZone);
   const buckets: Bucket[] = [];
   let start = unit === "day" ? first.startOfDay() : first.round({ smallestUnit: "hour", roundingMode: "floor" });

@@ -92,7 +92,7 @@ function release(response: IncomingMessage, done: boolean): void {
 function explainErrorEvent(error: Json, begun: boolean, connector: OpenaiConnector, redactor: Redactor): AgentError {
   const message = `The model server reported an error: ${redactor.quote(errorMessage(error))}`;
   if (begun) return new AgentError("dropped", message);
-  const status = isJsonObject(error) ? Number(error.code) : Number.NaN;
+  const status = isJsonObject(error) && typeof error.code !== "object" ? Number(error.code) : Number.NaN;
   if (!(status >= 400 && status < 600)) return new Outage(message);
   return explainStatus(connector, { status, body: JSON.stringify({ error }) }, redactor);
 }
