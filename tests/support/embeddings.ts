@@ -1,14 +1,13 @@
-import { once } from "node:events";
-import { createServer, type IncomingHttpHeaders } from "node:http";
-import type { AddressInfo } from "node:net";
+import type { IncomingHttpHeaders } from "node:http";
 import { json } from "node:stream/consumers";
+import { serveOnLoopback } from "./loopback";
 
 const DIMENSIONS = 512;
 
-export type EmbeddingsRequest = { path: string; model: string; input: string[]; headers: IncomingHttpHeaders };
+type EmbeddingsRequest = { path: string; model: string; input: string[]; headers: IncomingHttpHeaders };
 
 /** Text is sent as it is, any other body as JSON. */
-export type EmbeddingsAnswer = { vectors: number[][] } | { status: number; body: unknown } | { hang: true };
+type EmbeddingsAnswer = { vectors: number[][] } | { status: number; body: unknown } | { hang: true };
 
 export type EmbeddingsServer = {
   baseUrl: string;
@@ -18,7 +17,7 @@ export type EmbeddingsServer = {
 };
 
 /** Texts that share words of four letters or more lie close together. */
-export function wordVector(text: string): number[] {
+function wordVector(text: string): number[] {
   const vector = Array.from({ length: DIMENSIONS }, (_, place): number => (place === 0 ? 0.01 : 0));
   for (const word of new Set(text.toLowerCase().match(/\p{L}{4,}/gu))) {
     vector[[...word].reduce((hash, letter) => (hash * 31 + letter.charCodeAt(0)) % 99_991, 0) % DIMENSIONS] = 1;
@@ -31,7 +30,7 @@ export async function startEmbeddings(): Promise<EmbeddingsServer> {
   const requests: EmbeddingsRequest[] = [];
   let handler = (input: string[]): EmbeddingsAnswer => ({ vectors: input.map(wordVector) });
 
-  const server = createServer(async (request, response) => {
+  const { url, close } = await serveOnLoopback(async (request, response) => {
     const asked = (await json(request).catch(() => null)) as { model: string; input: string[] } | null;
     if (!asked) return void response.writeHead(400).end("The body is not JSON.");
     const { model, input } = asked;
@@ -44,18 +43,13 @@ export async function startEmbeddings(): Promise<EmbeddingsServer> {
     response.writeHead(status, { "content-type": "application/json" });
     response.end(typeof body === "string" ? body : JSON.stringify(body));
   });
-  await once(server.listen(0, "127.0.0.1"), "listening");
 
   return {
-    baseUrl: `http://127.0.0.1:${(server.address() as AddressInfo).port}/v1`,
+    baseUrl: `${url}/v1`,
     script: (next) => {
       handler = next;
     },
     requests: () => [...requests],
-    close: () =>
-      new Promise((resolve) => {
-        server.close(() => resolve());
-        server.closeAllConnections();
-      }),
+    close,
   };
 }

@@ -1,10 +1,9 @@
 import { randomUUID } from "node:crypto";
-import { once } from "node:events";
-import { createServer, type IncomingHttpHeaders, type IncomingMessage, type ServerResponse } from "node:http";
-import type { AddressInfo } from "node:net";
+import type { IncomingHttpHeaders, IncomingMessage, ServerResponse } from "node:http";
 import { json } from "node:stream/consumers";
 import { NodeStreamableHTTPServerTransport, toNodeHandler } from "@modelcontextprotocol/node";
 import { createMcpHandler, type Tool } from "@modelcontextprotocol/server";
+import { serveOnLoopback } from "./loopback";
 import { createDesk, type McpCall, type McpHandler, type ScriptedTool, says } from "./mcp-desk";
 
 export const ERAS = ["handshake", "stateless"] as const;
@@ -36,16 +35,15 @@ export async function startMcp(era: Era) {
     await transport.handleRequest(request, response, message);
   }
 
-  const server = createServer(async (request, response) => {
+  const { url, close } = await serveOnLoopback(async (request, response) => {
     const message = request.method === "POST" ? ((await json(request)) as Message) : undefined;
     requests.push({ method: message?.method ?? request.method, headers: request.headers });
     if (message?.method === "tools/call" && interceptor) return interceptor(response, message);
     await (era === "stateless" ? stateless : inSession)(request, response, message);
   });
-  await once(server.listen(0, "127.0.0.1"), "listening");
 
   return {
-    url: `http://127.0.0.1:${(server.address() as AddressInfo).port}/mcp`,
+    url: `${url}/mcp`,
     calls,
     sessions,
     requests: (method: string) => requests.filter((request) => request.method === method),
@@ -61,9 +59,6 @@ export async function startMcp(era: Era) {
     intercept(answer: typeof interceptor) {
       interceptor = answer;
     },
-    async close() {
-      server.closeAllConnections();
-      await new Promise((resolve) => server.close(resolve));
-    },
+    close,
   };
 }

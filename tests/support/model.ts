@@ -1,9 +1,8 @@
-import { once } from "node:events";
-import { createServer, type IncomingHttpHeaders, type IncomingMessage, type ServerResponse } from "node:http";
-import type { AddressInfo } from "node:net";
+import type { IncomingHttpHeaders, IncomingMessage, ServerResponse } from "node:http";
 import { json } from "node:stream/consumers";
+import { serveOnLoopback } from "./loopback";
 
-export type WireMessage = {
+type WireMessage = {
   role: "system" | "user" | "assistant" | "tool";
   content: string | null;
   tool_call_id?: string;
@@ -31,7 +30,7 @@ export type ModelRequest = {
 
 export type ScriptedCall = { tool: string; args?: unknown; rawArgs?: string };
 
-export type StreamedReply = {
+type StreamedReply = {
   text?: string | string[] | AsyncIterable<string>;
   reasoning?: string | string[];
   calls?: ScriptedCall[];
@@ -88,23 +87,18 @@ export async function startModel(): Promise<ModelServer> {
     response.end(reply.done === false ? undefined : DONE);
   }
 
-  const server = createServer((incoming, response) => {
+  const { url, close } = await serveOnLoopback((incoming, response) => {
     serve(incoming, response).catch((error: unknown) => {
       if (response.headersSent) response.destroy();
       else answer(response, 400, { error: { message: `The script threw: ${error}` } });
     });
   });
-  await once(server.listen(0, "127.0.0.1"), "listening");
 
   return {
-    baseUrl: `http://127.0.0.1:${(server.address() as AddressInfo).port}/v1`,
+    baseUrl: `${url}/v1`,
     script: (model, handler) => void scripts.set(model, handler),
     requests: (model) => requests.filter((request) => model === undefined || request.body.model === model),
-    close: () =>
-      new Promise((resolve) => {
-        server.close(() => resolve());
-        server.closeAllConnections();
-      }),
+    close,
   };
 }
 

@@ -1,9 +1,9 @@
 import { once } from "node:events";
-import { createServer } from "node:http";
 import type { AddressInfo } from "node:net";
 import { text } from "node:stream/consumers";
 import { type ParsedMail, simpleParser } from "mailparser";
 import { SMTPServer, type SMTPServerOptions } from "smtp-server";
+import { serveOnLoopback } from "./loopback";
 
 export type Hook = { url: string; headers: Record<string, string>; raw: string; at: number };
 type Answer = { status?: number; headers?: Record<string, string>; body?: string } | "hang" | undefined;
@@ -11,23 +11,13 @@ type Answer = { status?: number; headers?: Record<string, string>; body?: string
 /** An HTTP server that keeps what it is sent. It answers 200 unless `answer` says otherwise. */
 export async function startHookReceiver(answer: (hook: Hook, index: number) => Answer | Promise<Answer> = () => ({})) {
   const hooks: Hook[] = [];
-  const server = createServer(async (request, response) => {
+  const server = await serveOnLoopback(async (request, response) => {
     const raw = await text(request).catch(() => "");
     const hook = { url: request.url ?? "", headers: request.headers as Hook["headers"], raw, at: Date.now() };
     const reply = await answer(hook, hooks.push(hook) - 1);
     if (reply !== "hang") response.writeHead(reply?.status ?? 200, reply?.headers).end(reply?.body);
   });
-  await once(server.listen(0, "127.0.0.1"), "listening");
-  const { port } = server.address() as AddressInfo;
-  return {
-    port,
-    url: `http://127.0.0.1:${port}`,
-    hooks,
-    bodies: () => hooks.map(({ raw }) => JSON.parse(raw)),
-    close() {
-      server.close().closeAllConnections();
-    },
-  };
+  return { ...server, hooks, bodies: () => hooks.map(({ raw }) => JSON.parse(raw)) };
 }
 
 export function smtpRefusal(responseCode: number, message: string) {

@@ -1,10 +1,9 @@
-import { once } from "node:events";
-import { createServer, type IncomingHttpHeaders, type IncomingMessage, type ServerResponse } from "node:http";
-import type { AddressInfo } from "node:net";
+import type { IncomingHttpHeaders, IncomingMessage, ServerResponse } from "node:http";
 import { json } from "node:stream/consumers";
 import type { JsonObject } from "@/server/contract/values";
+import { serveOnLoopback } from "./loopback";
 
-export type ToolCall = {
+type ToolCall = {
   name: string;
   args: JsonObject;
   /** The `Idempotency-Key` header. */
@@ -51,20 +50,14 @@ export async function startTools(): Promise<ToolServer> {
     response.end(typeof body === "string" || body instanceof Uint8Array ? body : JSON.stringify(body));
   }
 
-  const server = createServer((request, response) => {
+  const { url, close } = await serveOnLoopback((request, response) => {
     serve(request, response).catch((error: unknown) => response.writeHead(400).end(`The script threw: ${error}`));
   });
-  await once(server.listen(0, "127.0.0.1"), "listening");
-  const { port } = server.address() as AddressInfo;
 
   return {
-    url: (name) => `http://127.0.0.1:${port}/${name}`,
+    url: (name) => `${url}/${name}`,
     script: (name, handler) => void scripts.set(name, handler),
     calls: (name) => calls.filter((call) => name === undefined || call.name === name),
-    close: () =>
-      new Promise((resolve) => {
-        server.close(() => resolve());
-        server.closeAllConnections();
-      }),
+    close,
   };
 }

@@ -1,14 +1,11 @@
-import { once } from "node:events";
-import { createServer, type RequestListener, request } from "node:http";
-import type { AddressInfo } from "node:net";
+import { type RequestListener, request } from "node:http";
 import { onTestFinished } from "vitest";
+import { serveOnLoopback } from "../loopback";
 
 export async function listen(handler: RequestListener) {
-  const server = createServer(handler).listen(0, "127.0.0.1");
-  await once(server, "listening");
-  const close = () => new Promise((resolve) => server.close(resolve).closeAllConnections());
-  onTestFinished(async () => void (await close()));
-  return { url: `http://127.0.0.1:${(server.address() as AddressInfo).port}`, close };
+  const server = await serveOnLoopback(handler);
+  onTestFinished(server.close);
+  return server;
 }
 
 type Fault = "lose the answer" | "answer 503" | "answer 429" | undefined;
