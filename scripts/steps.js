@@ -58,7 +58,7 @@ export function buildSdk() {
 
 /** @returns {Promise<void>} */
 function buildConsole() {
-  const settings = [LOCK, "tsconfig.json", "next.config.js", "postcss.config.js", "postcss.config.mjs"];
+  const settings = [LOCK, "tsconfig.json", "next.config.js", "postcss.config.js"];
   const inputs = [...settings, "instrumentation-client.ts", "app", "components", "public", "server/contract"];
   return whenStale({ output: ".next", inputs }, () => {
     console.log("Building the console, which can take a minute...");

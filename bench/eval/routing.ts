@@ -11,7 +11,7 @@ const SHUFFLES = 20;
 const MS_BETWEEN_TASKS = 60_000;
 
 /** The percentage solved when the router learns only how the agent that it chose has done. */
-export function solvedByRouting({ agents, tasks }: Matrix, seed: string): number {
+function solvedByRouting({ agents, tasks }: Matrix, seed: string): number {
   const { trust } = DEFAULT_THRESHOLDS;
   const random = seededRandom(seed);
   const capabilities = [...new Set(tasks.map(({ category }) => category))].map((name) => ({ name }));

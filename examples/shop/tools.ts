@@ -2,7 +2,7 @@ import { z } from "zod";
 import type { Effect } from "@/server/contract/tool";
 import { ORDERS } from "./orders";
 
-export type ShopAnswer = { status: number; body: object };
+type ShopAnswer = { status: number; body: object };
 
 export type ShopTool = {
   name: string;

@@ -1,7 +1,7 @@
 import { z } from "zod";
 import { headersSchema, httpUrlSchema, secretRefSchema } from "./connector-parts";
 
-export const a2aVersionSchema = z.enum(["1.0", "0.3"], { error: 'must be "1.0" or "0.3", in quotes' });
+const a2aVersionSchema = z.enum(["1.0", "0.3"], { error: 'must be "1.0" or "0.3", in quotes' });
 export type A2aVersion = z.infer<typeof a2aVersionSchema>;
 
 export const a2aConnectorSchema = z.strictObject({

@@ -3,7 +3,7 @@ import { type Actor, actorSchema, callerRoleSchema, roleSchema } from "./access"
 import { filledTextSchema, nameSchema, textSchema, timeSchema } from "./values";
 
 export const PASSWORD_CHARS = { min: 10, max: 128 } as const;
-export const MAX_TOKEN_DAYS = 3650;
+const MAX_TOKEN_DAYS = 3650;
 
 /** Who WATCHBILL_ADMIN_TOKEN acts as. */
 export const ADMIN_TOKEN_ACTOR: Actor = { id: "admin-token", name: "Admin token" };
@@ -44,7 +44,6 @@ export const sessionStateSchema = z.object({
   needsSetup: z.boolean(),
   user: userSchema.omit({ createdAt: true }).nullable(),
 });
-export type SessionState = z.infer<typeof sessionStateSchema>;
 
 export const tokenSchema = z.object({
   id: z.string(),

@@ -22,9 +22,8 @@ export const testTaskSchema = z.strictObject({
   task: filledTextSchema(LIMITS.taskChars),
   expect: expectedSchema,
 });
-export type TestTask = z.infer<typeof testTaskSchema>;
 
-export const testResultSchema = z.object({
+const testResultSchema = z.object({
   name: z.string(),
   runId: z.string(),
   runStatus: runStatusSchema,

@@ -11,7 +11,7 @@ export type Complexity = z.infer<typeof complexitySchema>;
 
 export const capabilityNameSchema = filledTextSchema(100);
 
-export const capabilitySchema = z.strictObject({
+const capabilitySchema = z.strictObject({
   name: capabilityNameSchema,
   description: textSchema(2000).default(""),
   domains: z.array(filledTextSchema(100)).max(50).default([]),
@@ -21,7 +21,7 @@ export const capabilitySchema = z.strictObject({
 });
 export type Capability = z.infer<typeof capabilitySchema>;
 
-export const priceSchema = z.strictObject({
+const priceSchema = z.strictObject({
   inputPerMillion: z.number().min(0).default(0),
   outputPerMillion: z.number().min(0).default(0),
 });

@@ -11,7 +11,7 @@ export const exportRequestSchema = resourceKeySchema.partial();
 export type ExportRequest = z.infer<typeof exportRequestSchema>;
 
 /** The version that an edit started from. `null` says that the resource is meant to be new. */
-export const expectationSchema = resourceKeySchema.extend({ version: z.number().int().min(1).nullable() });
+const expectationSchema = resourceKeySchema.extend({ version: z.number().int().min(1).nullable() });
 export type Expectation = z.infer<typeof expectationSchema>;
 
 export const resourceInputSchema = z.strictObject({
@@ -27,7 +27,7 @@ export const applyRequestSchema = resourceInputSchema.extend({
 });
 export type ApplyRequest = z.infer<typeof applyRequestSchema>;
 
-export const changeSchema = z.object({
+const changeSchema = z.object({
   kind: resourceKindSchema,
   name: z.string(),
   version: z.number(),

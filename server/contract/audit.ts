@@ -89,7 +89,7 @@ export const auditHeaderSchema = z.strictObject({
 });
 export type AuditHeader = z.infer<typeof auditHeaderSchema>;
 
-export const auditFaultSchema = z.object({
+const auditFaultSchema = z.object({
   kind: z.enum(["altered", "removed", "inserted", "reordered", "forged_redaction", "head", "tampered"]),
   /** The first entry concerned, if the fault is in one. */
   seq: z.number().nullable(),

@@ -15,7 +15,7 @@ export type BacktestRequest = z.infer<typeof backtestRequestSchema>;
 export const MONITORS = ["maxSeconds", "maxIdleSeconds", "maxTokens", "maxRepeats", "driftMax", "qualityMin"] as const;
 export type Monitor = (typeof MONITORS)[number];
 
-export const backtestExampleSchema = z.object({
+const backtestExampleSchema = z.object({
   runId: z.string(),
   runStatus: runStatusSchema,
   delegationId: z.string(),
@@ -27,7 +27,7 @@ export const backtestExampleSchema = z.object({
 });
 export type BacktestExample = z.infer<typeof backtestExampleSchema>;
 
-export const findingSchema = z.object({
+const findingSchema = z.object({
   subject: z.enum(["call", "dispatch", "delegation"]),
   /** The verdict, or the threshold that is passed. */
   effect: z.enum(["escalate", "revise", "block", ...MONITORS]),
@@ -40,7 +40,7 @@ export const findingSchema = z.object({
 });
 export type Finding = z.infer<typeof findingSchema>;
 
-export const backtestReportSchema = z.object({
+const backtestReportSchema = z.object({
   /** Calls, dispatches or delegations: how many have been replayed, of how many. */
   done: z.number(),
   total: z.number(),

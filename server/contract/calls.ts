@@ -1,15 +1,7 @@
 import { z } from "zod";
 
 /** Statuses in which a call has no result yet. docs/gate.md draws the moves between them. */
-export const OPEN_CALL_STATUSES = [
-  "proposed",
-  "held",
-  "deferred",
-  "approved",
-  "running",
-  "delegated",
-  "unknown",
-] as const;
+const OPEN_CALL_STATUSES = ["proposed", "held", "deferred", "approved", "running", "delegated", "unknown"] as const;
 
 /** Why a call went back to the agent without running. */
 export const REFUSALS = [
@@ -23,7 +15,7 @@ export const REFUSALS = [
   "withdrawn",
   "cancelled",
 ] as const;
-export const refusalSchema = z.enum(REFUSALS);
+const refusalSchema = z.enum(REFUSALS);
 export type Refusal = z.infer<typeof refusalSchema>;
 
 export type CallStatus = (typeof OPEN_CALL_STATUSES)[number] | "succeeded" | "failed" | Refusal;

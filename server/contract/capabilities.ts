@@ -6,7 +6,7 @@ import { trustSchema } from "./supervision";
 export const GAPS = ["unheld", "unavailable", "single_holder", "failing", "untested"] as const;
 export type Gap = (typeof GAPS)[number];
 
-export const holderSchema = z.object({
+const holderSchema = z.object({
   agent: z.string(),
   scripted: z.boolean(),
   standing: z.enum(["ready", "disabled", "quarantined", "distrusted"]),
@@ -18,7 +18,7 @@ export const holderSchema = z.object({
 });
 export type Holder = z.infer<typeof holderSchema>;
 
-export const capabilityRowSchema = z.object({
+const capabilityRowSchema = z.object({
   name: z.string(),
   holders: z.array(holderSchema),
   /** The agents that hand work to it, the templates that name it, and how many recent runs asked for it. */

@@ -19,7 +19,7 @@ export const openaiConnectorSchema = z.strictObject({
 export type OpenaiConnector = z.infer<typeof openaiConnectorSchema>;
 
 /** An agent that runs elsewhere, or a tool that such an agent runs itself after asking the gate. */
-export const externalConnectorSchema = z.strictObject({ type: z.literal("external") });
+const externalConnectorSchema = z.strictObject({ type: z.literal("external") });
 
 export const agentConnectorSchema = z.discriminatedUnion("type", [
   openaiConnectorSchema,

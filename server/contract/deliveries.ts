@@ -2,7 +2,7 @@ import { z } from "zod";
 import { escalationKindSchema } from "./escalations";
 import { idSchema, nameSchema, pageRequestSchema, timeSchema } from "./values";
 
-export const deliveryTypeSchema = z.enum(["opened", "reminder", "test"]);
+const deliveryTypeSchema = z.enum(["opened", "reminder", "test"]);
 export type DeliveryType = z.infer<typeof deliveryTypeSchema>;
 
 export const deliveryStatusSchema = z.enum(["queued", "sending", "retrying", "delivered", "failed", "skipped"]);

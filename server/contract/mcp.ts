@@ -48,7 +48,7 @@ export type McpConnector = z.infer<typeof mcpConnectorSchema>;
 export const MCP_HINTS = ["read_only", "idempotent", "destructive", "open_world"] as const;
 export type McpHint = (typeof MCP_HINTS)[number];
 
-export const mcpToolSchema = z.object({
+const mcpToolSchema = z.object({
   name: z.string(),
   description: z.string(),
   inputSchema: jsonObjectSchema,

@@ -31,7 +31,7 @@ export const trialRequestSchema = z.strictObject({
 });
 export type TrialRequest = z.infer<typeof trialRequestSchema>;
 
-export const checkedRuleSchema = z.object({
+const checkedRuleSchema = z.object({
   policy: z.string(),
   rule: z.string(),
   kind: z.enum(["rule", "limit"]),

@@ -24,7 +24,7 @@ const escalationFields = {
   excludeLauncher: z.boolean().optional(),
 };
 
-export const ruleSchema = z.strictObject({
+const ruleSchema = z.strictObject({
   name: filledTextSchema(100),
   tool: toolPatternSchema.optional(),
   /** In place of `tool`: the rule judges handing a task to an agent. */
@@ -36,7 +36,7 @@ export const ruleSchema = z.strictObject({
 });
 export type Rule = z.infer<typeof ruleSchema>;
 
-export const limitSchema = z.strictObject({
+const limitSchema = z.strictObject({
   name: filledTextSchema(100),
   tool: toolPatternSchema,
   /** What each call adds. Without it, calls are counted. */
@@ -70,7 +70,7 @@ export const termsSchema = z.object({
 });
 export type Terms = z.infer<typeof termsSchema>;
 
-export const ruleMatchSchema = z.object({
+const ruleMatchSchema = z.object({
   policy: z.string(),
   policyVersion: z.number(),
   rule: z.string(),

@@ -5,7 +5,7 @@ import { interventionSchema } from "./supervision";
 import { timeSchema } from "./values";
 
 /** Something that the supervisor or a person did, or that went wrong. */
-export const momentSchema = z.object({
+const momentSchema = z.object({
   /** Its event in the run's log. */
   seq: z.number(),
   at: timeSchema,
@@ -27,7 +27,7 @@ export const momentSchema = z.object({
 });
 export type Moment = z.infer<typeof momentSchema>;
 
-export const chainLinkSchema = delegationSchema.extend({
+const chainLinkSchema = delegationSchema.extend({
   /** How many hand-offs lie above it. */
   depth: z.number(),
   task: z.string(),

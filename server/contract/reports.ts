@@ -33,7 +33,7 @@ export const periodRequestSchema = z.strictObject({
 export type PeriodRequest = z.infer<typeof periodRequestSchema>;
 
 /** `key=value`, or a key alone for any value. */
-export const labelFilterSchema = filledTextSchema(301);
+const labelFilterSchema = filledTextSchema(301);
 
 export const reportScopeSchema = periodRequestSchema.extend({
   runId: idSchema.optional(),
@@ -59,7 +59,7 @@ const reasonCountSchema = z.object({ reason: reasonSchema, count: z.number() });
 export type ReasonCount = z.infer<typeof reasonCountSchema>;
 
 /** Counted over delegations. docs/reports.md defines each. */
-export const figuresSchema = z.object({
+const figuresSchema = z.object({
   dispatched: z.number(),
   completed: z.number(),
   failed: z.number(),
@@ -75,7 +75,7 @@ export const figuresSchema = z.object({
 export type Figures = z.infer<typeof figuresSchema>;
 
 /** Counted over inbox items. */
-export const peopleSchema = z.object({
+const peopleSchema = z.object({
   asked: z.number(),
   approvals: z.number(),
   /** The approvals that changed the arguments or the output. */
@@ -90,7 +90,7 @@ export const peopleSchema = z.object({
 export type People = z.infer<typeof peopleSchema>;
 
 /** How one kind of intervention on one rule turned out. */
-export const remedySchema = z.object({
+const remedySchema = z.object({
   reason: reasonSchema,
   action: interventionActionSchema,
   count: z.number(),
@@ -116,7 +116,7 @@ export const summarySchema = figuresSchema.extend({
 export type Summary = z.infer<typeof summarySchema>;
 
 /** `key` is null for work that had no capability. `scripted` is set for an agent that replays a script. */
-export const groupSchema = figuresSchema.extend({ key: z.string().nullable(), scripted: z.boolean() });
+const groupSchema = figuresSchema.extend({ key: z.string().nullable(), scripted: z.boolean() });
 export type Group = z.infer<typeof groupSchema>;
 
 export const breakdownSchema = z.object({ by: groupingSchema, groups: z.array(groupSchema) });

@@ -2,7 +2,7 @@ import { z } from "zod";
 import { complexitySchema } from "./agent";
 
 /** What a task calls for, and how that was found out. */
-export const needSchema = z.object({
+const needSchema = z.object({
   capability: z.string().nullable(),
   domain: z.string().nullable(),
   complexity: complexitySchema.nullable(),
@@ -10,7 +10,7 @@ export const needSchema = z.object({
 });
 export type Need = z.infer<typeof needSchema>;
 
-export const candidateSchema = z.object({
+const candidateSchema = z.object({
   agent: z.string(),
   scripted: z.boolean(),
   holder: z.boolean(),
@@ -26,7 +26,7 @@ export const candidateSchema = z.object({
 export type Candidate = z.infer<typeof candidateSchema>;
 
 /** Why an agent got a task, in words and in numbers. */
-export const routingSchema = z.object({
+const routingSchema = z.object({
   need: needSchema,
   reason: z.string(),
   warning: z.string().nullable(),

@@ -20,7 +20,7 @@ const stepFields = {
   task: filledTextSchema(LIMITS.taskChars).optional(),
 };
 
-export const stepSpecSchema = z.strictObject(stepFields);
+const stepSpecSchema = z.strictObject(stepFields);
 export type StepSpec = z.infer<typeof stepSpecSchema>;
 
 /** A step for an agent, or `{ tool, args }`. It is one object so that a misspelt key is named, not "no form fits". */

@@ -13,7 +13,7 @@ export function hasEnded(status: RunStatus): boolean {
   return status === "succeeded" || status === "failed" || status === "cancelled";
 }
 
-export const delegationStateSchema = z.enum(["queued", "working", "external", "waiting", "ended"]);
+const delegationStateSchema = z.enum(["queued", "working", "external", "waiting", "ended"]);
 export type DelegationState = z.infer<typeof delegationStateSchema>;
 
 export const delegationSchema = z.object({

@@ -6,7 +6,7 @@ import { runStatusSchema } from "./runs";
 export const NO_AGENT = "(watchbill)";
 
 /** A `ruling` is a step that a person does: it settles a tied vote or a failed compensation. */
-export const stepRoleSchema = z.enum([
+const stepRoleSchema = z.enum([
   "task",
   "branch",
   "argument",
@@ -22,7 +22,7 @@ export const stepRoleSchema = z.enum([
 export type StepRole = z.infer<typeof stepRoleSchema>;
 
 /** `retried` is a ruling that asked for another try. */
-export const stepStatusSchema = z.enum(["pending", "active", "succeeded", "failed", "cancelled", "retried"]);
+const stepStatusSchema = z.enum(["pending", "active", "succeeded", "failed", "cancelled", "retried"]);
 export type StepStatus = z.infer<typeof stepStatusSchema>;
 
 export const stepSchema = z.object({

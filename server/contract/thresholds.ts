@@ -9,7 +9,7 @@ const weightsSchema = z
   .strictObject({ success: share.default(0.5), quality: share.default(0.3), recency: share.default(0.2) })
   .refine(({ success, recency }) => success + recency > 0, "must give some weight to success or recency");
 
-export const trustSettingsSchema = z.strictObject({
+const trustSettingsSchema = z.strictObject({
   enabled: z.boolean().default(true),
   weights: weightsSchema.prefault({}),
   halfLifeDays: z.number().positive().max(3650).default(14),

@@ -1,7 +1,7 @@
 import { z } from "zod";
 import { resourceKindSchema } from "./resources";
 
-export const useSchema = z.object({
+const useSchema = z.object({
   kind: z.enum([...resourceKindSchema.options, "Run", "Item", "Template", "Token"]),
   /** The id of a run or an item. */
   name: z.string(),

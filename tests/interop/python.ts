@@ -8,8 +8,6 @@ import { CACHE, EXAMPLES, pythonOf } from "./environments";
 
 const QUIET = parseEnv(await readFile(join(EXAMPLES, "quiet.env"), "utf8"));
 
-export type Python = Awaited<ReturnType<typeof startPython>>;
-
 /** Runs a framework's Python in an empty home. It inherits no variable, so no key or tracing switch of the developer's. */
 export async function startPython(framework: string, args: string[], settings: Record<string, string> = {}) {
   const home = await createFolder();

@@ -10,7 +10,7 @@ import { promisify } from "node:util";
 
 export const MACHINE_POSTGRES = "/usr/lib/postgresql";
 
-export type Workshop = Awaited<ReturnType<typeof openWorkshop>>;
+type Workshop = Awaited<ReturnType<typeof openWorkshop>>;
 export type User = Awaited<ReturnType<Workshop["user"]>>;
 
 const NETWORK_SETTING = /^((https?|no)_proxy|NODE_EXTRA_CA_CERTS)$/i;

@@ -16,7 +16,7 @@ export type A2aStep =
   | { state: "completed" | "input-required" | "auth-required" | "rejected" | "failed"; text?: string }
   | { reply: string };
 
-export type Received = { text: string; taskId: string; contextId: string; metadata: unknown };
+type Received = { text: string; taskId: string; contextId: string; metadata: unknown };
 export type A2aScript = (message: Received & { number: number }) => Iterable<A2aStep> | AsyncIterable<A2aStep>;
 
 export type A2aOptions = {
@@ -209,4 +209,3 @@ export async function startA2aAgent(script: A2aScript, options: A2aOptions = {})
     },
   };
 }
-export type A2aAgent = Awaited<ReturnType<typeof startA2aAgent>>;

@@ -6,7 +6,7 @@ import { sendToSlack } from "./slack";
 import type { Receipt, Sending } from "./types";
 import { sendWebhook } from "./webhook";
 
-export const ATTEMPT_SECONDS = 15;
+const ATTEMPT_SECONDS = 15;
 
 function dispatch(connector: NotifierConnector, sending: Sending): Promise<Receipt> {
   switch (connector.type) {

@@ -16,7 +16,7 @@ export const COUNTERS = {
   tokens: { help: "Model tokens charged to runs, estimates included.", labels: ["type"] },
   cost_usd: { help: "What those tokens cost, at the agents' prices.", labels: [] },
 } as const;
-export type CounterName = keyof typeof COUNTERS;
+type CounterName = keyof typeof COUNTERS;
 
 /** A counter, and a value for each of its labels. */
 export type Series = [CounterName, ...string[]];
