@@ -11,7 +11,7 @@ import { Worker } from "./work/worker";
 
 const RENEW_EVERY_MS = 2000;
 
-export function workflowIdOf({ delegationId, epoch }: Lease): string {
+function workflowIdOf({ delegationId, epoch }: Lease): string {
   return `${delegationId}:${epoch}`;
 }
 

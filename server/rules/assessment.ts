@@ -33,7 +33,7 @@ export function reviewQuestion(task: string, answer: string, facts: string[]): Q
 }
 
 /** Models wrap their JSON in fences and prose. */
-export function jsonWithin(reply: string): JsonObject | null {
+function jsonWithin(reply: string): JsonObject | null {
   try {
     const value: unknown = JSON.parse(reply.slice(reply.indexOf("{"), reply.lastIndexOf("}") + 1));
     return isJsonObject(value) ? value : null;

@@ -4,7 +4,7 @@ import { createRequire } from "node:module";
 import { delimiter, dirname, join } from "node:path";
 import { StartError } from "../start-error";
 
-export const OLDEST_POSTGRES = 14;
+const OLDEST_POSTGRES = 14;
 
 export type Binaries = { folder: string; major: number; embedded: boolean };
 

@@ -32,7 +32,7 @@ function redactFreely(leak: Leak, value: Json): Json {
 }
 
 /** Refuses a text that would change what the record says happened, such as a verdict or a status. */
-export function redactField(leak: Leak, name: string, value: Json): Json {
+function redactField(leak: Leak, name: string, value: Json): Json {
   if (FREE_FORM.test(name)) return redactFreely(leak, value);
   if (PEOPLE.test(name) && value && leak.isIn(JSON.stringify(value))) throw notALeak("who did something");
   if (Array.isArray(value)) return value.map((item) => redactField(leak, name, item));
