@@ -4,9 +4,9 @@ ARG NODE_IMAGE=node:22-bookworm-slim
 FROM ${NODE_IMAGE} AS build
 WORKDIR /source
 COPY . .
-RUN tarball="$(npm pack --silent)" \
+RUN npm pack \
   && mkdir /app \
-  && tar --extract --file "$tarball" --strip-components=1 --directory /app \
+  && tar --extract --file watchbill-*.tgz --strip-components=1 --directory /app \
   && cp package-lock.json /app/
 WORKDIR /app
 # The optional packages are compilers and the embedded Postgres. The container is given a database.

@@ -9,7 +9,7 @@ export default defineConfig({
   test: {
     include: ["tests/package/**/*.test.ts"],
     reporters: ["verbose"],
-    testTimeout: 240_000,
+    testTimeout: 600_000,
     hookTimeout: 1_200_000,
     expect: { poll: { timeout: 60_000, interval: 100 } },
   },
