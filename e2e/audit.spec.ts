@@ -68,3 +68,18 @@ test("a redaction clears every open page, and is in a log that verifies", async 
   expect(csv).toContain("escalation.decided");
   expect(csv).not.toContain("resource.saved");
 });
+
+test("a failed run is no longer offered a retry once it is redacted", async ({
+  adminPage: page,
+  watchbill: { api },
+}) => {
+  await api.post("/samples");
+  const task = `Delete the customer record behind order 1045. Key: ${LEAK}`;
+  const { id } = await api.post("/runs", { task, agent: "sample-account-clerk" });
+  await page.goto(`/runs/${id}`);
+  await expect(page.getByRole("button", { name: "Retry run" })).toBeVisible();
+  await api.post(`/runs/${id}/redaction`, { text: LEAK, reason: "A key was pasted into the task" });
+  await expect(page.getByRole("region", { name: "Task" })).toContainText("[redacted]");
+  await expect(page.getByRole("link", { name: "Run again" })).toBeVisible();
+  await expect(page.getByRole("button", { name: "Retry run" })).toBeHidden();
+});

@@ -175,3 +175,15 @@ test("a link or Back asks before it drops a draft", async ({ adminPage: page }) 
   await press(page, "Discard");
   await expect(page).toHaveURL("/runs");
 });
+
+test("a long list is paged, and the filter looks through every page", async ({ adminPage: page, watchbill }) => {
+  const resources = Array.from({ length: 110 }, (_, index) => ({ kind: "Thresholds", name: `spare-${100 + index}` }));
+  await watchbill.api.post("/apply", { resources });
+  await page.goto("/thresholds?q=spare");
+  const names = page.getByRole("table").getByRole("link");
+  await expect(names).toHaveCount(100);
+  await press(page, "Next page");
+  await expect(names).toHaveCount(10);
+  await field(page, "Filter thresholds").fill("spare-100");
+  await expect(names).toHaveText(["spare-100"]);
+});

@@ -49,6 +49,9 @@ test("new runs are counted, not pushed in, and filters live in the URL", async (
   await page.getByRole("button", { name: "1 new" }).click();
   await expect(tasks.first()).toContainText("1200");
 
+  const report = page.getByRole("link", { name: "Report", exact: true });
+  await expect(report).toHaveAttribute("href", "/reports?period=all");
+
   await page.getByLabel("Status", { exact: true }).selectOption("waiting");
   await page.getByLabel("Search runs").fill("1100");
   await expect(page).toHaveURL(/status=waiting&search=1100/);

@@ -1,21 +1,12 @@
-import clsx from "clsx";
 import { CircleX, Coins, Hand, LoaderCircle, type LucideIcon } from "lucide-react";
-import Link from "next/link";
 import type { ReactNode } from "react";
 import type { Present, Tally } from "@/server/contract/dashboard";
-import { TONE_TEXT, type Tone } from "../ui/badge";
-import { formatNumber, formatUsd } from "../ui/format";
+import type { Tone } from "../ui/badge";
+import { formatCompact, formatNumber, formatPercent, formatUsd } from "../ui/format";
+import { StatLink } from "../ui/stat";
 import { Skeleton } from "../ui/states";
 import { Duration } from "../ui/time";
 import { runsHref } from "./periods";
-import { formatCompact } from "./series";
-
-const PERCENT = new Intl.NumberFormat("en", {
-  style: "percent",
-  maximumSignificantDigits: 3,
-  maximumFractionDigits: 1,
-  roundingPriority: "lessPrecision",
-});
 
 type Headline = { href: string; value: string; tone: Tone; detail: ReactNode };
 
@@ -48,7 +39,7 @@ function failed(total: Tally): Headline {
     tone: total.failed > 0 ? "bad" : "neutral",
     detail:
       finished > 0
-        ? `${PERCENT.format(total.failed / finished)} of ${formatNumber(finished)} finished`
+        ? `${formatPercent(total.failed / finished)} of ${formatNumber(finished)} finished`
         : "No run has finished",
   };
 }
@@ -60,26 +51,13 @@ function cost(total: Tally): Headline {
 
 type TileProps = { label: string; when: string; icon: LucideIcon; headline?: Headline };
 
-function Tile({ label, when, icon: Icon, headline }: TileProps): ReactNode {
+function Tile({ headline, ...about }: TileProps): ReactNode {
   if (!headline) return <Skeleton className="h-25 rounded-lg" />;
-  const { href, value, tone, detail } = headline;
+  const { detail, ...figure } = headline;
   return (
-    <Link
-      prefetch={false}
-      href={href}
-      className={clsx(
-        "flex min-h-25 min-w-0 flex-col gap-1 rounded-lg border px-4 py-3 tabular-nums",
-        tone === "warn" ? "border-warn/30 bg-warn-soft hover:border-warn/60" : "hover:border-line-strong",
-      )}
-    >
-      <span className="flex items-center gap-1.5 font-medium">
-        <Icon className={clsx("size-3.5", TONE_TEXT[tone])} />
-        {label}
-        <span className="ml-auto font-normal text-faint text-xs">{when}</span>
-      </span>
-      <span className="truncate font-semibold text-2xl tracking-tight">{value}</span>
-      <span className="text-muted text-xs">{detail}</span>
-    </Link>
+    <StatLink {...about} {...figure}>
+      {detail}
+    </StatLink>
   );
 }
 

@@ -12,12 +12,6 @@ export type Series = {
   filter?: Record<string, string>;
 };
 
-const COMPACT = new Intl.NumberFormat("en", { notation: "compact", maximumFractionDigits: 1 });
-
-export function formatCompact(value: number): string {
-  return COMPACT.format(value);
-}
-
 function outcome(key: Series["key"], word: string, tone: string, texture: Series["texture"]): Series {
   return { key, word, colour: `var(--color-${tone})`, texture, format: formatNumber, filter: { status: key } };
 }

@@ -4,9 +4,9 @@ import { useRouter } from "next/navigation";
 import { type ReactNode, useId } from "react";
 import { Bar, BarChart, CartesianGrid, ResponsiveContainer, Tooltip, XAxis, YAxis } from "recharts";
 import type { Tally, Trends } from "@/server/contract/dashboard";
-import { plural } from "../ui/format";
+import { formatCompact, plural } from "../ui/format";
 import { nameOf, runsHref, tickOf } from "./periods";
-import { formatCompact, type Series } from "./series";
+import type { Series } from "./series";
 import { Swatch, Texture } from "./texture";
 
 const AXIS = { tick: { fill: "var(--color-faint)", fontSize: 11 }, tickLine: false, axisLine: false };

@@ -13,6 +13,7 @@ import { PageHeader, Toolbar } from "../ui/page";
 import { EmptyState, ErrorState, NotAllowed, SkeletonRows } from "../ui/states";
 import { RowLink, Table, Td, Th, Tr } from "../ui/table";
 import { RelativeTime } from "../ui/time";
+import { usePaged } from "../ui/use-paged";
 import { isBuiltIn } from "./built-in";
 import { freeName, specOf } from "./draft";
 import { Editor, type TrialsProps } from "./editor";
@@ -50,6 +51,10 @@ export function ResourceList<Kind extends ResourceKind>(props: ResourceListProps
   const [from] = useUrlState("from");
   const [search, setSearch] = useUrlState("q");
   const [importing, setImporting] = useState(false);
+  const matching = list.data?.filter((item: Versioned<Resource>) =>
+    `${item.name} ${descriptionOf(item)}`.toLowerCase().includes(search?.toLowerCase() ?? ""),
+  );
+  const { shown, pager } = usePaged(`Pages of ${title.toLowerCase()}`, matching, 100);
 
   if (creating && mayEdit) {
     if (from && list.isPending) return <SkeletonRows />;
@@ -81,9 +86,6 @@ export function ResourceList<Kind extends ResourceKind>(props: ResourceListProps
     </>
   );
   const isEmpty = list.data?.length === 0;
-  const shown = list.data?.filter((item: Versioned<Resource>) =>
-    `${item.name} ${descriptionOf(item)}`.toLowerCase().includes(search?.toLowerCase() ?? ""),
-  );
   const importButton = (
     <Button icon={Upload} variant="ghost" onClick={() => setImporting(true)}>
       <span className={isEmpty ? undefined : "max-sm:sr-only"}>Import</span>
@@ -129,9 +131,9 @@ export function ResourceList<Kind extends ResourceKind>(props: ResourceListProps
               <ExportMenu kind={kind} />
             </div>
           </Toolbar>
-          {!shown && (list.error ? <ErrorState error={list.error} onRetry={list.refetch} /> : <SkeletonRows />)}
-          {shown?.length === 0 && <EmptyState icon={SearchX} title={`No ${noun} matches this filter`} />}
-          {shown && shown.length > 0 && (
+          {!matching && (list.error ? <ErrorState error={list.error} onRetry={list.refetch} /> : <SkeletonRows />)}
+          {matching?.length === 0 && <EmptyState icon={SearchX} title={`No ${noun} matches this filter`} />}
+          {shown.length > 0 && (
             <Table
               label={title}
               head={
@@ -170,6 +172,7 @@ export function ResourceList<Kind extends ResourceKind>(props: ResourceListProps
               ))}
             </Table>
           )}
+          <div className="px-4 py-2 empty:hidden md:px-6">{pager}</div>
         </>
       )}
       {importing && <ImportPanel onClose={() => setImporting(false)} />}

@@ -1,8 +1,8 @@
-import type { ReactNode } from "react";
+import type { ComponentProps, ReactNode } from "react";
 import type { ReasonCount, Remedy, ReportScope, Summary } from "@/server/contract/reports";
 import { formatMeasure } from "../run/measure";
 import { type Bar, BarList } from "../ui/bar-list";
-import { Section } from "../ui/card";
+import { Card, Section } from "../ui/card";
 import { formatDuration, formatNumber } from "../ui/format";
 import { REASON_WORDS } from "../ui/reasons";
 import { NoFigure, Stat } from "../ui/stat";
@@ -14,6 +14,19 @@ import { runsHref } from "./scope";
 
 type SummaryProps = { summary: Summary; scope: ReportScope };
 
+function None({ children }: { children: string }): ReactNode {
+  return <p className="rounded-lg border border-dashed px-3 py-2 text-muted">{children}</p>;
+}
+
+function ReasonBars({ whenEmpty, ...list }: ComponentProps<typeof BarList> & { whenEmpty: string }): ReactNode {
+  if (list.bars.length === 0) return <None>{whenEmpty}</None>;
+  return (
+    <Card className="flex-1 py-2">
+      <BarList {...list} />
+    </Card>
+  );
+}
+
 export function Reasons({ summary, scope }: SummaryProps): ReactNode {
   const barsOf = (reasons: ReasonCount[], filter: "failure" | "intervention"): Bar[] =>
     reasons.map(({ reason, count }) => ({
@@ -24,7 +37,7 @@ export function Reasons({ summary, scope }: SummaryProps): ReactNode {
   return (
     <div className="grid break-inside-avoid gap-6 sm:grid-cols-2">
       <Section title="Why work failed" description="The five most common causes.">
-        <BarList
+        <ReasonBars
           label="Failure reasons"
           tone="bad"
           bars={barsOf(summary.topFailureReasons, "failure")}
@@ -32,9 +45,9 @@ export function Reasons({ summary, scope }: SummaryProps): ReactNode {
         />
       </Section>
       <Section title="Why the supervisor stepped in" description="Stepping in may have prevented a failure.">
-        <BarList
+        <ReasonBars
           label="Reasons for intervening"
-          tone="info"
+          tone="neutral"
           bars={barsOf(summary.interventionReasons, "intervention")}
           whenEmpty="It never had to."
         />
@@ -49,7 +62,7 @@ export function People({ summary: { people } }: Pick<SummaryProps, "summary">): 
     <div className="break-inside-avoid">
       <Section title="People" description="Inbox items raised in the period.">
         {waitSeconds === null ? (
-          <p className="rounded-lg border border-dashed px-3 py-2 text-muted">Nobody was asked anything.</p>
+          <None>Nobody was asked anything.</None>
         ) : (
           <div className="grid grid-cols-2 gap-3 max-sm:*:first:col-span-2 sm:grid-cols-5">
             <Stat label="Asked" value={formatNumber(asked)}>
@@ -90,7 +103,7 @@ export function Supervision({ summary: { supervision }, scope }: SummaryProps): 
       description="What followed each kind of intervention. It cannot show what would have happened without one."
     >
       {supervision.length === 0 ? (
-        <p className="rounded-lg border border-dashed px-3 py-2 text-muted">There were no interventions to judge.</p>
+        <None>There were no interventions to judge.</None>
       ) : (
         <FigureTable
           label="Interventions and their results"

@@ -32,7 +32,7 @@ async function downloadResult(id: string): Promise<void> {
   URL.revokeObjectURL(href);
 }
 
-export function EndedControls({ run: { id, pattern, status } }: { run: Run }): ReactNode {
+export function EndedControls({ run: { id, pattern }, retryable }: { run: Run; retryable: boolean }): ReactNode {
   const [asking, setAsking] = useState(false);
   const canOperate = useCan("operate");
   const download = useMutation({ mutationFn: downloadResult, onError: (error) => toast.error(messageOf(error)) });
@@ -53,7 +53,7 @@ export function EndedControls({ run: { id, pattern, status } }: { run: Run }): R
           <span className="max-lg:sr-only">Run again</span>
         </ButtonLink>
       )}
-      {canOperate && status === "failed" && (
+      {canOperate && retryable && (
         <Button icon={RotateCw} variant="primary" className="max-sm:px-2" onClick={() => setAsking(true)}>
           <span className="max-sm:sr-only">Retry run</span>
         </Button>

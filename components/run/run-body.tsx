@@ -1,6 +1,7 @@
 import type { ReactNode } from "react";
 import type { Escalation } from "@/server/contract/escalations";
 import { SESSION_PATTERN } from "@/server/contract/gate";
+import { LIMITS } from "@/server/contract/limits";
 import { type Delegation, hasEnded, type Run } from "@/server/contract/runs";
 import { NO_AGENT, type Progress } from "@/server/contract/steps";
 import { Blackboard } from "../blackboard/blackboard";
@@ -34,10 +35,11 @@ type RunBodyProps = {
   progress: Progress;
   selected: Delegation | undefined;
   items: Escalation[];
+  hasMoreItems: boolean;
   error: unknown;
 };
 
-export function RunBody({ run, progress, selected, items, error }: RunBodyProps): ReactNode {
+export function RunBody({ run, progress, selected, items, hasMoreItems, error }: RunBodyProps): ReactNode {
   const open = items.filter(({ status }) => status === "open");
   const unassigned = unassignedOf(items);
   // In a wide map the grid is the index, and a tree of the newest delegations would never hold still.
@@ -77,6 +79,12 @@ export function RunBody({ run, progress, selected, items, error }: RunBodyProps)
           ? !isSession && <DelegationList run={run} delegations={listed} items={items} selectedId={selected?.id} />
           : !hasEnded(run.status) &&
             unassigned.length === 0 && <Notice>Working out which agent should take this.</Notice>}
+        {hasMoreItems && (
+          <p className="text-faint text-xs">
+            This run has raised more than {LIMITS.pageSize} inbox items. The timeline shows the waits for the newest{" "}
+            {LIMITS.pageSize} and for the oldest that are open. The inbox has them all.
+          </p>
+        )}
         {selected?.agent === NO_AGENT && <ToolStepView key={selected.id} runId={run.id} delegation={selected} />}
         {selected && isSession && <SessionView key={selected.id} run={run} delegation={selected} />}
         {selected && !isSession && selected.agent !== NO_AGENT && (

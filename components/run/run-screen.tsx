@@ -21,7 +21,7 @@ export function RunScreen({ id }: { id: string }): ReactNode {
   const askedId = idSchema.safeParse(useUrlState("delegation")[0]).data;
   const [pinnedId, pin] = useState<string>();
   const { run, progress, error, refetch } = useLiveRun(id, askedId ?? pinnedId);
-  const { items, loading, error: itemsError } = useRunItems(id);
+  const { items, hasMore, loading, error: itemsError } = useRunItems(id);
   const openItem = items.find(({ status }) => status === "open");
 
   // What is shown is kept, so that neither a redirect nor the wait for an older delegation swaps the transcript.
@@ -44,7 +44,7 @@ export function RunScreen({ id }: { id: string }): ReactNode {
               </span>
               <Redaction run={run} />
               {hasEnded(run.status) ? (
-                <EndedControls run={run} />
+                <EndedControls run={run} retryable={progress?.retryable ?? false} />
               ) : (
                 <RunControls run={run} cancelling={progress?.cancelling ?? false} />
               )}
@@ -57,7 +57,14 @@ export function RunScreen({ id }: { id: string }): ReactNode {
         </span>
       </PageHeader>
       {run && progress && !loading ? (
-        <RunBody run={run} progress={progress} selected={selected} items={items} error={itemsError} />
+        <RunBody
+          run={run}
+          progress={progress}
+          selected={selected}
+          items={items}
+          hasMoreItems={hasMore}
+          error={itemsError}
+        />
       ) : (
         <UnloadedRun error={error} onRetry={refetch} />
       )}

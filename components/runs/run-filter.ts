@@ -25,5 +25,6 @@ export function changeFilter(changes: Partial<Record<FilterName, string | null>>
 /** A report takes the filters that say whose work and when, but not those that say how it went. */
 export function reportHref(filter: UrlFilter): string {
   const scope = Object.entries(filter).filter(([name, value]) => value && name in reportScopeSchema.shape);
-  return scope.length > 0 ? `/reports?${new URLSearchParams(scope)}` : "/reports";
+  const undated = filter.from || filter.to ? [] : [["period", "all"]];
+  return `/reports?${new URLSearchParams([...undated, ...scope])}`;
 }

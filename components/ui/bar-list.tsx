@@ -1,32 +1,37 @@
 import clsx from "clsx";
+import Link from "next/link";
 import type { ReactNode } from "react";
-import { TONE_FILL, type Tone } from "./badge";
 import { formatNumber } from "./format";
-import { RowLink } from "./table";
+
+const FILLS = { bad: "bg-bad/75", neutral: "bg-faint/70" };
 
 export type Bar = { label: string; count: number; href: string };
 
-type BarListProps = { label: string; bars: Bar[]; tone?: Tone; whenEmpty: string };
+type BarListProps = { label: string; bars: Bar[]; tone: keyof typeof FILLS };
 
 /** Counts drawn against the largest, each a link to what was counted. */
-export function BarList({ label, bars, tone = "neutral", whenEmpty }: BarListProps): ReactNode {
-  if (bars.length === 0) return <p className="rounded-lg border border-dashed px-3 py-2 text-muted">{whenEmpty}</p>;
+export function BarList({ label, bars, tone }: BarListProps): ReactNode {
   const largest = Math.max(...bars.map(({ count }) => count));
   return (
-    <ol aria-label={label} className="flex flex-col gap-1">
+    <ol aria-label={label} className="px-2">
       {bars.map((bar) => (
-        <li
-          key={bar.label}
-          className="relative isolate flex h-8 items-center justify-between gap-3 rounded px-2.5 hover:bg-hover/60"
-        >
-          <span
-            className={clsx("absolute inset-y-0 left-0 -z-10 rounded", TONE_FILL[tone])}
-            style={{ width: `${(bar.count / largest) * 100}%` }}
-          />
-          <RowLink href={bar.href} className="truncate">
-            {bar.label}
-          </RowLink>
-          <span className="tabular-nums">{formatNumber(bar.count)}</span>
+        <li key={bar.label}>
+          <Link
+            prefetch={false}
+            href={bar.href}
+            className="flex h-8 items-center gap-3 rounded-md px-2 tabular-nums -outline-offset-2 hover:bg-hover/60"
+          >
+            <span className="w-36 shrink-0 truncate">{bar.label}</span>
+            <span className="flex-1">
+              <span
+                className={clsx("block h-2 min-w-0.5 rounded-xs", FILLS[tone])}
+                style={{ width: `${(bar.count / largest) * 100}%` }}
+              />
+            </span>
+            <span className="text-right font-medium" style={{ width: `${formatNumber(largest).length + 0.5}ch` }}>
+              {formatNumber(bar.count)}
+            </span>
+          </Link>
         </li>
       ))}
     </ol>

@@ -2,6 +2,7 @@ const NUMBER = new Intl.NumberFormat("en", { maximumFractionDigits: 20 });
 const DOLLARS = new Intl.NumberFormat("en", { style: "currency", currency: "USD" });
 const CENTS = new Intl.NumberFormat("en", { style: "currency", currency: "USD", maximumSignificantDigits: 2 });
 const PERCENT = new Intl.NumberFormat("en", { style: "percent", maximumFractionDigits: 1 });
+const COMPACT = new Intl.NumberFormat("en", { notation: "compact", maximumFractionDigits: 1 });
 const EXACT_TIME = new Intl.DateTimeFormat("en", { dateStyle: "medium", timeStyle: "long", hourCycle: "h23" });
 
 const MINUTE = 60_000;
@@ -10,6 +11,10 @@ const DAY = 24 * HOUR;
 
 export function formatNumber(value: number): string {
   return NUMBER.format(value);
+}
+
+export function formatCompact(value: number): string {
+  return COMPACT.format(value);
 }
 
 /** A run often costs a fraction of a cent, which must not read as free. */

@@ -1,11 +1,14 @@
 "use client";
 
-import { Info } from "lucide-react";
+import clsx from "clsx";
+import { Info, type LucideIcon } from "lucide-react";
+import Link from "next/link";
 import { Popover } from "radix-ui";
 import type { ReactNode } from "react";
+import { TONE_TEXT, type Tone } from "./badge";
 
 /** Opens on a tap too, which a tooltip would not. */
-export function Definition({ of, children }: { of: string; children: ReactNode }): ReactNode {
+function Definition({ of, children }: { of: string; children: ReactNode }): ReactNode {
   return (
     <Popover.Root>
       <Popover.Trigger
@@ -37,21 +40,51 @@ export function NoFigure({ why }: { why: string }): ReactNode {
   );
 }
 
-type StatProps = { label: string; value: ReactNode; definition?: ReactNode; children?: ReactNode };
+const TILE = "flex min-w-0 break-inside-avoid flex-col gap-1 rounded-lg border px-4 py-3 tabular-nums";
 
-/** One headline figure. `children` is the small print under it. */
-export function Stat({ label, value, definition, children }: StatProps): ReactNode {
+/** `children` is the small print under the figure. */
+type Figure = { label: string; value: ReactNode; children?: ReactNode };
+
+function Face({ icon, label, aside, value, children }: Figure & { icon?: ReactNode; aside: ReactNode }): ReactNode {
   return (
-    <figure
-      aria-label={label}
-      className="flex min-w-0 break-inside-avoid flex-col gap-1 rounded-lg border p-3 tabular-nums"
-    >
-      <div className="flex items-center justify-between gap-2 text-muted">
-        {label}
-        {definition && <Definition of={label}>{definition}</Definition>}
+    <>
+      <div className="flex items-center gap-1.5 font-medium">
+        {icon}
+        <span className="flex-1">{label}</span>
+        {aside}
       </div>
       <div className="wrap-anywhere font-semibold text-2xl tracking-tight">{value}</div>
-      {children && <div className="text-faint text-xs">{children}</div>}
+      {children && <div className="text-muted text-xs">{children}</div>}
+    </>
+  );
+}
+
+export function Stat({ definition, ...figure }: Figure & { definition?: ReactNode }): ReactNode {
+  return (
+    <figure aria-label={figure.label} className={TILE}>
+      <Face {...figure} aside={definition && <Definition of={figure.label}>{definition}</Definition>} />
     </figure>
+  );
+}
+
+type StatLinkProps = Figure & { href: string; icon: LucideIcon; tone: Tone; when: string };
+
+/** A figure that opens what it counts. */
+export function StatLink({ href, icon: Icon, tone, when, ...figure }: StatLinkProps): ReactNode {
+  return (
+    <Link
+      prefetch={false}
+      href={href}
+      className={clsx(
+        TILE,
+        tone === "warn" ? "border-warn/30 bg-warn-soft hover:border-warn/60" : "hover:border-line-strong",
+      )}
+    >
+      <Face
+        {...figure}
+        icon={<Icon className={clsx("size-3.5", TONE_TEXT[tone])} />}
+        aside={<span className="font-normal text-faint text-xs">{when}</span>}
+      />
+    </Link>
   );
 }

@@ -51,6 +51,8 @@ export const progressSchema = z.object({
   status: runStatusSchema,
   /** A saga has been cancelled, and is still being undone. */
   cancelling: z.boolean(),
+  /** It has failed, and has not been redacted since. */
+  retryable: z.boolean(),
   usage: usageSchema,
   lastSeq: z.number(),
   stages: z.array(

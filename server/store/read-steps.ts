@@ -6,6 +6,7 @@ import { ballotOf } from "@/server/rules/patterns/voting";
 import { db } from "./database";
 import { toPage } from "./paging";
 import { runNotFound, usageOf } from "./read-runs";
+import { wasRedacted } from "./redaction/run-state";
 import type { StepRow } from "./rows";
 import { loadRequest } from "./runs";
 
@@ -23,6 +24,7 @@ export async function readProgress(id: string): Promise<Progress> {
   return {
     status: run.status as RunStatus,
     cancelling: run.cancelling,
+    retryable: run.status === "failed" && !(await wasRedacted(db(), id)),
     usage: usageOf(run),
     lastSeq: run.lastSeq,
     stages,
