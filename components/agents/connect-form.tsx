@@ -126,7 +126,7 @@ export function ConnectForm({ onSaved }: OnSaved): ReactNode {
             />
           </Field>
           <div className="grid gap-3 sm:grid-cols-2">
-            <Field label="API key" aside={!hosted && "Optional"} hint="Testing stores it as an encrypted secret.">
+            <Field label="API key" aside={!hosted && "optional"} hint="Testing stores it as an encrypted secret.">
               <Input
                 type="password"
                 autoComplete="new-password"

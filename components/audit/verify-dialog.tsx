@@ -58,7 +58,7 @@ export function VerifyDialog({ onClose }: { onClose: () => void }): ReactNode {
           verify.mutate();
         }}
       >
-        <Field label="A head noted earlier" aside="Optional">
+        <Field label="A head noted earlier" aside="optional">
           <Input className="font-mono" value={head} onChange={(event) => setHead(event.target.value)} />
         </Field>
       </form>

@@ -113,7 +113,7 @@ export function MatrixPage(): ReactNode {
             value={gap}
             onChange={({ target }) => setGap(GAPS.find((it) => it === target.value) ?? "all")}
           >
-            <option value="all">All</option>
+            <option value="all">All capabilities</option>
             {GAPS.map((it) => (
               <option key={it} value={it}>
                 {GAP_TERMS[it].word} ({items.filter(({ gaps }) => gaps.includes(it)).length})

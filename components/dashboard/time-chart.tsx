@@ -4,7 +4,7 @@ import { useRouter } from "next/navigation";
 import { type ReactNode, useId } from "react";
 import { Bar, BarChart, CartesianGrid, ResponsiveContainer, Tooltip, XAxis, YAxis } from "recharts";
 import type { Tally, Trends } from "@/server/contract/dashboard";
-import { formatCompact, plural } from "../ui/format";
+import { formatCompact, formatCompactUsd, plural } from "../ui/format";
 import { nameOf, runsHref, tickOf } from "./periods";
 import type { Series } from "./series";
 import { Swatch, Texture } from "./texture";
@@ -37,7 +37,7 @@ export default function TimeChart({ trends, series }: TimeChartProps): ReactNode
   const router = useRouter();
   const id = useId();
   const { buckets, unit } = trends;
-  const money = series.find(({ key }) => key === "usd");
+  const money = series.some(({ key }) => key === "usd");
   const bucketAt = (label: unknown): Tally | undefined => buckets.find(({ from }) => from === label);
   function open(bucket: Tally | undefined, filter?: Series["filter"]): void {
     if (bucket?.runs) router.push(runsHref(bucket, filter));
@@ -64,8 +64,8 @@ export default function TimeChart({ trends, series }: TimeChartProps): ReactNode
             {...AXIS}
             width="auto"
             tickCount={4}
-            allowDecimals={money !== undefined}
-            tickFormatter={(value) => (money?.format ?? formatCompact)(value)}
+            allowDecimals={money}
+            tickFormatter={money ? formatCompactUsd : formatCompact}
           />
           <Tooltip
             isAnimationActive={false}

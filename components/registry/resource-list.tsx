@@ -73,6 +73,7 @@ export function ResourceList<Kind extends ResourceKind>(props: ResourceListProps
     );
   }
 
+  const isEmpty = list.data?.length === 0;
   const create = (
     <>
       <Button
@@ -80,12 +81,11 @@ export function ResourceList<Kind extends ResourceKind>(props: ResourceListProps
         variant={shortcut ? "secondary" : "primary"}
         onClick={() => setUrlState({ new: "1" }, "push")}
       >
-        New {noun}
+        <span className={shortcut && !isEmpty ? "max-sm:sr-only" : undefined}>New {noun}</span>
       </Button>
       {shortcut}
     </>
   );
-  const isEmpty = list.data?.length === 0;
   const importButton = (
     <Button icon={Upload} variant="ghost" onClick={() => setImporting(true)}>
       <span className={isEmpty ? undefined : "max-sm:sr-only"}>Import</span>
@@ -151,7 +151,7 @@ export function ResourceList<Kind extends ResourceKind>(props: ResourceListProps
               {shown.map((item) => (
                 <Tr key={item.name}>
                   <Td>
-                    <div className="flex items-center gap-2">
+                    <div className="flex items-center gap-x-2 gap-y-0.5 max-sm:flex-wrap max-sm:py-1.5">
                       <RowLink href={resourceHref(item)} className="max-w-full truncate lg:shrink-0">
                         {item.name}
                       </RowLink>

@@ -112,7 +112,9 @@ export function ResourcePage<Kind extends ResourceKind>(props: ResourcePageProps
           </>
         }
       >
-        <Badge>{versionLabel(resource)}</Badge>
+        <span className="flex max-sm:hidden">
+          <Badge>{versionLabel(resource)}</Badge>
+        </span>
         <DisabledBadge resource={resource} />
         {props.badge?.(resource)}
       </PageHeader>

@@ -42,7 +42,6 @@ function GroupName({
 function Volume({ group: { dispatched, completed, failed }, most }: { group: Group; most: number }): ReactNode {
   return (
     <span className="flex items-center justify-end gap-2">
-      {formatNumber(dispatched)}
       <span aria-hidden className="w-24 max-lg:hidden">
         <span
           className="flex h-1.5 min-w-1 overflow-hidden rounded-full bg-line-strong"
@@ -52,6 +51,7 @@ function Volume({ group: { dispatched, completed, failed }, most }: { group: Gro
           <span className="bg-bad" style={{ width: `${(failed / dispatched) * 100}%` }} />
         </span>
       </span>
+      <span style={{ minWidth: `${formatNumber(most).length}ch` }}>{formatNumber(dispatched)}</span>
     </span>
   );
 }

@@ -39,7 +39,9 @@ function Row({ row, step, timeline, selected }: RowProps): ReactNode {
           <span className="flex min-w-0 font-medium">
             {step?.tool ? <ToolName tool={step.tool} /> : <WorkerName name={agent} scripted={scripted} />}
           </span>
-          <span className="min-w-0 flex-1 truncate text-faint text-xs">{(step && captionOf(step)) ?? capability}</span>
+          <span className="min-w-0 flex-1 truncate text-faint text-xs">
+            {(step && captionOf(step)) ?? <span className="max-sm:hidden">{capability}</span>}
+          </span>
         </span>
         <DelegationStatus delegation={delegation} />
         <span className="text-right text-muted tabular-nums max-lg:hidden">

@@ -50,7 +50,7 @@ export function RunRow({ row, dropped }: { row: RunSummary; dropped: boolean }):
       </Td>
       <Td>
         <span className="flex items-center gap-2">
-          <span className="truncate">
+          <span className="max-sm:wrap-anywhere max-sm:my-1.5 max-sm:line-clamp-2 max-sm:whitespace-normal sm:truncate">
             <RowLink href={`/runs/${run.id}`}>
               <Untrusted text={excerpt(run.task, 200)} />
             </RowLink>

@@ -12,7 +12,7 @@ type FieldProps = {
   label: ReactNode;
   hint?: ReactNode;
   error?: string | null;
-  /** Shown opposite the label, such as "Optional". */
+  /** Shown opposite the label, such as "optional". */
   aside?: ReactNode;
   className?: string;
   children: ReactNode;

@@ -1,6 +1,12 @@
 const NUMBER = new Intl.NumberFormat("en", { maximumFractionDigits: 20 });
 const DOLLARS = new Intl.NumberFormat("en", { style: "currency", currency: "USD" });
 const CENTS = new Intl.NumberFormat("en", { style: "currency", currency: "USD", maximumSignificantDigits: 2 });
+const ROUND_DOLLARS = new Intl.NumberFormat("en", {
+  style: "currency",
+  currency: "USD",
+  notation: "compact",
+  maximumSignificantDigits: 3,
+});
 const PERCENT = new Intl.NumberFormat("en", { style: "percent", maximumFractionDigits: 1 });
 const COMPACT = new Intl.NumberFormat("en", { notation: "compact", maximumFractionDigits: 1 });
 const EXACT_TIME = new Intl.DateTimeFormat("en", { dateStyle: "medium", timeStyle: "long", hourCycle: "h23" });
@@ -20,6 +26,11 @@ export function formatCompact(value: number): string {
 /** A run often costs a fraction of a cent, which must not read as free. */
 export function formatUsd(value: number): string {
   return (value > 0 && value < 0.01 ? CENTS : DOLLARS).format(value);
+}
+
+/** For an axis, whose even steps would look uneven if they were rounded to cents. */
+export function formatCompactUsd(value: number): string {
+  return ROUND_DOLLARS.format(value);
 }
 
 export function formatPercent(rate: number): string {
