@@ -4,6 +4,7 @@ import { databaseAnswers } from "@/server/store/database";
 import { exclusively } from "@/server/store/exclusive";
 import { onNotice } from "@/server/store/notices";
 import { Relay } from "@/server/store/relay";
+import { openSidePool } from "@/server/store/side-pool";
 import { Executor } from "./executor";
 import { Housekeeper } from "./housekeeper";
 import { Courier } from "./notify/courier";
@@ -22,7 +23,9 @@ const logger: DLogger = {
   error: (entry) => dbosLog.error(entry),
 };
 
-let running: { executor: Executor; courier: Courier; relay: Relay; housekeeper: Housekeeper } | undefined;
+let running:
+  | { executor: Executor; courier: Courier; relay: Relay; housekeeper: Housekeeper; pool: { end(): Promise<void> } }
+  | undefined;
 
 function scheduled(
   name: string,
@@ -38,6 +41,7 @@ export async function startEngine(databaseUrl: string, retentionDays?: number): 
   const courier = new Courier(executor.id);
   const relay = new Relay(databaseUrl, executor.id);
   const housekeeper = new Housekeeper(retentionDays);
+  const pool = openSidePool(databaseUrl);
   const schedules = [
     scheduled("sweep", "*/2 * * * * *", () => sweep(executor.id)),
     scheduled("prune", "0 0 * * * *", () => housekeeper.tidy()),
@@ -45,6 +49,7 @@ export async function startEngine(databaseUrl: string, retentionDays?: number): 
   DBOS.setConfig({
     name: "watchbill",
     systemDatabaseUrl: databaseUrl,
+    systemDatabasePool: pool,
     executorID: executor.id,
     // No workflow is ever replayed: each begins from our tables, so any release can follow any other.
     applicationVersion: "1",
@@ -58,7 +63,7 @@ export async function startEngine(databaseUrl: string, retentionDays?: number): 
     await DBOS.launch();
     await DBOS.applySchedules(schedules);
   });
-  running = { executor, courier, relay, housekeeper };
+  running = { executor, courier, relay, housekeeper, pool };
   // Any replica may be the one that sweeps.
   onNotice(({ type }) => type === "swept" && noteDone("sweep"));
   await relay.open();
@@ -71,13 +76,14 @@ export async function startEngine(databaseUrl: string, retentionDays?: number): 
 
 export async function stopEngine(): Promise<void> {
   if (!running) return;
-  const { executor, courier, relay, housekeeper } = running;
+  const { executor, courier, relay, housekeeper, pool } = running;
   running = undefined;
   executor.leave();
   courier.leave();
   await housekeeper.leave();
   await DBOS.shutdown({ workflowCompletionTimeoutMS: DRAIN_MS });
   executor.stop();
+  await pool.end();
   await relay.close();
 }
 

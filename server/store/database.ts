@@ -6,6 +6,7 @@ import { log } from "@/server/log";
 import { Prisma, PrismaClient } from "./generated/client";
 import { CommitInDoubt, DatabaseLost } from "./outages";
 import { Pipe } from "./pipe";
+import { nameSession } from "./replicas";
 
 export type Tx = Prisma.TransactionClient;
 
@@ -63,9 +64,7 @@ export function openDatabase(connectionString: string, replica?: string): void {
   });
   pool.on("connect", (connection) => {
     connection.on("error", () => broken.add(connection));
-    // Not a setting of the pool, which one in the URL would override. A failure also fails the statement behind it.
-    if (replica)
-      connection.query("SELECT set_config('application_name', $1, false)", [`pool of ${replica}`]).catch(() => {});
+    if (replica) nameSession(connection, replica);
   });
   const adapter = new PrismaPg(pool, {
     disposeExternalPool: true,

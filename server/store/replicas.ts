@@ -7,6 +7,11 @@ export const REPLICA = `watchbill-${randomUUID()}`;
 /** Matches that connection of any replica. */
 export const REPLICA_NAMES = "^watchbill-[0-9a-f-]{36}$";
 
+/** Not a setting of the pool, which one in the URL would override. A failure also fails the statement behind it. */
+export function nameSession(connection: pg.PoolClient, replica: string): void {
+  connection.query("SELECT set_config('application_name', $1, false)", [`pool of ${replica}`]).catch(() => {});
+}
+
 /** Less than a lease, so that a replica which was held up by a frozen one's locks keeps its own work. */
 export const SILENCE_SECONDS = 10;
 

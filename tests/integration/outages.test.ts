@@ -5,8 +5,11 @@ import { createDatabase } from "../support/postgres";
 import type { Env } from "../support/server-process";
 import { latch, refund, replies, useStage } from "../support/stage";
 
+const READY = "Z\0\0\0\x05I";
+const TERMINATED = Buffer.from("E\0\0\0\x1fSFATAL\0C57P01\0Mterminated\0\0", "latin1");
+
 /** Stands between the server and Postgres. */
-const wire = { down: false, loseCommitAfter: null as string | null, sockets: new Set<Socket>() };
+const wire = { down: false, loseCommitAfter: null as string | null, greetingsToSpoil: 0, sockets: new Set<Socket>() };
 const relay = createServer();
 const env: Env = {};
 
@@ -21,7 +24,12 @@ beforeAll(async () => {
       if (wire.loseCommitAfter && bytes.includes(wire.loseCommitAfter)) [doomed, wire.loseCommitAfter] = [true, null];
       far.write(bytes);
     });
-    far.on("data", (bytes) => (doomed && bytes.includes("COMMIT\0") ? near.destroy() : near.write(bytes)));
+    far.on("data", (bytes) => {
+      if (doomed && bytes.includes("COMMIT\0")) return near.destroy();
+      if (wire.greetingsToSpoil === 0 || !bytes.includes(READY)) return near.write(bytes);
+      wire.greetingsToSpoil--;
+      near.end(Buffer.concat([bytes, TERMINATED]));
+    });
     wire.sockets.add(near);
     near
       .setNoDelay()
@@ -76,4 +84,12 @@ test("a commit whose answer is lost is not made twice, and its write waits for a
   await stage.reaches(id, "succeeded");
   expect(await stage.logged(id, "call.proposed")).toHaveLength(1);
   expect(stage.sent(tool)).toHaveLength(1);
+});
+
+test("sessions that are ended in the packet that opens them do not end the server", async () => {
+  wire.greetingsToSpoil = 16;
+  for (const socket of wire.sockets) socket.destroy();
+  await stage.until(() => wire.greetingsToSpoil).toBe(0);
+  await stage.until(health).toBe(200);
+  await stage.reaches((await runOneCall(await stage.allowedTool("pay"))).id, "succeeded");
 });

@@ -1,0 +1,17 @@
+import pg from "pg";
+import { log } from "@/server/log";
+import { nameSession, REPLICA } from "./replicas";
+
+/**
+ * A pool for DBOS. Its own listens for errors only once it has been handed a connection, so one that Postgres ends in
+ * the packet that opens it would take the process down.
+ */
+export function openSidePool(connectionString: string): pg.Pool {
+  return new pg.Pool({ connectionString, max: 10, connectionTimeoutMillis: 10_000, keepAlive: true })
+    .on("error", (error) => log.warn({ cause: error.message }, "lost an idle database connection"))
+    .on("connect", (connection) => {
+      // The statement under way fails too, which is where it is reported.
+      connection.on("error", () => {});
+      nameSession(connection, REPLICA);
+    });
+}
