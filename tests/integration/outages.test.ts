@@ -20,13 +20,16 @@ beforeAll(async () => {
     if (wire.down) return void near.destroy();
     const far = connect(port, "127.0.0.1");
     let doomed = false;
+    let isMainPool = false;
     near.on("data", (bytes) => {
+      isMainPool ||= bytes.includes("TimeZone=UTC");
       if (wire.loseCommitAfter && bytes.includes(wire.loseCommitAfter)) [doomed, wire.loseCommitAfter] = [true, null];
       far.write(bytes);
     });
     far.on("data", (bytes) => {
       if (doomed && bytes.includes("COMMIT\0")) return near.destroy();
-      if (wire.greetingsToSpoil === 0 || !bytes.includes(READY)) return near.write(bytes);
+      const isGreeting = bytes.includes("server_version\0") && bytes.includes(READY);
+      if (isMainPool || wire.greetingsToSpoil === 0 || !isGreeting) return near.write(bytes);
       wire.greetingsToSpoil--;
       near.end(Buffer.concat([bytes, TERMINATED]));
     });
@@ -86,10 +89,12 @@ test("a commit whose answer is lost is not made twice, and its write waits for a
   expect(stage.sent(tool)).toHaveLength(1);
 });
 
-test("sessions that are ended in the packet that opens them do not end the server", async () => {
-  wire.greetingsToSpoil = 16;
-  for (const socket of wire.sockets) socket.destroy();
+test("DBOS's sessions that are ended in the packet that opens them do not end the server", async () => {
+  const agent = await stage.agent(() => "Done.", { maxConcurrent: 32 });
+  const request = { pattern: "map_reduce", items: Array(32).fill("x"), concurrency: 32 };
+  // So many workflows at once make DBOS open more connections.
+  wire.greetingsToSpoil = 4;
+  const id = await stage.start({ ...request, map: { agent }, reduce: { agent } });
   await stage.until(() => wire.greetingsToSpoil).toBe(0);
-  await stage.until(health).toBe(200);
-  await stage.reaches((await runOneCall(await stage.allowedTool("pay"))).id, "succeeded");
+  await stage.reaches(id, "succeeded");
 });
