@@ -1,6 +1,6 @@
 import fc from "fast-check";
 import { describe, expect } from "vitest";
-import { countValues } from "@/server/api/http/count-values";
+import { measureJson } from "@/server/api/http/measure-json";
 import { REST_ROOT, restRoutes } from "@/server/api/http/rest-routes";
 import { inputOf } from "@/server/api/http/serve-rest";
 import { appRouter } from "@/server/api/router";
@@ -108,6 +108,10 @@ describe("REST", () => {
     },
   );
 
+  const keysIn = (value: Json): number =>
+    value && typeof value === "object"
+      ? Math.max(Array.isArray(value) ? 0 : Object.keys(value).length, ...Object.values(value).map(keysIn))
+      : 0;
   const valuesIn = (value: Json): number =>
     value && typeof value === "object"
       ? Object.values(value).reduce<number>((sum, item) => sum + valuesIn(item), 1)
@@ -116,7 +120,10 @@ describe("REST", () => {
     "a body's values are counted exactly, without parsing it",
     fc.tuple(jsonOf('\\"', "\\", ",", "[", "{}"), fc.nat(2)),
     ([value, indent]) => {
-      expect(countValues(Buffer.from(JSON.stringify(value, null, indent)))).toBe(valuesIn(value));
+      expect(measureJson(Buffer.from(JSON.stringify(value, null, indent)))).toEqual({
+        values: valuesIn(value),
+        mostKeys: keysIn(value),
+      });
     },
   );
 });

@@ -142,7 +142,9 @@ fuzz("chunks of any shape give parts that can be stored, or a fault", oddChunks,
   outcomeOf(folded(new Reply(redactor), JSON.parse(JSON.stringify(chunks)))),
 );
 
-const oddErrors = fc.record({ error: fields("code", "message", "type") }).map((event) => `data: ${JSON.stringify(event)}\n\n`);
+const oddErrors = fc
+  .record({ error: fields("code", "message", "type") })
+  .map((event) => `data: ${JSON.stringify(event)}\n\n`);
 fuzz("an error of any shape is a fault", oddErrors, async (stream) => {
   expect((await streamed(stream, [])).fault).not.toBeNull();
 });

@@ -5,7 +5,7 @@ import { LIMITS } from "@/server/contract/limits";
 import { bulkFault, TOO_MANY_VALUES, toProblem } from "@/server/rules/input-faults";
 import type { Caller } from "../auth/callers";
 import { Quota } from "../traffic/quota";
-import { countValues } from "./count-values";
+import { measureJson } from "./measure-json";
 
 /** About what an empty object takes once it is parsed. */
 const BYTES_PER_VALUE = 64;
@@ -63,8 +63,11 @@ async function readJson(req: IncomingMessage, caller: Caller | null, take: Take)
   }
   if (!isUtf8(bytes)) throw new WatchbillError("BAD_REQUEST", "The request body is not valid UTF-8.");
   if (bytes.length > LIMITS.lightBodyBytes) {
-    const values = countValues(bytes);
+    const { values, mostKeys } = measureJson(bytes);
     if (values > LIMITS.inputValues) throw badInput(toProblem(TOO_MANY_VALUES));
+    if (mostKeys > LIMITS.inputEntries) {
+      throw badInput({ path: "", message: `The input holds an object of more than ${LIMITS.inputEntries} keys` });
+    }
     take(values * BYTES_PER_VALUE);
   }
   const body = parseJson(new TextDecoder().decode(bytes));
