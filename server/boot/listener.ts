@@ -7,6 +7,8 @@ import { causeOf, hasCode, StartError } from "./start-error";
 
 /** Longer than the idle time of common proxies, so that none reuses a connection just as it closes. */
 const KEEP_ALIVE_MS = 75_000;
+/** After a restart, every agent that waits at the gate connects at once. Node's own queue holds 511. */
+const BACKLOG = 4096;
 
 export type Listener = {
   server: Server;
@@ -36,7 +38,7 @@ export async function listen(
   };
   const server = createServer(timeouts, (request, response) => handle(request, response));
   try {
-    await once(server.listen(port, host), "listening");
+    await once(server.listen(port, host, BACKLOG), "listening");
   } catch (error) {
     if (hasCode(error, "EADDRINUSE")) {
       throw new StartError(`Port ${port} on ${host} is taken; stop what is using it or set PORT.`);
