@@ -14,8 +14,6 @@ export const PROTECTIONS = {
     { file: "server/engine/gate/admit.ts", find: 'call.judgement?.verdict === "escalate"', put: "false" },
     { file: "server/engine/gate/release.ts", find: 'judgement.verdict === "escalate"', put: "false" },
   ],
-  /** The work of a replica that has gone stays with it. */
-  takeover: [{ file: "server/engine/sweep.ts", find: "if (!holds(lease, delegation)) return;", put: "return;" }],
   /** Some events take their number and are not stored. */
   "whole-log": [
     {

@@ -5,11 +5,8 @@ import { createDatabase } from "../support/postgres";
 import type { Env } from "../support/server-process";
 import { latch, refund, replies, useStage } from "../support/stage";
 
-const READY = "Z\0\0\0\x05I";
-const TERMINATED = Buffer.from("E\0\0\0\x1fSFATAL\0C57P01\0Mterminated\0\0", "latin1");
-
 /** Stands between the server and Postgres. */
-const wire = { down: false, loseCommitAfter: null as string | null, greetingsToSpoil: 0, sockets: new Set<Socket>() };
+const wire = { down: false, loseCommitAfter: null as string | null, sockets: new Set<Socket>() };
 const relay = createServer();
 const env: Env = {};
 
@@ -20,19 +17,11 @@ beforeAll(async () => {
     if (wire.down) return void near.destroy();
     const far = connect(port, "127.0.0.1");
     let doomed = false;
-    let isMainPool = false;
     near.on("data", (bytes) => {
-      isMainPool ||= bytes.includes("TimeZone=UTC");
       if (wire.loseCommitAfter && bytes.includes(wire.loseCommitAfter)) [doomed, wire.loseCommitAfter] = [true, null];
       far.write(bytes);
     });
-    far.on("data", (bytes) => {
-      if (doomed && bytes.includes("COMMIT\0")) return near.destroy();
-      const isGreeting = bytes.includes("server_version\0") && bytes.includes(READY);
-      if (isMainPool || wire.greetingsToSpoil === 0 || !isGreeting) return near.write(bytes);
-      wire.greetingsToSpoil--;
-      near.end(Buffer.concat([bytes, TERMINATED]));
-    });
+    far.on("data", (bytes) => (doomed && bytes.includes("COMMIT\0") ? near.destroy() : near.write(bytes)));
     wire.sockets.add(near);
     near
       .setNoDelay()
@@ -87,14 +76,4 @@ test("a commit whose answer is lost is not made twice, and its write waits for a
   await stage.reaches(id, "succeeded");
   expect(await stage.logged(id, "call.proposed")).toHaveLength(1);
   expect(stage.sent(tool)).toHaveLength(1);
-});
-
-test("DBOS's sessions that are ended in the packet that opens them do not end the server", async () => {
-  const agent = await stage.agent(() => "Done.", { maxConcurrent: 32 });
-  const request = { pattern: "map_reduce", items: Array(32).fill("x"), concurrency: 32 };
-  // So many workflows at once make DBOS open more connections.
-  wire.greetingsToSpoil = 4;
-  const id = await stage.start({ ...request, map: { agent }, reduce: { agent } });
-  await stage.until(() => wire.greetingsToSpoil).toBe(0);
-  await stage.reaches(id, "succeeded");
 });

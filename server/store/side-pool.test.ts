@@ -1,0 +1,18 @@
+import { once } from "node:events";
+import { type AddressInfo, createServer } from "node:net";
+import { expect, test } from "vitest";
+import { openSidePool } from "./side-pool";
+
+/** Signed in, ready, and ended by an administrator: what a process finds if it froze while connecting. */
+const GREETING = "R\0\0\0\x08\0\0\0\0Z\0\0\0\x05IE\0\0\0\x1fSFATAL\0C57P01\0Mterminated\0\0";
+
+test("a session that is ended in the packet that opens it fails its statement, not the process", async () => {
+  const postgres = createServer((socket) => socket.on("error", () => {}).once("data", () => socket.end(GREETING)));
+  await once(postgres.listen(0, "127.0.0.1"), "listening");
+  const pool = openSidePool(`postgresql://user@127.0.0.1:${(postgres.address() as AddressInfo).port}/db`);
+  const connection = await pool.connect();
+  await expect(connection.query("SELECT 1")).rejects.toThrow();
+  connection.release();
+  await pool.end();
+  postgres.close();
+});
