@@ -48,12 +48,18 @@ test("a tool in use is not deleted, and a viewer sees no edit controls", async (
     await page.request.post("/api/auth/sign-in/email", { headers: { origin: watchbill.url }, data: viewer }),
   ).toBeOK();
 
-  for (const path of ["/agents", "/policies?new=1", "/tools/shop_refund?edit=1"]) {
+  for (const [path, onlyButton] of [
+    ["/agents", "Export"],
+    ["/policies?new=1", "Export"],
+    ["/tools/shop_refund?edit=1", "More actions"],
+  ] as const) {
     await page.goto(path);
     await expect(page.getByRole("main")).toContainText("sample-");
-    await expect(page.getByRole("main").getByRole("button")).toHaveCount(0);
+    await expect(page.getByRole("main").getByRole("button")).toHaveAccessibleName(onlyButton);
   }
   await expectSoundScreen(page);
+  await press("More actions");
+  await expect(page.getByRole("menuitem")).toHaveText(["Export as YAML"]);
   await page.goto("/settings?tab=account");
   await expect(page.getByRole("tab")).toHaveText(["API tokens", "Account"]);
   await page.getByLabel("Current password").fill(viewer.password);
