@@ -7,7 +7,11 @@ export default defineConfig({
     projects: [
       {
         extends: true,
-        test: { name: "unit", include: ["**/*.test.ts"], exclude: ["**/node_modules/**", ".next/**", "tests/!(fuzz)/**"] },
+        test: {
+          name: "unit",
+          include: ["**/*.test.ts"],
+          exclude: ["**/node_modules/**", ".next/**", "tests/!(fuzz)/**"],
+        },
       },
       {
         extends: true,
