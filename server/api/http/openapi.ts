@@ -48,7 +48,9 @@ function parametersOf({ inputJsonSchema: input, pathFields, hasBody }: RestRoute
 
 function answerOf({ output, downloads }: RestRoute): object {
   const schema = toJsonSchema(output, "output");
-  return downloads ? Object.fromEntries(downloads.map((type) => [type, { schema }])) : asJson(schema);
+  if (!downloads) return asJson(schema);
+  const asFile = (type: string): object => ({ schema: type === "application/json" ? { type: "object" } : schema });
+  return Object.fromEntries(downloads.map((type) => [type, asFile(type)]));
 }
 
 function operationOf(route: RestRoute): object {
