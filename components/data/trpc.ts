@@ -7,7 +7,7 @@ import { isJsonObject } from "@/server/contract/values";
 import { statusOf } from "./errors";
 import { noteServerTime } from "./server-clock";
 
-export type Inputs = inferRouterInputs<AppRouter>;
+type Inputs = inferRouterInputs<AppRouter>;
 export type Outputs = inferRouterOutputs<AppRouter>;
 
 /** Reading the session again sends someone whose login has ended to the sign-in page. */

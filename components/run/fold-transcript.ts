@@ -7,7 +7,7 @@ export type TurnEntry = { kind: "turn"; seq: number; turn: number; open: boolean
   string
 >;
 
-export type NoteEntry = { kind: "note"; seq: number; text: string };
+type NoteEntry = { kind: "note"; seq: number; text: string };
 export type InterventionEntry = {
   kind: "intervention";
   seq: number;
@@ -17,7 +17,7 @@ export type InterventionEntry = {
 };
 export type SupervisorEntry = { kind: "supervisor"; seq: number; event: RunEvent };
 /** An inbox item that is about no call. */
-export type ItemEntry = { kind: "item"; seq: number; itemId: string };
+type ItemEntry = { kind: "item"; seq: number; itemId: string };
 export type Entry = TurnEntry | CallEntry | NoteEntry | InterventionEntry | SupervisorEntry | ItemEntry;
 
 /** Adds what a piece holds past the end of the text. A piece that lies beyond a gap adds nothing yet. */

@@ -138,7 +138,7 @@ export function addQuery(program: Command): void {
   ])
     .argument("[run]", "a run's id; without it, the newest runs are listed")
     .addArgument(choiceArgument("[part]", "what to list of the run", Object.keys(PARTS)))
-    .addOption(choiceOption("--status <status>", "only runs in this status", RUN_STATUSES))
+    .addOption(choiceOption("--status <status>", "only runs in this status", [...RUN_STATUSES, "unfinished"]))
     .option("--agent <name>", "only runs that this agent worked on")
     .option("--capability <name>", "only runs with work routed by this capability")
     .option("--pattern <name>", "only runs in this pattern")

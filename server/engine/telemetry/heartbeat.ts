@@ -11,7 +11,10 @@ const TIMEOUT_MS = 10_000;
 async function beat(url: string, stop: AbortSignal): Promise<string | null> {
   const { faults } = await engineHealth();
   if (faults.length > 0) return faults.join(" ");
-  const signal = AbortSignal.any([stop, AbortSignal.timeout(TIMEOUT_MS)]);
+  // Not `AbortSignal.timeout`, which Node 20 may collect while only `any` refers to it.
+  const late = new AbortController();
+  setTimeout(() => late.abort(), TIMEOUT_MS).unref();
+  const signal = AbortSignal.any([stop, late.signal]);
   const { ok, message } = await post(url, { headers: {}, body: '{"ok":true}' }, { secrets: new Map(), signal });
   return ok ? null : message;
 }
