@@ -21,7 +21,7 @@ type ItemEntry = { kind: "item"; seq: number; itemId: string };
 export type Entry = TurnEntry | CallEntry | NoteEntry | InterventionEntry | SupervisorEntry | ItemEntry;
 
 /** Adds what a piece holds past the end of the text. A piece that lies beyond a gap adds nothing yet. */
-export function extend(text: string, piece: TextPiece): string {
+function extend(text: string, piece: TextPiece): string {
   return piece.offset > text.length ? text : text + piece.text.slice(text.length - piece.offset);
 }
 

@@ -6,7 +6,7 @@ import { groupBy } from "./delegation-tree";
 /** Milliseconds since the epoch. */
 export type Span = { from: number; to: number };
 export type Segment = Span & { kind: "working" | "person" | "handed_on" };
-export type Lane = { segments: Segment[]; points: Intervention[] };
+type Lane = { segments: Segment[]; points: Intervention[] };
 
 export type Timeline = Span & {
   lanes: Map<string, Lane>;

@@ -51,7 +51,8 @@ export function readQuality(reply: string): { score: number; reason: string } | 
   const json = jsonWithin(reply);
   const stated = json ? (json.score ?? json.quality) : reply.replaceAll("*", "").trim();
   const given = typeof stated === "object" ? "" : String(stated);
-  const [, value, outOf = "1"] = /^(?:score ?[:=]? ?)?(\d*\.?\d+(?:e-\d+)?)(?: ?\/ ?(\d+))?\.?(?:\n|$)/i.exec(given) ?? [];
+  const [, value, outOf = "1"] =
+    /^(?:score ?[:=]? ?)?(\d*\.?\d+(?:e-\d+)?)(?: ?\/ ?(\d+))?\.?(?:\n|$)/i.exec(given) ?? [];
   const score = Number(value) / Number(outOf);
   return score >= 0 && score <= 1 ? { score, reason: reasonIn(json) } : null;
 }

@@ -1,4 +1,18 @@
 -- CreateTable
+CREATE TABLE "agent_test" (
+    "agent" TEXT NOT NULL,
+    "capability" TEXT NOT NULL,
+    "round" INTEGER NOT NULL,
+    "position" INTEGER NOT NULL,
+    "name" TEXT NOT NULL,
+    "expect" JSON NOT NULL,
+    "agentVersion" INTEGER NOT NULL,
+    "runId" UUID NOT NULL,
+
+    CONSTRAINT "agent_test_pkey" PRIMARY KEY ("agent","capability","round","position")
+);
+
+-- CreateTable
 CREATE TABLE "audit_entry" (
     "arrival" BIGSERIAL NOT NULL,
     "id" UUID NOT NULL,
@@ -83,27 +97,14 @@ CREATE TABLE "auth_verification" (
 -- CreateTable
 CREATE TABLE "auth_token" (
     "id" TEXT NOT NULL,
-    "configId" TEXT NOT NULL DEFAULT 'default',
-    "name" TEXT,
-    "start" TEXT,
-    "prefix" TEXT,
+    "name" TEXT NOT NULL,
+    "start" TEXT NOT NULL,
     "key" TEXT NOT NULL,
     "referenceId" TEXT NOT NULL,
-    "metadata" TEXT,
-    "permissions" TEXT,
-    "enabled" BOOLEAN,
-    "remaining" INTEGER,
-    "refillInterval" INTEGER,
-    "refillAmount" INTEGER,
-    "lastRefillAt" TIMESTAMPTZ(3),
-    "rateLimitEnabled" BOOLEAN,
-    "rateLimitTimeWindow" INTEGER,
-    "rateLimitMax" INTEGER,
-    "requestCount" INTEGER,
+    "metadata" TEXT NOT NULL,
     "lastRequest" TIMESTAMPTZ(3),
     "expiresAt" TIMESTAMPTZ(3),
     "createdAt" TIMESTAMPTZ(3) NOT NULL DEFAULT CURRENT_TIMESTAMP,
-    "updatedAt" TIMESTAMPTZ(3) NOT NULL,
 
     CONSTRAINT "auth_token_pkey" PRIMARY KEY ("id")
 );
@@ -231,6 +232,7 @@ CREATE TABLE "run" (
     "task" TEXT NOT NULL,
     "request" JSON NOT NULL,
     "idempotencyKey" TEXT,
+    "session" TEXT,
     "priority" INTEGER NOT NULL,
     "labels" JSONB NOT NULL,
     "revision" INTEGER NOT NULL,
@@ -316,6 +318,7 @@ CREATE TABLE "delegation" (
     "answer" TEXT,
     "answerCleared" BOOLEAN NOT NULL DEFAULT false,
     "corrections" INTEGER NOT NULL DEFAULT 0,
+    "interventions" INTEGER NOT NULL DEFAULT 0,
     "loopsFrom" INTEGER NOT NULL DEFAULT 0,
     "wrappingUp" BOOLEAN NOT NULL DEFAULT false,
     "vouched" BOOLEAN NOT NULL DEFAULT false,
@@ -329,8 +332,11 @@ CREATE TABLE "delegation" (
     "outputTokens" DOUBLE PRECISION NOT NULL DEFAULT 0,
     "usd" DOUBLE PRECISION NOT NULL DEFAULT 0,
     "estimated" BOOLEAN NOT NULL DEFAULT false,
+    "gatedAt" TIMESTAMPTZ(3),
     "outcome" TEXT,
     "failure" JSONB,
+    "remote" JSONB,
+    "recallAt" TIMESTAMPTZ(3),
     "startedAt" TIMESTAMPTZ(3),
     "completedAt" TIMESTAMPTZ(3),
 
@@ -371,6 +377,10 @@ CREATE TABLE "call" (
     "approvers" JSONB NOT NULL DEFAULT '[]',
     "facts" JSONB,
     "result" TEXT,
+    "askedAs" TEXT,
+    "gist" INTEGER,
+    "claimKey" TEXT,
+    "output" JSON,
 
     CONSTRAINT "call_pkey" PRIMARY KEY ("id")
 );
@@ -442,6 +452,14 @@ CREATE TABLE "setting" (
     "value" TEXT NOT NULL,
 
     CONSTRAINT "setting_pkey" PRIMARY KEY ("key")
+);
+
+-- CreateTable
+CREATE TABLE "run_words" (
+    "runId" UUID NOT NULL,
+    "words" tsvector NOT NULL,
+
+    CONSTRAINT "run_words_pkey" PRIMARY KEY ("runId")
 );
 
 -- CreateTable
@@ -545,7 +563,19 @@ CREATE UNIQUE INDEX "resource_version_kind_name_version_key" ON "resource_versio
 CREATE UNIQUE INDEX "run_idempotencyKey_key" ON "run"("idempotencyKey");
 
 -- CreateIndex
+CREATE UNIQUE INDEX "run_session_key" ON "run"("session");
+
+-- CreateIndex
 CREATE INDEX "run_status_id_idx" ON "run"("status", "id");
+
+-- CreateIndex
+CREATE INDEX "run_createdAt_id_idx" ON "run"("createdAt", "id");
+
+-- CreateIndex
+CREATE INDEX "run_pattern_id_idx" ON "run"("pattern", "id");
+
+-- CreateIndex
+CREATE INDEX "run_labels_idx" ON "run" USING GIN ("labels");
 
 -- CreateIndex
 CREATE INDEX "step_runId_stage_status_position_idx" ON "step"("runId", "stage", "status", "position");
@@ -566,7 +596,25 @@ CREATE INDEX "delegation_state_agent_queueAt_idx" ON "delegation"("state", "agen
 CREATE INDEX "delegation_agent_runId_idx" ON "delegation"("agent", "runId");
 
 -- CreateIndex
+CREATE INDEX "delegation_agent_gatedAt_idx" ON "delegation"("agent", "gatedAt");
+
+-- CreateIndex
+CREATE INDEX "delegation_recallAt_idx" ON "delegation"("recallAt");
+
+-- CreateIndex
+CREATE INDEX "delegation_startedAt_idx" ON "delegation"("startedAt");
+
+-- CreateIndex
+CREATE INDEX "delegation_outcome_startedAt_idx" ON "delegation"("outcome", "startedAt");
+
+-- CreateIndex
+CREATE UNIQUE INDEX "call_askedAs_key" ON "call"("askedAs");
+
+-- CreateIndex
 CREATE INDEX "call_runId_rootStepId_idx" ON "call"("runId", "rootStepId");
+
+-- CreateIndex
+CREATE INDEX "call_delegationId_gist_id_idx" ON "call"("delegationId", "gist", "id");
 
 -- CreateIndex
 CREATE INDEX "call_sentAt_id_idx" ON "call"("sentAt", "id");
@@ -584,6 +632,9 @@ CREATE INDEX "escalation_status_expiresAt_idx" ON "escalation"("status", "expire
 CREATE INDEX "escalation_status_remindAt_idx" ON "escalation"("status", "remindAt");
 
 -- CreateIndex
+CREATE INDEX "escalation_createdAt_idx" ON "escalation"("createdAt");
+
+-- CreateIndex
 CREATE INDEX "escalation_runId_status_idx" ON "escalation"("runId", "status");
 
 -- CreateIndex
@@ -593,10 +644,19 @@ CREATE INDEX "escalation_callId_idx" ON "escalation"("callId");
 CREATE INDEX "event_delegationId_seq_idx" ON "event"("delegationId", "seq");
 
 -- CreateIndex
+CREATE INDEX "run_words_words_idx" ON "run_words" USING GIN ("words");
+
+-- CreateIndex
 CREATE INDEX "intervention_runId_stepId_idx" ON "intervention"("runId", "stepId");
 
 -- CreateIndex
+CREATE INDEX "intervention_delegationId_idx" ON "intervention"("delegationId");
+
+-- CreateIndex
 CREATE INDEX "trust_change_agent_at_delegationId_idx" ON "trust_change"("agent", "at", "delegationId");
+
+-- CreateIndex
+CREATE INDEX "trust_change_agent_capability_at_idx" ON "trust_change"("agent", "capability", "at");
 
 -- AddForeignKey
 ALTER TABLE "auth_session" ADD CONSTRAINT "auth_session_userId_fkey" FOREIGN KEY ("userId") REFERENCES "auth_user"("id") ON DELETE CASCADE ON UPDATE CASCADE;
@@ -636,6 +696,9 @@ ALTER TABLE "event" ADD CONSTRAINT "event_runId_fkey" FOREIGN KEY ("runId") REFE
 
 -- AddForeignKey
 ALTER TABLE "blackboard_entry" ADD CONSTRAINT "blackboard_entry_runId_fkey" FOREIGN KEY ("runId") REFERENCES "run"("id") ON DELETE CASCADE ON UPDATE CASCADE;
+
+-- AddForeignKey
+ALTER TABLE "run_words" ADD CONSTRAINT "run_words_runId_fkey" FOREIGN KEY ("runId") REFERENCES "run"("id") ON DELETE CASCADE ON UPDATE CASCADE;
 
 -- AddForeignKey
 ALTER TABLE "intervention" ADD CONSTRAINT "intervention_runId_fkey" FOREIGN KEY ("runId") REFERENCES "run"("id") ON DELETE CASCADE ON UPDATE CASCADE;
