@@ -137,7 +137,7 @@ describe("the sample team", () => {
   test("never overwrites or removes what a user edited or uses", async () => {
     await server.api.post("/samples");
     const clerk = await server.api.get("/agents/sample-refund-clerk");
-    await apply({ ...clerk, description: "Mine now", tools: ["shop_refund"] });
+    await apply({ ...clerk, description: "Mine now", tools: ["shop_refund"], capabilities: [] });
     await server.api.post("/samples");
     expect((await server.api.delete("/samples")).kept).toEqual([
       { kind: "Tool", name: "shop_refund" },

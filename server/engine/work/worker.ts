@@ -95,7 +95,6 @@ export class Worker {
         return await changeRun(
           this.lease.runId,
           async (change) => [await this.decide(change, record), change.run.lastSeq] as const,
-          // By agent, so that a shared transaction does not lock the trust of several in an order of its own.
           this.agent,
         );
       } catch (error) {
