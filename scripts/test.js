@@ -1,6 +1,6 @@
 import "../bin/require-node.js";
 import { ensureChromium, ensurePostgres } from "./machine.js";
-import { pythonTool } from "./python.js";
+import { preparePython, pythonTool } from "./python.js";
 import { tool } from "./shell.js";
 import { build, installPeers, prepare } from "./steps.js";
 
@@ -23,7 +23,9 @@ const STAGES = {
     // Arguments select among Vitest's tests.
     if (args.length === 0) await pythonTool("pytest", ["--quiet", "-p", "no:cacheprovider", "sdk/python/tests"]);
   },
-  integration(args) {
+  async integration(args) {
+    // Here, because test files that run side by side would each begin to make it.
+    await preparePython();
     ensurePostgres();
     tool("vitest", "vitest", ["run", "--project", "integration", ...args]);
   },

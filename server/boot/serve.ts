@@ -26,8 +26,10 @@ async function runUntilStopped(startPages: StartPages, say: Say): Promise<void> 
   });
   // A repeated signal does not force an exit, because under npm one Ctrl-C arrives twice.
   for (const signal of STOP_SIGNALS) process.on(signal, () => requestStop());
-  stopRequested.then(() => {
-    setTimeout(() => exitWith(new StartError("Watchbill did not stop in time and was cut short.")), STOP_TIMEOUT_MS);
+  stopRequested.then((fault) => {
+    // Without its database, DBOS may go on trying to record a workflow for ever.
+    const cause = fault ?? new StartError("Watchbill did not stop in time and was cut short.");
+    setTimeout(() => exitWith(cause), STOP_TIMEOUT_MS);
   });
 
   const server = await startServer(config, {

@@ -54,8 +54,10 @@ class Watcher {
     const ended = hasEnded(progress.status);
     this.isWide ||= progress.stages.some(({ statuses }) => statuses.length > TOLD_STEPS);
     if (progress.lastSeq > this.seq) {
+      // Read first and told last, so that no item is announced before the events that led to it.
+      const waiting = ended ? [] : await this.openItems();
       if (!this.isWide) await this.tellEvents();
-      if (!ended) await this.announceWaiting();
+      this.announce(waiting);
       this.seq = Math.max(this.seq, progress.lastSeq);
     }
     if (progress.status === "paused" && this.status !== "paused") {
@@ -75,8 +77,11 @@ class Watcher {
     }
   }
 
-  private async announceWaiting(): Promise<void> {
-    const { items } = await this.client.list<Escalation>("/escalations", { status: "open", runId: this.id });
+  private async openItems(): Promise<Escalation[]> {
+    return (await this.client.list<Escalation>("/escalations", { status: "open", runId: this.id })).items;
+  }
+
+  private announce(items: Escalation[]): void {
     for (const { id, kind, reason, allowed } of items.filter((item) => !this.announced.has(item.id))) {
       this.announced.add(id);
       this.narrator.say(`Waiting for a person (${kind}): ${reason}`);
