@@ -52,6 +52,7 @@ test("a click shows the runs that were counted", async ({ adminPage: page }) => 
   await page.goto("/");
   await page.getByRole("radio", { name: "7d" }).click();
   await expect(page).toHaveURL("/?range=7d");
+  await expect(page.getByRole("radio", { name: "7d" })).toBeChecked();
   await expect(page.locator("[aria-busy=true]")).toHaveCount(0);
   const outcomes = panel(page, "Runs by outcome");
   await outcomes.locator("path[name=Failed]").click();

@@ -60,6 +60,8 @@ export function DashboardScreen(): ReactNode {
           <div className="grid grid-cols-1 gap-3 lg:grid-cols-2 xl:grid-cols-3">
             <InboxPanel inbox={present?.inbox} />
             <TimePanel
+              // Recharts takes new data a moment late, and until then a bar would lead to the old range.
+              key={trends?.unit}
               title="Runs by outcome"
               note={RANGE_WORDS[range]}
               trends={trends}
