@@ -1,10 +1,9 @@
 import { Bot } from "lucide-react";
-import Link from "next/link";
 import type { ReactNode } from "react";
 import type { Delegation, Run } from "@/server/contract/runs";
-import { AgentName } from "../ui/badge";
 import { LongText } from "../ui/long-text";
 import { ErrorNotice, Skeleton } from "../ui/states";
+import { AgentHeading } from "./agent-heading";
 import { DelegationControls } from "./delegation-controls";
 import { DelegationStatus } from "./delegation-link";
 import { MonitorPanel } from "./monitor-panel";
@@ -21,21 +20,13 @@ export function DelegationView({ run, delegation, held }: DelegationViewProps): 
   const dispatch = feed.events.find((event) => event.type === "delegation.dispatched")?.data;
   return (
     <section aria-label={`Work of ${delegation.agent}`} className="flex flex-col gap-3">
-      <div className="flex min-h-7 flex-wrap items-center gap-2">
-        <span className="flex size-6 shrink-0 items-center justify-center rounded-md border bg-sunken text-muted">
-          <Bot className="size-3.5" />
-        </span>
-        <h2 className="flex min-w-0 font-semibold">
-          <Link prefetch={false} href={`/agents/${delegation.agent}`} className="flex min-w-0 hover:underline">
-            <AgentName name={delegation.agent} scripted={delegation.scripted} />
-          </Link>
-        </h2>
+      <AgentHeading delegation={delegation} icon={Bot}>
         <span className="text-faint text-xs">v{delegation.agentVersion}</span>
         <span className="mr-auto ml-1 text-muted">
           <DelegationStatus delegation={delegation} />
         </span>
         <DelegationControls runId={run.id} delegation={delegation} atWork={delegation.state !== "ended" && !held} />
-      </div>
+      </AgentHeading>
       {dispatch ? (
         <div className="grid items-start gap-x-6 gap-y-3 xl:grid-cols-[minmax(0,1fr)_17rem]">
           <div className="min-w-0 xl:sticky xl:top-16 xl:order-last">

@@ -72,9 +72,10 @@ async function closeSilentSessions(): Promise<void> {
   const since = new Date(Date.now() - sessionIdleSeconds * 1000);
   await forEachRun(await silentSessions(since, BATCH), ({ runId, delegationId }) =>
     changeRun(runId, async (change) => {
-      const delegation = await loadDelegation(change.tx, delegationId);
-      if (delegation.state !== "external" || (delegation.gatedAt ?? since) > since) return;
-      await closeSession(await loadWork(change, delegationId), { cause: "The agent fell silent" });
+      const work = await loadWork(change, delegationId);
+      const { state, gatedAt } = work.delegation;
+      if (state !== "external" || (gatedAt ?? since) > since) return;
+      await closeSession(work, { cause: "The agent fell silent" });
     }),
   );
 }
