@@ -28,7 +28,9 @@ class Watcher {
   readonly narrator = new Narrator();
   private readonly announced = new Set<string>();
   private readonly path: string;
-  private seq = 0;
+  private toldSeq = 0;
+  /** Events may be told beyond this, and the items that they opened are still to be read. */
+  private lookedSeq = 0;
   private status: RunStatus | null = null;
   private isWide = false;
 
@@ -53,12 +55,12 @@ class Watcher {
     const progress = await this.client.get<Progress>(`${this.path}/progress`);
     const ended = hasEnded(progress.status);
     this.isWide ||= progress.stages.some(({ statuses }) => statuses.length > TOLD_STEPS);
-    if (progress.lastSeq > this.seq) {
+    if (progress.lastSeq > this.lookedSeq) {
       // Read first and told last, so that no item is announced before the events that led to it.
       const waiting = ended ? [] : await this.openItems();
       if (!this.isWide) await this.tellEvents();
       this.announce(waiting);
-      this.seq = Math.max(this.seq, progress.lastSeq);
+      this.lookedSeq = progress.lastSeq;
     }
     if (progress.status === "paused" && this.status !== "paused") {
       this.narrator.say(`Paused. To go on: watchbill signal ${this.id} resume`);
@@ -71,9 +73,9 @@ class Watcher {
   }
 
   private async tellEvents(): Promise<void> {
-    for (const event of (await this.client.list<RunEvent>(`${this.path}/events`, { after: this.seq })).items) {
+    for (const event of (await this.client.list<RunEvent>(`${this.path}/events`, { after: this.toldSeq })).items) {
       this.narrator.event(event);
-      this.seq = event.seq;
+      this.toldSeq = event.seq;
     }
   }
 
