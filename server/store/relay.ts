@@ -9,10 +9,11 @@ const RECONNECT_MS = 500;
 const ROLL_CALL_MS = 2000;
 /** Keeps a payload under NOTIFY's 8,000 bytes. */
 const NOTICES_PER_PAYLOAD = 60;
+const SHARED = new Set(["changed", "interrupt", "halted", "held", "swept", "work", "deliver", "resync"]);
 
 function forOtherReplicas(notice: Notice): Notice | null {
   if (notice.type === "events") return { type: "events", runId: notice.runId };
-  return ["changed", "interrupt", "halted", "held", "swept", "work", "resync"].includes(notice.type) ? notice : null;
+  return SHARED.has(notice.type) ? notice : null;
 }
 
 /**
