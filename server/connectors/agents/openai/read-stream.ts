@@ -1,5 +1,5 @@
 import type { IncomingMessage } from "node:http";
-import { _iterSSEMessages } from "openai/core/streaming";
+import { createParser, type EventSourceMessage } from "eventsource-parser";
 import type { OpenaiConnector } from "@/server/contract/connections";
 import { LIMITS } from "@/server/contract/limits";
 import { isJsonObject, type Json } from "@/server/contract/values";
@@ -26,41 +26,45 @@ export async function* readStream(
   let eventBytes = 0;
   let broken = false;
   let done = false;
+  const decoder = new TextDecoder();
+  const parsed: EventSourceMessage[] = [];
+  const parser = createParser({ onEvent: (event) => parsed.push(event) });
 
-  async function* body(): AsyncGenerator<Buffer> {
-    // The parser scans all that it holds for each piece, which is quadratic for a long line unless it comes whole.
-    const unfinished: Buffer[] = [];
+  /** The events that each piece of the body completes. */
+  async function* arrivals(): AsyncGenerator<EventSourceMessage[]> {
     try {
       for await (const piece of bodyPieces(response)) {
         if (events === 0 && opening.length < OPENING_BYTES) opening += piece.toString("utf8", 0, OPENING_BYTES);
         eventBytes += piece.length;
         if (eventBytes > LIMITS.bodyBytes) return;
-        if (!piece.includes("\n")) unfinished.push(piece);
-        else yield unfinished.length === 0 ? piece : Buffer.concat([...unfinished.splice(0), piece]);
+        parser.feed(decoder.decode(piece, { stream: true }));
+        yield parsed.splice(0);
       }
-      yield Buffer.concat(unfinished);
+      // The parser holds back a last CR, in case an LF follows.
+      parser.feed("\n");
+      yield parsed;
     } catch {
       broken = true;
     }
   }
 
-  try {
-    // The SDK's public stream hides whether [DONE] came, and prints what it cannot parse, secrets and all.
-    for await (const { event, data } of _iterSSEMessages({ body: body() } as never, new AbortController())) {
-      if (eventBytes > LIMITS.bodyBytes) break;
-      eventBytes = 0;
-      done = data.startsWith("[DONE]");
-      if (done) break;
-      if (data.trim() === "" || event === "ping") continue;
-      events++;
+  function partsOf({ event, data }: EventSourceMessage): ReplyPart[] {
+    eventBytes = 0;
+    done ||= data.startsWith("[DONE]");
+    if (done || data.trim() === "" || event === "ping") return [];
+    events++;
 
-      const chunk = parseObject(data);
-      const error = event === "error" ? (chunk?.error ?? chunk ?? data) : chunk?.error;
-      if (error) throw explainErrorEvent(error, reply.begun, connector, redactor);
-      if (!chunk) {
-        throw new AgentError("garbled", `The stream holds an event that is not JSON: ${quote(data, redactor)}`);
-      }
-      for (const part of reply.add(chunk)) yield part;
+    const chunk = parseObject(data);
+    const error = event === "error" ? (chunk?.error ?? chunk ?? data) : chunk?.error;
+    if (error) throw explainErrorEvent(error, reply.begun, connector, redactor);
+    if (!chunk) throw new AgentError("garbled", `The stream holds an event that is not JSON: ${quote(data, redactor)}`);
+    return [...reply.add(chunk)];
+  }
+
+  try {
+    for await (const arrived of arrivals()) {
+      for (const event of arrived) for (const part of partsOf(event)) yield part;
+      if (done) break;
     }
 
     if (eventBytes > LIMITS.bodyBytes) {
