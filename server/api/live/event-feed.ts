@@ -22,10 +22,11 @@ function* batchesOf(events: RunEvent[]): Generator<RunEvent[]> {
 }
 
 /**
- * One viewer's place in one run's log. It holds a cursor and never a queue: whatever happens while a batch is
- * unacknowledged is read from the store afterwards, so a slow viewer costs one page.
+ * One viewer's place in one run's log. While a batch is unacknowledged it keeps at most a page of what follows, and
+ * reads the rest from the store afterwards, so a slow viewer costs two pages.
  */
 export class EventFeed {
+  private next: RunEvent[] = [];
   private busy = false;
   private behind = false;
   private stopped = false;
@@ -39,25 +40,24 @@ export class EventFeed {
 
   /** The log may have grown. `committed` spares a read when it is exactly what comes next. */
   wake(committed?: RunEvent[]): void {
-    if ((committed?.at(-1)?.seq ?? Infinity) <= this.cursor) return;
-    const isNext = !this.busy && committed?.[0]?.seq === this.cursor + 1;
-    if (!isNext) this.behind = true;
-    if (!this.busy) void this.pump(isNext ? committed : []);
+    const known = Math.max(this.cursor, this.next.at(-1)?.seq ?? 0);
+    if ((committed?.at(-1)?.seq ?? Infinity) <= known) return;
+    if (committed?.[0]?.seq === known + 1 && this.next.length + committed.length <= PAGE_EVENTS)
+      this.next.push(...committed);
+    else this.behind = true;
+    if (!this.busy) void this.pump();
   }
 
   stop(): void {
     this.stopped = true;
   }
 
-  private async pump(first: RunEvent[]): Promise<void> {
+  private async pump(): Promise<void> {
     this.busy = true;
     try {
-      await this.send(first);
-      while (this.behind && !this.stopped) {
-        this.behind = false;
-        const page = await listEvents({ runId: this.runId, after: this.cursor, limit: PAGE_EVENTS });
-        if (page.nextCursor !== null) this.behind = true;
-        await this.send(page.items);
+      while ((this.next.length > 0 || this.behind) && !this.stopped) {
+        const kept = this.next.splice(0).filter(({ seq }) => seq > this.cursor);
+        await this.send(kept.length > 0 || !this.behind ? kept : await this.readPage());
       }
     } catch (error) {
       if (this.stopped) return;
@@ -66,6 +66,13 @@ export class EventFeed {
     } finally {
       this.busy = false;
     }
+  }
+
+  private async readPage(): Promise<RunEvent[]> {
+    this.behind = false;
+    const page = await listEvents({ runId: this.runId, after: this.cursor, limit: PAGE_EVENTS });
+    if (page.nextCursor !== null) this.behind = true;
+    return page.items;
   }
 
   private async send(events: RunEvent[]): Promise<void> {
