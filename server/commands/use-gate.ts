@@ -12,8 +12,9 @@ import { isDisabled } from "@/server/rules/registry";
 import { loadCall, loadCalls } from "@/server/store/calls";
 import { currentRegistry } from "@/server/store/registry";
 import type { CallRow } from "@/server/store/rows";
-import { changeRun } from "@/server/store/run-change";
-import { type AskedCall, findAskedCall, findBerth, keyOf } from "@/server/store/sessions";
+import { changeRun, changeRunWith } from "@/server/store/run-change";
+import { type AskedCall, callsBearingOn, findAskedCall, findBerth, gistOf, keyOf } from "@/server/store/sessions";
+import { loadWorkRows } from "@/server/store/work-rows";
 
 /** `agent` is the one that the caller's token is bound to. An admin's is bound to none, and may speak for any. */
 export type Asker = { actor: Actor; agent: string | null };
@@ -43,6 +44,7 @@ export async function askGate(request: GateRequest, asker: Asker): Promise<GateA
   if (holdsUnsafeInteger(args))
     throw badInput({ path: "args", message: "holds a number too large to keep exactly: send it as text" });
   const askedAs = keyOf(agent, session, callId);
+  const gist = gistOf(tool, args);
   // It goes round again when another request has just opened or closed the session, or has asked the same.
   for (;;) {
     const [earlier, berth] = await Promise.all([findAskedCall({ askedAs }), findBerth(agent, session)]);
@@ -57,10 +59,14 @@ export async function askGate(request: GateRequest, asker: Asker): Promise<GateA
       await startSession(agent, session, asker.actor);
       continue;
     }
-    const answer = await changeRun(berth.runId, async (change) => {
-      const asked = await askAbout(change, berth, { ...request, askedAs });
-      return asked && answerIn(asked, asked.call);
-    }).catch(async (error: unknown) => {
+    const answer = await changeRunWith(
+      berth.runId,
+      (tx) => loadWorkRows(tx, berth.delegationId, callsBearingOn(tx, berth, gist)),
+      async (change, rows) => {
+        const asked = await askAbout(await hearFrom(change, rows), { ...request, askedAs, gist });
+        return asked && answerIn(asked, asked.call);
+      },
+    ).catch(async (error: unknown) => {
       if (!(await findAskedCall({ askedAs }))) throw error;
     });
     if (answer) return answer;
@@ -80,12 +86,16 @@ async function actOn(
   act: (work: Work, call: CallRow) => Promise<boolean>,
 ): Promise<[boolean, GateAnswer]> {
   const { runId, delegationId } = await loadAskedCall(id, asker);
-  return changeRun(runId, async (change) => {
-    const work = await hearFrom(change, delegationId, Promise.all([loadCall(change.tx, id)]));
-    if (work.delegation.wrappingUp) work.calls = await loadCalls(change.tx, delegationId);
-    const call = callIn(work, id);
-    return [await act(work, call), answerIn(work, call)];
-  });
+  return changeRunWith(
+    runId,
+    (tx) => loadWorkRows(tx, delegationId, Promise.all([loadCall(tx, id)])),
+    async (change, rows) => {
+      const work = await hearFrom(change, rows);
+      if (work.delegation.wrappingUp) work.calls = await loadCalls(change.tx, delegationId);
+      const call = callIn(work, id);
+      return [await act(work, call), answerIn(work, call)];
+    },
+  );
 }
 
 export async function claimCall(id: string, claimKey: string | undefined, asker: Asker): Promise<GateAnswer> {

@@ -1,62 +1,40 @@
-import { AsyncLocalStorage } from "node:async_hooks";
 import { setTimeout as sleep } from "node:timers/promises";
 import { PrismaPg } from "@prisma/adapter-pg";
-import pg from "pg";
+import type pg from "pg";
 import { log } from "@/server/log";
+import { nameOf, type Statement, sendBurst } from "./burst";
 import { Prisma, PrismaClient } from "./generated/client";
 import { CommitInDoubt, DatabaseLost } from "./outages";
 import { Pipe } from "./pipe";
+import { prismaOn, SharingPool } from "./prisma-on-pipe";
 import { nameSession } from "./replicas";
 
 export type Tx = Prisma.TransactionClient;
 
 export const { sql } = Prisma;
 
-type Statement = { text: string; values: unknown[] };
-
 const POOL_SIZE = 16;
 // The adapter reads and writes times without their zone. Compiling a report's query takes longer than running it, and
 // with less memory its sorts and joins spill to disk.
 const SESSION = "-c TimeZone=UTC -c jit=off -c work_mem=16MB";
 const WAIT_MS = 30_000;
+/** A new connection has to warm its caches and plan every statement again, which slows the first runs of each rush. */
+export const KEEP_IDLE_MS = 300_000;
 const TRANSACTION_MS = 60_000;
 
 let client: PrismaClient | undefined;
 let pool: pg.Pool | undefined;
 
-const MOST_PREPARED = 500;
-const statementNames = new Map<string, string>();
-
-/** A named statement is parsed once for each connection. The empty name is Postgres's for one that is not kept. */
-function nameOf(sql: string): string {
-  if (!statementNames.has(sql) && statementNames.size < MOST_PREPARED)
-    statementNames.set(sql, `s${statementNames.size}`);
-  return statementNames.get(sql) ?? "";
-}
-
-/** Prisma does not say which connection a transaction has, so the pool tells whoever is opening one. */
-const opening = new AsyncLocalStorage<{ connection?: pg.PoolClient }>();
 const pipes = new WeakMap<Tx, Pipe>();
 const broken = new WeakSet<pg.PoolClient>();
 
-class TellingPool extends pg.Pool {
-  override connect(...callback: []): Promise<pg.PoolClient> {
-    const asker = opening.getStore();
-    const connecting = super.connect(...callback);
-    if (!asker || callback.length > 0) return connecting;
-    return connecting.then((connection) => {
-      asker.connection ??= connection;
-      return connection;
-    });
-  }
-}
-
 /** A server names itself as `replica`, so that the others can end its sessions if it freezes. */
 export function openDatabase(connectionString: string, replica?: string): void {
-  pool = new TellingPool({
+  pool = new SharingPool({
     connectionString,
     max: POOL_SIZE,
     connectionTimeoutMillis: WAIT_MS,
+    idleTimeoutMillis: KEEP_IDLE_MS,
     pipeline: true,
     options: SESSION,
     keepAlive: true,
@@ -68,49 +46,69 @@ export function openDatabase(connectionString: string, replica?: string): void {
   });
   const adapter = new PrismaPg(pool, {
     disposeExternalPool: true,
-    statementNameGenerator: ({ sql }) => nameOf(sql),
+    statementNameGenerator: ({ sql }) => nameOf(sql, "p"),
     onPoolError: (error) => log.warn({ cause: error.message }, "lost an idle database connection"),
   });
   client = new PrismaClient({ adapter, transactionOptions: { maxWait: WAIT_MS, timeout: TRANSACTION_MS } });
 }
 
+function connect(): Promise<pg.PoolClient> {
+  if (!pool) throw new Error("The database is not open.");
+  return pool.connect().catch((error: unknown) => {
+    throw new DatabaseLost(error);
+  });
+}
+
 /** A transaction in which `read` and `write` bypass Prisma, and a `write` is not waited for until the end. */
 export async function piped<Result>(body: (tx: Tx) => Promise<Result>): Promise<Result> {
-  const deadline = performance.now() + TRANSACTION_MS;
-  const asker: { connection?: pg.PoolClient } = {};
-  let pipe: Pipe | undefined;
+  const connection = await connect();
+  const pipe = new Pipe(connection, performance.now() + TRANSACTION_MS);
+  const { tx, close } = prismaOn(db(), pipe);
+  pipes.set(tx, pipe);
   let committing = false;
-  async function inside(tx: Tx): Promise<Result> {
-    if (!asker.connection) throw new Error("Prisma opened a transaction without a connection from the pool.");
-    pipe = new Pipe(asker.connection, deadline);
-    pipes.set(tx, pipe);
-    const result = await body(tx).finally(() => pipe?.close());
+  try {
+    const result = await body(tx);
     committing = true;
-    return result;
+    if (await pipe.commit()) return result;
+    throw new Error("The transaction was rolled back, because a statement in it had failed.");
+  } catch (error) {
+    await pipe.rollBack().catch(() => broken.add(connection));
+    // A connection that still answers was not ended in the middle of the commit.
+    if (broken.has(connection)) throw committing ? new CommitInDoubt(error) : new DatabaseLost(error);
+    throw pipe.failure ?? error;
+  } finally {
+    close();
+    connection.release(broken.has(connection));
   }
-  const result = await opening
-    .run(asker, () => db().$transaction(inside))
-    .catch(async (error: unknown) => {
-      if (committing) throw new CommitInDoubt(error);
-      if (!asker.connection || broken.has(asker.connection)) throw new DatabaseLost(error);
-      await pipe?.settle();
-      throw error;
-    });
-  await pipe?.settle();
-  return result;
+}
+
+/** One transaction in one round trip, for statements that need nothing from each other. Resolves to the rows of each. */
+export async function atOnce<Rows extends unknown[][]>(...statements: Statement[]): Promise<Rows> {
+  const connection = await connect();
+  try {
+    const answers = await sendBurst(connection, statements);
+    connection.release();
+    return answers.map(({ rows }) => rows) as Rows;
+  } catch (error) {
+    connection.release(true);
+    throw error;
+  }
 }
 
 /** For the statements that every task makes many times. Prisma's own cost for each was more than Postgres's. */
-export async function read<Row>(tx: Tx, { text, values }: Statement): Promise<Row[]> {
-  const statement = { name: nameOf(text), text, values };
-  if (pool && tx === client) return (await pool.query(statement)).rows;
-  return pipes.get(tx)?.read<Row>(statement) ?? tx.$queryRawUnsafe<Row[]>(text, ...values);
+export async function read<Row>(tx: Tx, statement: Statement): Promise<Row[]> {
+  if (tx === client) return (await atOnce<[Row[]]>(statement))[0];
+  return pipes.get(tx)?.read<Row>(statement) ?? tx.$queryRawUnsafe<Row[]>(statement.text, ...statement.values);
 }
 
-export async function write(tx: Tx, { text, values }: Statement): Promise<void> {
+export async function write(tx: Tx, statement: Statement): Promise<void> {
   const pipe = pipes.get(tx);
-  if (pipe) pipe.write({ name: nameOf(text), text, values });
-  else await tx.$executeRawUnsafe(text, ...values);
+  if (pipe) pipe.write(statement);
+  else await tx.$executeRawUnsafe(statement.text, ...statement.values);
+}
+
+export function unsentWrites(tx: Tx): readonly Statement[] {
+  return pipes.get(tx)?.unsent ?? [];
 }
 
 export async function closeDatabase(): Promise<void> {

@@ -1,5 +1,5 @@
 import type { Intervention } from "@/server/contract/supervision";
-import { db, read, sql, type Tx } from "./database";
+import type { Tx } from "./database";
 import type { InterventionRow } from "./rows";
 
 export function toIntervention({
@@ -26,12 +26,4 @@ export async function resolveIntervention(
   { id, ...data }: Pick<Intervention, "id" | "result" | "observedAfter" | "tokens">,
 ): Promise<void> {
   await tx.intervention.updateMany({ where: { id }, data });
-}
-
-export async function listInterventions(runId: string, newest?: number): Promise<Intervention[]> {
-  const rows = await read<InterventionRow>(
-    db(),
-    sql`SELECT * FROM intervention WHERE "runId" = ${runId}::uuid ORDER BY id DESC LIMIT ${newest ?? null}`,
-  );
-  return rows.reverse().map(toIntervention);
 }

@@ -1,4 +1,5 @@
-import { db, piped, read, sql, write } from "./database";
+import { atOnce, db, sql } from "./database";
+import { BY_INDEX } from "./pipe";
 import { replicaCount } from "./replicas";
 
 /** The right to work on a delegation. It lasts while `epoch` is the row's own and the row is `working`. */
@@ -16,11 +17,10 @@ const TOOL_STEP_SLOTS = 128;
  * A deleted agent keeps its last limit, and a pause of everything stops all claims.
  */
 export async function claimSlots(agent: string, executor: string): Promise<Lease[]> {
-  return piped(async (tx) => {
-    await write(tx, sql`SELECT pg_advisory_xact_lock(hashtext('agent slots'), hashtext(${agent}))`);
-    return read<Lease>(
-      tx,
-      sql`WITH next AS MATERIALIZED (
+  const [, , leases] = await atOnce<[unknown[], unknown[], Lease[]]>(
+    BY_INDEX,
+    sql`SELECT pg_advisory_xact_lock(hashtext('agent slots'), hashtext(${agent}))`,
+    sql`WITH next AS MATERIALIZED (
         SELECT id FROM delegation WHERE state = 'queued' AND agent = ${agent}
           AND NOT EXISTS (SELECT FROM hold WHERE target = 'all')
         ORDER BY "queueAt", id
@@ -32,8 +32,8 @@ export async function claimSlots(agent: string, executor: string): Promise<Lease
         FOR NO KEY UPDATE SKIP LOCKED)
       UPDATE delegation SET state = 'working', epoch = epoch + 1, executor = ${executor}, "leasedAt" = now()
       WHERE id = ANY (ARRAY(SELECT id FROM next)) RETURNING id AS "delegationId", "runId", epoch`,
-    );
-  });
+  );
+  return leases;
 }
 
 /** Renews the leases that this executor is working under, and returns those that it still holds. */

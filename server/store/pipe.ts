@@ -1,50 +1,99 @@
 import type pg from "pg";
+import { type Answer, type Statement, sendBurst } from "./burst";
+
+const BEGIN = { text: "BEGIN", values: [] };
+/**
+ * These transactions reach every row by an index. Left to itself the planner would plan each statement five times on
+ * each connection, keep a scan that it chose while a table was small, and walk a queue's dead rows in a bitmap.
+ */
+export const BY_INDEX = {
+  text: `SELECT set_config('plan_cache_mode', 'force_generic_plan', true), set_config('enable_seqscan', 'off', true),
+    set_config('enable_bitmapscan', 'off', true)`,
+  values: [],
+};
+const COMMIT = { text: "COMMIT", values: [] };
 
 /**
- * Statements on one transaction's connection, sent without waiting for the answers to earlier ones. Postgres runs them
- * in order, so a read still sees every write before it, and whatever is issued in one go shares one packet.
+ * One transaction, in as few round trips as its reads allow. A write waits to leave with the next read or with the
+ * commit, and reads that are issued together leave together. The order is kept, so a read sees every write before it.
  */
 export class Pipe {
-  private readonly writes: Promise<unknown>[] = [];
-  private failure: unknown;
-  private corked = false;
+  /** What made Postgres refuse the rest of the transaction. */
+  failure: unknown;
+  private waiting: Statement[] = [BEGIN, BY_INDEX];
+  private next: { answers: Promise<Answer[]>; settle: (answers: Promise<Answer[]>) => void } | undefined;
   private open = true;
 
-  /** By `deadline`, on `performance.now()`'s clock, Prisma may be rolling the transaction back. */
+  /** `deadline` is on `performance.now()`'s clock. */
   constructor(
-    private readonly client: pg.PoolClient,
+    private readonly connection: pg.PoolClient,
     private readonly deadline: number,
   ) {}
 
-  read<Row>(statement: pg.QueryConfig): Promise<Row[]> {
-    // Sent after the transaction's end, a statement would commit by itself.
-    if (!this.open || performance.now() > this.deadline) throw new Error("The transaction has ended.");
-    this.cork();
-    return this.client.query(statement).then(({ rows }) => rows as Row[]);
+  write(statement: Statement): void {
+    this.checkOpen();
+    this.waiting.push(statement);
   }
 
-  write(statement: pg.QueryConfig): void {
-    this.writes.push(this.read(statement).catch((error: unknown) => (this.failure ??= error)));
+  /** The writes that have not left yet, for a caller who would rather amend one than add another. */
+  get unsent(): readonly Statement[] {
+    this.checkOpen();
+    return this.waiting;
   }
 
-  close(): void {
+  async read<Row>(statement: Statement): Promise<Row[]> {
+    this.write(statement);
+    const index = this.waiting.length - 1;
+    if (!this.next) {
+      let settle: (answers: Promise<Answer[]>) => void = () => {};
+      const answers = new Promise<Answer[]>((resolve) => {
+        settle = resolve;
+      });
+      this.next = { answers, settle };
+      process.nextTick(() => this.next && this.send());
+    }
+    return (await this.next.answers)[index]?.rows as Row[];
+  }
+
+  /** For Prisma, which reads its answers in its own way. */
+  query(config: pg.QueryConfig): Promise<pg.QueryResult> {
+    if (this.open && this.waiting.length > 0) this.send();
+    this.checkOpen();
+    return this.connection.query(config);
+  }
+
+  /** Resolves to false when Postgres rolled back instead, as it does after any statement has failed. */
+  async commit(): Promise<boolean> {
+    this.write(COMMIT);
     this.open = false;
+    return (await this.send()).at(-1)?.command === "COMMIT";
   }
 
-  /** Throws what the first failed write did. Postgres has then refused all that followed, the commit too. */
-  async settle(): Promise<void> {
-    await Promise.all(this.writes);
-    if (this.failure) throw this.failure;
+  async rollBack(): Promise<void> {
+    this.open = false;
+    if (this.next) this.send();
+    await this.connection.query("ROLLBACK");
   }
 
-  private cork(): void {
-    if (this.corked) return;
-    const { stream } = this.client.connection;
-    this.corked = true;
-    stream.cork();
-    process.nextTick(() => {
-      this.corked = false;
-      stream.uncork();
-    });
+  /** Sent after the transaction's end, a statement would commit by itself, or in somebody else's transaction. */
+  private checkOpen(): void {
+    if (!this.open) throw new Error("The transaction has ended.");
+    if (performance.now() > this.deadline) throw new Error("The transaction has run out of time.");
+  }
+
+  private send(): Promise<Answer[]> {
+    let answers: Promise<Answer[]>;
+    try {
+      answers = sendBurst(this.connection, this.waiting);
+    } catch (error) {
+      // Postgres knows nothing of this failure, and would commit the rest.
+      this.open = false;
+      answers = Promise.reject(error);
+    }
+    answers.catch((error: unknown) => (this.failure ??= error));
+    this.next?.settle(answers);
+    this.next = undefined;
+    this.waiting = [];
+    return answers;
   }
 }

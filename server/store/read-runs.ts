@@ -4,11 +4,11 @@ import type { RunFilter } from "@/server/contract/run-filter";
 import type { Delegation, Run, RunSummary } from "@/server/contract/runs";
 import { NO_AGENT } from "@/server/contract/steps";
 import { excerpt, idSchema, type JsonObject, type Page, type PageRequest } from "@/server/contract/values";
-import { db, read, sql } from "./database";
+import { atOnce, db, read, sql } from "./database";
 import { findRuns } from "./find-runs";
-import { listInterventions } from "./interventions";
+import { toIntervention } from "./interventions";
 import { toPage } from "./paging";
-import type { DelegationRow, RunRow } from "./rows";
+import type { DelegationRow, InterventionRow, RunRow } from "./rows";
 
 const LISTED_CHARS = 1000;
 const BRIEF_ROWS = 200;
@@ -63,16 +63,11 @@ export async function existingRun(id: string): Promise<string> {
 /** With `brief`, a large run comes without its items and outputs, and with its newest delegations and `include`'s. */
 export type RunView = { brief?: boolean; include?: string };
 
-async function delegationsOf(runId: string, { brief, include }: RunView): Promise<DelegationRow[]> {
-  const rows = await read<DelegationRow>(
-    db(),
-    sql`SELECT * FROM delegation WHERE "runId" = ${runId}::uuid ORDER BY id DESC LIMIT ${brief ? BRIEF_ROWS : null}`,
-  );
-  if (include && !rows.some(({ id }) => id === include)) {
-    const where = { runId, step: { delegations: { some: { id: include } } }, id: { lt: rows.at(-1)?.id } };
-    rows.push(...((await db().delegation.findMany({ where, orderBy: { id: "desc" } })) as DelegationRow[]));
-  }
-  return rows.reverse();
+/** The attempts at `include`'s step that are older than those listed. */
+async function olderAttempts(runId: string, listed: DelegationRow[], include?: string): Promise<DelegationRow[]> {
+  if (!include || listed.some(({ id }) => id === include)) return [];
+  const where = { runId, step: { delegations: { some: { id: include } } }, id: { lt: listed.at(-1)?.id } };
+  return (await db().delegation.findMany({ where, orderBy: { id: "desc" } })) as DelegationRow[];
 }
 
 function withoutLong(value: JsonObject, key: string): JsonObject {
@@ -83,19 +78,21 @@ function withoutLong(value: JsonObject, key: string): JsonObject {
 export async function readRun(id: string, view: RunView = {}): Promise<Run> {
   if (!idSchema.safeParse(id).success) throw runNotFound(id);
   // The run is read first, so its delegations are at least as new as its `lastSeq`.
-  const [row] = await read<RunRow>(db(), sql`SELECT * FROM run WHERE id = ${id}::uuid`);
+  const newest = sql`WHERE "runId" = ${id}::uuid ORDER BY id DESC LIMIT ${view.brief ? BRIEF_ROWS : null}`;
+  const [[row], listed, interventions] = await atOnce<[RunRow[], DelegationRow[], InterventionRow[]]>(
+    sql`SELECT * FROM run WHERE id = ${id}::uuid`,
+    sql`SELECT * FROM delegation ${newest}`,
+    sql`SELECT * FROM intervention ${newest}`,
+  );
   if (!row) throw runNotFound(id);
-  const [delegations, interventions] = await Promise.all([
-    delegationsOf(id, view),
-    listInterventions(id, view.brief ? BRIEF_ROWS : undefined),
-  ]);
+  const delegations = [...listed, ...(await olderAttempts(id, listed, view.include))].reverse();
   const request = row.request as JsonObject;
   return {
     ...toSummary(row, delegations),
     request: view.brief ? withoutLong(request, "items") : request,
     result: view.brief && row.result ? withoutLong(row.result, "outputs") : row.result,
     delegations: delegations.map(toDelegation),
-    interventions,
+    interventions: interventions.reverse().map(toIntervention),
     lastSeq: row.lastSeq,
   };
 }

@@ -128,12 +128,18 @@ export class RunChange {
 
 type Body<Result> = (change: RunChange) => Promise<Result>;
 
-async function transact<Result>(open: (tx: Tx) => Promise<RunChange>, body: Body<Result>): Promise<Result> {
+/** A transaction whose run is being locked. A read issued now leaves with the lock, and runs once it is held. */
+type Opening = { tx: Tx; opened: Promise<RunChange> };
+
+async function transact<Result>(
+  open: (tx: Tx) => Promise<RunChange>,
+  body: (opening: Opening) => Promise<Result>,
+): Promise<Result> {
   const [change, result] = await piped(async (tx) => {
-    const change = await open(tx);
-    const result = await body(change);
-    await change.flush();
-    return [change, result] as const;
+    const opened = open(tx);
+    const outcome = await Promise.all([opened, body({ tx, opened })]);
+    await outcome[0].flush();
+    return outcome;
   }).catch((error: unknown) => {
     if (error instanceof CommitInDoubt) publish({ type: "resync" });
     throw error;
@@ -155,15 +161,25 @@ async function lock(tx: Tx, id: string): Promise<RunChange> {
   return new RunChange(tx, row, row.latest, new Set(row.holds));
 }
 
-const lines = new Lines<RunChange>((id, body) => transact((tx) => lock(tx, id), body));
+const lines = new Lines<Opening>((id, body) => transact((tx) => lock(tx, id), body));
+
+/** `changeRun` for a body that always begins with the same reads: `load` makes them in the lock's own round trip. */
+export function changeRunWith<Loaded, Result>(
+  id: string,
+  load: (tx: Tx) => Promise<Loaded>,
+  body: (change: RunChange, loaded: Loaded) => Promise<Result>,
+  group?: string,
+): Promise<Result> {
+  if (!idSchema.safeParse(id).success) return Promise.reject(runNotFound(id));
+  return lines.join(id, async ({ tx, opened }) => body(...(await Promise.all([opened, load(tx)]))), group);
+}
 
 /**
  * The only way to change a run. Changes to one run happen one after another, on every replica. Those of one `group`
  * may share a transaction.
  */
 export function changeRun<Result>(id: string, body: Body<Result>, group?: string): Promise<Result> {
-  if (!idSchema.safeParse(id).success) return Promise.reject(runNotFound(id));
-  return lines.join(id, body, group);
+  return changeRunWith(id, async () => {}, body, group);
 }
 
 export type NewRun = Pick<
@@ -194,7 +210,7 @@ export async function createRun(run: NewRun, body: Body<void>): Promise<boolean>
     return new RunChange(tx, row, run.revision, new Set(row.holds));
   }
   try {
-    await transact(insert, body);
+    await transact(insert, async ({ opened }) => body(await opened));
     return true;
   } catch (error) {
     if (error === keyTaken) return false;

@@ -1,5 +1,6 @@
 import pg from "pg";
 import { log } from "@/server/log";
+import { KEEP_IDLE_MS } from "./database";
 import { nameSession, REPLICA } from "./replicas";
 
 /**
@@ -7,7 +8,13 @@ import { nameSession, REPLICA } from "./replicas";
  * the packet that opens it would take the process down.
  */
 export function openSidePool(connectionString: string): pg.Pool {
-  return new pg.Pool({ connectionString, max: 10, connectionTimeoutMillis: 10_000, keepAlive: true })
+  return new pg.Pool({
+    connectionString,
+    max: 10,
+    connectionTimeoutMillis: 10_000,
+    idleTimeoutMillis: KEEP_IDLE_MS,
+    keepAlive: true,
+  })
     .on("error", (error) => log.warn({ cause: error.message }, "lost an idle database connection"))
     .on("connect", (connection) => {
       // The statement under way fails too, which is where it is reported.

@@ -8,7 +8,7 @@ import { updateDelegation } from "@/server/store/delegations";
 import { markSent } from "@/server/store/limit-uses";
 import type { CallRow } from "@/server/store/rows";
 import type { RunChange } from "@/server/store/run-change";
-import { type Berth, callsBearingOn, gistOf } from "@/server/store/sessions";
+import type { WorkRows } from "@/server/store/work-rows";
 import { admit } from "../gate/admit";
 import { historyOf } from "../gate/history";
 import { holdAsUnknown, holdForApproval } from "../gate/hold";
@@ -17,15 +17,15 @@ import { noteUnanswered } from "../gate/send";
 import { succeedCall } from "../gate/settle";
 import { voidEscalations } from "../inbox";
 import { failWork } from "../run/finish";
-import { isPaused, isQuarantined, loadWork, type Work } from "../work/work";
+import { isPaused, isQuarantined, type Work, workFrom } from "../work/work";
 import { closeCalls } from "./close-calls";
 import { carryOn, isSession } from "./session";
 
 const HEARD_PRECISION_MS = 1000;
 
 /** A session has no instructions to keep steady, so it follows the registry: a tool added now can be used now. */
-export async function hearFrom(change: RunChange, delegationId: string, reading: Promise<CallRow[]>): Promise<Work> {
-  const [work, calls] = await Promise.all([loadWork(change, delegationId, []), reading]);
+export async function hearFrom(change: RunChange, rows: WorkRows): Promise<Work> {
+  const work = await workFrom(change, rows);
   const { delegation } = work;
   if (!delegation.gatedAt) change.notify({ type: "changed", topics: ["registry"] });
   if (Date.now() - (delegation.gatedAt?.getTime() ?? 0) >= HEARD_PRECISION_MS) {
@@ -34,9 +34,9 @@ export async function hearFrom(change: RunChange, delegationId: string, reading:
   const { revision, agents } = await change.currentRegistry();
   const agentVersion = agents.get(delegation.agent)?.version;
   const isBehind = isSession(work) && delegation.state !== "ended" && revision !== delegation.revision;
-  if (!isBehind || agentVersion === undefined) return { ...work, calls };
+  if (!isBehind || agentVersion === undefined) return work;
   await updateDelegation(change.tx, delegation, { revision, agentVersion });
-  return loadWork(change, delegationId, calls);
+  return workFrom(change, rows);
 }
 
 function barAgainst({ change, delegation }: Work): Objection | null {
@@ -74,12 +74,10 @@ function withdrawSuperseded(work: Work, { tool, args }: CallRow): Promise<void> 
 
 /** Stores and judges a call that the agent will run itself. Null when the session has closed meanwhile. */
 export async function askAbout(
-  change: RunChange,
-  berth: Berth,
-  { callId, tool, args, askedAs }: GateRequest & { askedAs: string },
+  work: Work,
+  { callId, tool, args, askedAs, gist }: GateRequest & { askedAs: string; gist: number },
 ): Promise<(Work & { call: CallRow }) | null> {
-  const gist = gistOf(tool, args);
-  const work = await hearFrom(change, berth.delegationId, callsBearingOn(change.tx, berth, gist));
+  const { change } = work;
   const isTwin = work.calls.some((earlier) => earlier.askedAs === askedAs);
   if (isTwin || (isSession(work) && work.delegation.wrappingUp)) return null;
   // It belongs to no turn, and the log's length gives it a place that no other call has.

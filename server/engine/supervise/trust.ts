@@ -5,24 +5,12 @@ import type { RunChange } from "@/server/store/run-change";
 import { lockTrust, saveTrust, trustRecords } from "@/server/store/trust";
 import type { Work } from "../work/work";
 
-/** One call is judged twice in a change, and each judging asks twice. */
-const readIn = new WeakMap<RunChange, Map<string, Map<string, TrustRecord>>>();
-
-async function recordOf(change: RunChange, agent: string, capability: string | null): Promise<TrustRecord | undefined> {
-  if (!readIn.get(change)?.has(agent)) readIn.set(change, await trustRecords([agent], change.tx));
-  return readIn
-    .get(change)
-    ?.get(agent)
-    ?.get(capability ?? GENERAL);
-}
-
 /** Why the agent is not trusted to act alone in this capability, or null when it is. */
-export async function distrustOf({ change, delegation, thresholds }: Work): Promise<string | null> {
+export function distrustOf({ delegation, thresholds, trustRecord: record }: Work): string | null {
   const { trust } = thresholds;
   if (!trust.enabled) return null;
   const { agent } = delegation;
   const capability = delegation.capability ?? GENERAL;
-  const record = await recordOf(change, agent, capability);
   const now = Date.now();
   if (!needsReview(record, trust, now)) return null;
   return `Trust in ${agent} for ${capability} is ${trustScore(record, trust, now).toFixed(2)}, below ${trust.reviewBelow}`;
@@ -48,7 +36,10 @@ export function learnFrom({ change, delegation, step, thresholds }: Work, succee
   });
 }
 
-export async function trustIn(change: RunChange, agent: string, capability: string | null): Promise<number> {
-  const record = await recordOf(change, agent, capability);
+export async function scoreOf(change: RunChange, record: TrustRecord | undefined): Promise<number> {
   return rounded(trustScore(record, (await change.thresholds()).trust, Date.now()));
+}
+
+export async function trustIn(change: RunChange, agent: string, capability: string | null): Promise<number> {
+  return scoreOf(change, (await trustRecords([agent], change.tx)).get(agent)?.get(capability ?? GENERAL));
 }

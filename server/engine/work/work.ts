@@ -19,12 +19,14 @@ export type Work = WorkRows & {
   thresholds: Thresholds;
 };
 
-/** `someCalls` spares reading all the calls of a long session. */
-export async function loadWork(change: RunChange, delegationId: string, someCalls?: CallRow[]): Promise<Work> {
-  const rows = await loadWorkRows(change.tx, delegationId, !someCalls);
+export async function workFrom(change: RunChange, rows: WorkRows): Promise<Work> {
   const { revision, agent: name } = rows.delegation;
   const agent = (await change.pinnedRegistry(revision)).agents.get(name) ?? null;
-  return { change, ...rows, calls: someCalls ?? rows.calls, agent, thresholds: await change.thresholds(revision) };
+  return { change, ...rows, agent, thresholds: await change.thresholds(revision) };
+}
+
+export async function loadWork(change: RunChange, delegationId: string): Promise<Work> {
+  return workFrom(change, await loadWorkRows(change.tx, delegationId));
 }
 
 export function agentOf({ agent, delegation }: Work): Agent {

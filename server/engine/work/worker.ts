@@ -5,12 +5,13 @@ import { loadDelegation, updateDelegation } from "@/server/store/delegations";
 import type { Lease } from "@/server/store/leases";
 import { DatabaseLost } from "@/server/store/outages";
 import type { DelegationRow } from "@/server/store/rows";
-import { changeRun, type RunChange } from "@/server/store/run-change";
+import { changeRun, changeRunWith, type RunChange } from "@/server/store/run-change";
+import { loadWorkRows } from "@/server/store/work-rows";
 import { escalateStuck } from "../inbox";
 import { park, requeue } from "../run/waiting";
 import type { Move, Recorder } from "./move";
 import { nextMove } from "./next-move";
-import { loadWork } from "./work";
+import { loadWork, type Work, workFrom } from "./work";
 
 const FAULTS_ALLOWED = 3;
 const OUTAGE_RETRY_MS = 500;
@@ -92,9 +93,11 @@ export class Worker {
   private async commit(record?: Recorder): Promise<readonly [Move | null, number]> {
     for (let retries = 0; ; retries++) {
       try {
-        return await changeRun(
+        return await changeRunWith(
           this.lease.runId,
-          async (change) => [await this.decide(change, record), change.run.lastSeq] as const,
+          (tx) => loadWorkRows(tx, this.lease.delegationId),
+          async (change, rows) =>
+            [await this.decide(await workFrom(change, rows), record), change.run.lastSeq] as const,
           this.agent,
         );
       } catch (error) {
@@ -104,8 +107,8 @@ export class Worker {
     }
   }
 
-  private async decide(change: RunChange, record?: Recorder): Promise<Move | null> {
-    const work = await loadWork(change, this.lease.delegationId);
+  private async decide(work: Work, record?: Recorder): Promise<Move | null> {
+    const { change } = work;
     await record?.(work, holds(this.lease, work.delegation));
     if (!holds(this.lease, work.delegation)) return null;
     if (!this.leaving && !change.holds.has("all")) return nextMove(work);

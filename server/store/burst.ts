@@ -1,0 +1,95 @@
+import pg from "pg";
+
+export type Statement = { text: string; values: unknown[] };
+
+export type Answer = { rows: unknown[]; command: string };
+
+type Column = { name: string; parse: (text: string) => unknown };
+
+const MOST_PREPARED = 500;
+const names = new Map<string, string>();
+
+/** A named statement is parsed once for each connection. The empty name is Postgres's for one that is not kept. */
+export function nameOf(text: string, prefix: string): string {
+  if (!names.has(text) && names.size < MOST_PREPARED) names.set(text, `${names.size}`);
+  return names.has(text) ? prefix + names.get(text) : "";
+}
+
+/** For each connection, the statements that have run on it, with the columns that they return. */
+const prepared = new WeakMap<pg.Connection, Map<string, Column[]>>();
+
+const { prepareValue } = (pg as unknown as { utils: { prepareValue: (value: unknown) => unknown } }).utils;
+
+/**
+ * Several statements in one packet, answered in one packet. `pg` ends each statement with a Sync, at which Postgres
+ * sends what it has, and those system calls cost more than the statements did. The methods are `pg`'s own hooks.
+ */
+class Burst extends pg.Query {
+  private readonly answers: Answer[] = [];
+  private names: string[] = [];
+  private known = new Map<string, Column[]>();
+  private columns: Column[] | undefined;
+  private found: unknown[] = [];
+
+  constructor(
+    private readonly statements: Statement[],
+    private readonly resolve: (answers: Answer[]) => void,
+    readonly handleError: (error: Error) => void,
+  ) {
+    super("");
+  }
+
+  override submit = (connection: pg.Connection): void => {
+    this.known = prepared.get(connection) ?? this.known;
+    prepared.set(connection, this.known);
+    this.names = this.statements.map(({ text }) => nameOf(text, "b"));
+    connection.stream.cork();
+    for (const [index, { text, values }] of this.statements.entries()) {
+      const name = this.names[index] ?? "";
+      const isNew = !this.known.has(name);
+      // It may have been parsed by a burst that failed, or that has not been answered yet.
+      if (isNew) connection.close({ type: "S", name }, true);
+      if (isNew) connection.parse({ name, text, types: [] }, true);
+      connection.bind({ statement: name, values: values as string[] }, true);
+      if (isNew) connection.describe({ type: "P" }, true);
+      connection.execute(null, true);
+    }
+    connection.sync();
+    connection.stream.uncork();
+  };
+
+  handleRowDescription({ fields }: { fields: pg.FieldDef[] }): void {
+    this.columns = fields.map(({ name, dataTypeID }) => ({ name, parse: pg.types.getTypeParser(dataTypeID) }));
+  }
+
+  handleDataRow({ fields }: { fields: (string | null)[] }): void {
+    this.columns ??= this.known.get(this.names[this.answers.length] ?? "") ?? [];
+    const row: Record<string, unknown> = {};
+    this.columns.forEach(({ name, parse }, index) => {
+      const text = fields[index] ?? null;
+      row[name] = text === null ? null : parse(text);
+    });
+    this.found.push(row);
+  }
+
+  handleCommandComplete({ text }: { text: string }): void {
+    const name = this.names[this.answers.length];
+    if (name) this.known.set(name, this.columns ?? this.known.get(name) ?? []);
+    this.answers.push({ rows: this.found, command: text });
+    this.columns = undefined;
+    this.found = [];
+  }
+
+  handleReadyForQuery(): void {
+    this.resolve(this.answers);
+  }
+}
+
+/**
+ * Postgres runs them in order and stops at the first that fails. Outside a transaction, they make one together.
+ * A value that cannot be written throws at once, and nothing is sent.
+ */
+export function sendBurst(connection: pg.ClientBase, statements: Statement[]): Promise<Answer[]> {
+  const written = statements.map(({ text, values }) => ({ text, values: values.map((value) => prepareValue(value)) }));
+  return new Promise((resolve, reject) => connection.query(new Burst(written, resolve, reject)));
+}
