@@ -7,23 +7,27 @@ import { REPLICA } from "@/server/store/replicas";
 import { noteDone } from "./pulse";
 import { recallRemoteTask } from "./remote/recall";
 import { classifyStep } from "./run/classify";
+import { Shift } from "./shift";
 import { Worker } from "./work/worker";
 
 const RENEW_EVERY_MS = 2000;
 
-function workflowIdOf({ delegationId, epoch }: Lease): string {
+function keyOf({ delegationId, epoch }: Lease): string {
   return `${delegationId}:${epoch}`;
 }
 
-/** This process's share of the work: it claims queued delegations and runs each as a DBOS workflow. */
+/** This process's share of the work: it claims queued delegations and runs them in DBOS workflows, many to one when busy. */
 export class Executor {
   readonly id = REPLICA;
   private readonly workers = new Map<string, Worker>();
   /** Agents whose queue is being read, and whether it must be read once more after that. */
   private readonly filling = new Map<string, boolean>();
-  private readonly workflow = DBOS.registerWorkflow((lease: Lease) => this.work(lease), { name: "workDelegation" });
+  private readonly workflow = DBOS.registerWorkflow((id: string) => this.workShift(id), { name: "workShift" });
   private readonly classification = DBOS.registerWorkflow(classifyStep, { name: "classifyStep" });
   private readonly recall = DBOS.registerWorkflow(recallRemoteTask, { name: "recallRemoteTask" });
+  /** Shifts whose workflow is being stored, by its id. */
+  private readonly beginning = new Map<string, Shift<Worker>>();
+  private shift: Shift<Worker> | undefined;
   private unsubscribe: (() => void) | undefined;
   private renewal: NodeJS.Timeout | undefined;
   private leaving = false;
@@ -87,26 +91,36 @@ export class Executor {
   }
 
   private async launch(lease: Lease, agent: string): Promise<void> {
-    const workflowID = workflowIdOf(lease);
     const worker = new Worker(lease, agent);
-    this.workers.set(workflowID, worker);
+    this.workers.set(keyOf(lease), worker);
     if (this.leaving) worker.leave();
+    if (this.shift?.takeOn(worker)) return;
+    const workflowID = keyOf(lease);
+    const shift = new Shift(worker);
+    this.shift = shift;
+    this.beginning.set(workflowID, shift);
     try {
-      await DBOS.startWorkflow(this.workflow, { workflowID })(lease);
+      await DBOS.startWorkflow(this.workflow, { workflowID })(workflowID);
     } catch (err) {
-      this.workers.delete(workflowID);
-      log.warn({ err, ...lease }, "could not start a workflow; its lease will lapse");
+      this.beginning.delete(workflowID);
+      for (const dropped of shift.abandon()) this.workers.delete(keyOf(dropped.lease));
+      log.warn({ err, ...lease }, "could not start a workflow; its leases will lapse");
     }
   }
 
-  private async work(lease: Lease): Promise<void> {
-    const workflowID = workflowIdOf(lease);
+  private async workShift(workflowID: string): Promise<void> {
+    const shift = this.beginning.get(workflowID);
+    this.beginning.delete(workflowID);
+    await shift?.run((worker) => this.work(worker));
+  }
+
+  private async work(worker: Worker): Promise<void> {
     try {
-      await this.workers.get(workflowID)?.run();
+      await worker.run();
     } catch (err) {
-      log.warn({ err, ...lease }, "could not hand a delegation back; its lease will lapse");
+      log.warn({ err, ...worker.lease }, "could not hand a delegation back; its lease will lapse");
     } finally {
-      this.workers.delete(workflowID);
+      this.workers.delete(keyOf(worker.lease));
     }
   }
 
@@ -116,8 +130,8 @@ export class Executor {
     if (workers.length === 0) return noteDone("leases");
     try {
       const ids = workers.map(([, { lease }]) => lease.delegationId);
-      const held = new Set((await renewLeases(this.id, ids)).map(workflowIdOf));
-      for (const [workflowID, worker] of workers) if (!held.has(workflowID)) worker.stop();
+      const held = new Set((await renewLeases(this.id, ids)).map(keyOf));
+      for (const [key, worker] of workers) if (!held.has(key)) worker.stop();
       noteDone("leases");
     } catch (err) {
       log.warn({ err }, "could not renew leases");
