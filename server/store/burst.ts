@@ -4,7 +4,10 @@ export type Statement = { text: string; values: unknown[] };
 
 export type Answer = { rows: unknown[]; command: string };
 
-type Column = { name: string; parse: (text: string) => unknown };
+/** A row starts as a copy of `blank`: one built up key by key would be a slow dictionary for the rest of its life. */
+type Shape = { columns: { name: string; parse: (text: string) => unknown }[]; blank: Record<string, unknown> };
+
+const NO_ROWS: Shape = { columns: [], blank: {} };
 
 const MOST_PREPARED = 500;
 const names = new Map<string, string>();
@@ -15,8 +18,8 @@ export function nameOf(text: string, prefix: string): string {
   return names.has(text) ? prefix + names.get(text) : "";
 }
 
-/** For each connection, the statements that have run on it, with the columns that they return. */
-const prepared = new WeakMap<pg.Connection, Map<string, Column[]>>();
+/** For each connection, the statements that have run on it, with the shape of their rows. */
+const prepared = new WeakMap<pg.Connection, Map<string, Shape>>();
 
 const { prepareValue } = (pg as unknown as { utils: { prepareValue: (value: unknown) => unknown } }).utils;
 
@@ -27,8 +30,8 @@ const { prepareValue } = (pg as unknown as { utils: { prepareValue: (value: unkn
 class Burst extends pg.Query {
   private readonly answers: Answer[] = [];
   private names: string[] = [];
-  private known = new Map<string, Column[]>();
-  private columns: Column[] | undefined;
+  private known = new Map<string, Shape>();
+  private shape: Shape | undefined;
   private found: unknown[] = [];
 
   constructor(
@@ -59,24 +62,25 @@ class Burst extends pg.Query {
   };
 
   handleRowDescription({ fields }: { fields: pg.FieldDef[] }): void {
-    this.columns = fields.map(({ name, dataTypeID }) => ({ name, parse: pg.types.getTypeParser(dataTypeID) }));
+    const columns = fields.map(({ name, dataTypeID }) => ({ name, parse: pg.types.getTypeParser(dataTypeID) }));
+    this.shape = { columns, blank: Object.fromEntries(fields.map(({ name }) => [name, null])) };
   }
 
   handleDataRow({ fields }: { fields: (string | null)[] }): void {
-    this.columns ??= this.known.get(this.names[this.answers.length] ?? "") ?? [];
-    const row: Record<string, unknown> = {};
-    this.columns.forEach(({ name, parse }, index) => {
+    this.shape ??= this.known.get(this.names[this.answers.length] ?? "") ?? NO_ROWS;
+    const row = { ...this.shape.blank };
+    this.shape.columns.forEach(({ name, parse }, index) => {
       const text = fields[index] ?? null;
-      row[name] = text === null ? null : parse(text);
+      if (text !== null) row[name] = parse(text);
     });
     this.found.push(row);
   }
 
   handleCommandComplete({ text }: { text: string }): void {
     const name = this.names[this.answers.length];
-    if (name) this.known.set(name, this.columns ?? this.known.get(name) ?? []);
+    if (name) this.known.set(name, this.shape ?? this.known.get(name) ?? NO_ROWS);
     this.answers.push({ rows: this.found, command: text });
-    this.columns = undefined;
+    this.shape = undefined;
     this.found = [];
   }
 

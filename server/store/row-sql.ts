@@ -7,9 +7,8 @@ type Table = "run" | "step" | "delegation" | "turn" | "call" | "escalation" | "i
 // Prisma's query builder does, and a null needs no translating. Column names come from our own types, never from input.
 
 function columnsOf(row: object): string {
-  return Object.entries(row)
-    .flatMap(([name, value]) => (value === undefined ? [] : `"${name}"`))
-    .join(", ");
+  const names = Object.keys(row).filter((name) => row[name as keyof object] !== undefined);
+  return `"${names.join('", "')}"`;
 }
 
 /** Every row must have the same columns. */

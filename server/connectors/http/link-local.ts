@@ -16,7 +16,7 @@ export function isLinkLocal(host: string): boolean {
   if (isIPv6(bare)) return LINK_LOCAL.check(bare, "ipv6");
   // The URL parser reads the decimal, octal, hexadecimal and shortened spellings of IPv4.
   const dotted = URL.parse(`http://${bare}`)?.hostname ?? "";
-  return isIPv4(dotted) && LINK_LOCAL.check(dotted);
+  return isIPv4(dotted) && dotted.startsWith("169.254.");
 }
 
 function refusal(subject: string): SendError {

@@ -51,6 +51,7 @@ export function send(outbound: Outbound, signal: AbortSignal): Promise<IncomingM
     });
 
     let sent = false;
+    let answered = false;
     let mayRepeat = outbound.repeatable;
     let connectTimer: NodeJS.Timeout | undefined;
     const timedOut = (): void => void request.destroy(Object.assign(new Error(), { code: "ETIMEDOUT" }));
@@ -76,6 +77,7 @@ export function send(outbound: Outbound, signal: AbortSignal): Promise<IncomingM
     });
     request.once("response", (response) => {
       mayRepeat = false;
+      answered = true;
       resolve(response);
     });
     request.on("error", (error: NodeJS.ErrnoException) => {
@@ -88,7 +90,7 @@ export function send(outbound: Outbound, signal: AbortSignal): Promise<IncomingM
       clearTimeout(connectTimer);
       clearTimeout(deadline);
       signal.removeEventListener("abort", abort);
-      reject(new SendError(`${outbound.url.host} closed the connection without answering.`, { sent }));
+      if (!answered) reject(new SendError(`${outbound.url.host} closed the connection without answering.`, { sent }));
     });
     request.end(outbound.body);
   });

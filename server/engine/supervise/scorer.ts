@@ -49,6 +49,7 @@ export class Scorer {
   }
 
   async stop(): Promise<void> {
+    if (this.underWay.size === 0) return;
     this.streaming.abort();
     await Promise.all(this.underWay.values());
   }

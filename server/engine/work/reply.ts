@@ -79,7 +79,7 @@ export class Reply {
     try {
       await this.stream(interrupts);
     } finally {
-      done.abort();
+      if (remote) done.abort();
       this.gauges.stop();
       await this.scorer.stop();
       await this.log.close();

@@ -55,6 +55,7 @@ export class Worker {
 
   stop(): void {
     this.all.abort();
+    this.reply.abort();
   }
 
   /** Hands the delegation back to the queue, after letting a tool call that is under way finish. */
@@ -66,10 +67,7 @@ export class Worker {
   async run(): Promise<void> {
     try {
       let move = await this.round();
-      while (move) {
-        const all = this.all.signal;
-        move = await this.round(await move({ all, reply: AbortSignal.any([this.reply.signal, all]) }));
-      }
+      while (move) move = await this.round(await move({ all: this.all.signal, reply: this.reply.signal }));
     } catch (err) {
       log.error({ err, ...this.lease }, "work on a delegation failed");
       await changeRun(this.lease.runId, (change) => this.giveBack(change));
@@ -85,7 +83,7 @@ export class Worker {
     }
     this.seenSeq = seq;
     this.reply = new AbortController();
-    if (this.leaving || this.stale || this.interruptedAtSeq > seq) this.reply.abort();
+    if (this.all.signal.aborted || this.leaving || this.stale || this.interruptedAtSeq > seq) this.reply.abort();
     return move;
   }
 
