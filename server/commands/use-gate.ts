@@ -13,7 +13,15 @@ import { loadCall, loadCalls } from "@/server/store/calls";
 import { currentRegistry } from "@/server/store/registry";
 import type { CallRow } from "@/server/store/rows";
 import { changeRun, changeRunWith } from "@/server/store/run-change";
-import { type AskedCall, callsBearingOn, findAskedCall, findBerth, gistOf, keyOf } from "@/server/store/sessions";
+import {
+  type AskedCall,
+  callsBearingOn,
+  findAskedCall,
+  findAskedCallAndBerth,
+  findBerth,
+  gistOf,
+  keyOf,
+} from "@/server/store/sessions";
 import { loadWorkRows } from "@/server/store/work-rows";
 
 /** `agent` is the one that the caller's token is bound to. An admin's is bound to none, and may speak for any. */
@@ -47,7 +55,7 @@ export async function askGate(request: GateRequest, asker: Asker): Promise<GateA
   const gist = gistOf(tool, args);
   // It goes round again when another request has just opened or closed the session, or has asked the same.
   for (;;) {
-    const [earlier, berth] = await Promise.all([findAskedCall({ askedAs }), findBerth(agent, session)]);
+    const [earlier, berth] = await findAskedCallAndBerth(askedAs, agent, session);
     if (earlier?.tool === tool && sameArgs(earlier.proposedArgs, args)) return answerAbout(earlier);
     if (earlier) {
       throw new WatchbillError(

@@ -156,8 +156,15 @@ export function judgesDispatch(policies: Policies): boolean {
   return enabledIn(policies).some(({ rules }) => rules.some(({ on }) => on === "dispatch"));
 }
 
+const readersOfCalls = new WeakMap<Policy, boolean>();
+
+function readsCalls(policy: Policy): boolean {
+  const reads = (source: string): boolean => /\brun\b(?!\.(?:id|pattern|labels|tokens|usd)\b)/.test(source);
+  if (!readersOfCalls.has(policy)) readersOfCalls.set(policy, sourcesOf(policy).some(reads));
+  return readersOfCalls.get(policy) === true;
+}
+
 /** A run's earlier calls take a query, which is saved unless some expression could be reading them. */
 export function mayReadCalls(policies: Policies): boolean {
-  const reads = (source: string): boolean => /\brun\b(?!\.(?:id|pattern|labels|tokens|usd)\b)/.test(source);
-  return enabledIn(policies).flatMap(sourcesOf).some(reads);
+  return enabledIn(policies).some(readsCalls);
 }

@@ -5,7 +5,7 @@ import { log } from "@/server/log";
 import { nameOf, type Statement, sendBurst } from "./burst";
 import { Prisma, PrismaClient } from "./generated/client";
 import { CommitInDoubt, DatabaseLost } from "./outages";
-import { Pipe } from "./pipe";
+import { BY_INDEX, Pipe } from "./pipe";
 import { prismaOn, SharingPool } from "./prisma-on-pipe";
 import { nameSession } from "./replicas";
 
@@ -86,9 +86,9 @@ export async function piped<Result>(body: (tx: Tx) => Promise<Result>): Promise<
 export async function atOnce<Rows extends unknown[][]>(...statements: Statement[]): Promise<Rows> {
   const connection = await connect();
   try {
-    const answers = await sendBurst(connection, statements);
+    const answers = await sendBurst(connection, [BY_INDEX, ...statements]);
     connection.release();
-    return answers.map(({ rows }) => rows) as Rows;
+    return answers.slice(1).map(({ rows }) => rows) as Rows;
   } catch (error) {
     connection.release(true);
     throw error;

@@ -1,5 +1,4 @@
 import { atOnce, db, sql } from "./database";
-import { BY_INDEX } from "./pipe";
 import { replicaCount } from "./replicas";
 
 /** The right to work on a delegation. It lasts while `epoch` is the row's own and the row is `working`. */
@@ -17,8 +16,7 @@ const TOOL_STEP_SLOTS = 128;
  * A deleted agent keeps its last limit, and a pause of everything stops all claims.
  */
 export async function claimSlots(agent: string, executor: string): Promise<Lease[]> {
-  const [, , leases] = await atOnce<[unknown[], unknown[], Lease[]]>(
-    BY_INDEX,
+  const [, leases] = await atOnce<[unknown[], Lease[]]>(
     sql`SELECT pg_advisory_xact_lock(hashtext('agent slots'), hashtext(${agent}))`,
     sql`WITH next AS MATERIALIZED (
         SELECT id FROM delegation WHERE state = 'queued' AND agent = ${agent}

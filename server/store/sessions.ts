@@ -1,7 +1,8 @@
 import { createHash } from "node:crypto";
 import { SESSION_PATTERN } from "@/server/contract/gate";
 import { canonicalJson, idSchema, type JsonObject } from "@/server/contract/values";
-import { db, read, sql, type Tx } from "./database";
+import type { Statement } from "./burst";
+import { atOnce, db, read, sql, type Tx } from "./database";
 import type { CallRow } from "./rows";
 
 /** Enough to tell a repeat: no threshold allows more identical calls than this. */
@@ -25,28 +26,37 @@ export function gistOf(tool: string, args: JsonObject): number {
     .readIntBE(0, 3);
 }
 
-export async function findBerth(agent: string, session: string): Promise<Berth | undefined> {
+function berthSql(agent: string, session: string): Statement {
   const delegationId = idSchema.safeParse(session).success ? session : null;
-  const [berth] = await read<Berth>(
-    db(),
-    sql`SELECT "runId", id AS "delegationId" FROM delegation WHERE id = ${delegationId}::uuid AND agent = ${agent}
+  return sql`SELECT "runId", id AS "delegationId" FROM delegation WHERE id = ${delegationId}::uuid AND agent = ${agent}
       AND remote ->> 'state' IS NOT NULL
     UNION ALL
-    SELECT run.id, delegation.id FROM run JOIN delegation ON "runId" = run.id WHERE session = ${keyOf(agent, session)}`,
-  );
-  return berth;
+    SELECT run.id, delegation.id FROM run JOIN delegation ON "runId" = run.id WHERE session = ${keyOf(agent, session)}`;
+}
+
+function askedCallSql(by: { id: string } | { askedAs: string }): Statement {
+  const wanted = "id" in by ? sql`call.id = ${by.id}::uuid` : sql`"askedAs" = ${by.askedAs}`;
+  return sql`SELECT call.*, agent, state = 'ended' AS "hasEnded",
+      run.status = 'paused' OR EXISTS (SELECT FROM hold WHERE target = 'all') AS "isPaused"
+    FROM call JOIN delegation ON delegation.id = "delegationId" JOIN run ON run.id = call."runId"
+    WHERE ${wanted} AND "askedAs" IS NOT NULL`;
+}
+
+export async function findBerth(agent: string, session: string): Promise<Berth | undefined> {
+  return (await read<Berth>(db(), berthSql(agent, session)))[0];
 }
 
 export async function findAskedCall(by: { id: string } | { askedAs: string }): Promise<AskedCall | undefined> {
-  const wanted = "id" in by ? sql`call.id = ${by.id}::uuid` : sql`"askedAs" = ${by.askedAs}`;
-  const [call] = await read<AskedCall>(
-    db(),
-    sql`SELECT call.*, agent, state = 'ended' AS "hasEnded",
-      run.status = 'paused' OR EXISTS (SELECT FROM hold WHERE target = 'all') AS "isPaused"
-    FROM call JOIN delegation ON delegation.id = "delegationId" JOIN run ON run.id = call."runId"
-    WHERE ${wanted} AND "askedAs" IS NOT NULL`,
-  );
-  return call;
+  return (await read<AskedCall>(db(), askedCallSql(by)))[0];
+}
+
+export async function findAskedCallAndBerth(
+  askedAs: string,
+  agent: string,
+  session: string,
+): Promise<[AskedCall | undefined, Berth | undefined]> {
+  const [[call], [berth]] = await atOnce<[AskedCall[], Berth[]]>(askedCallSql({ askedAs }), berthSql(agent, session));
+  return [call, berth];
 }
 
 /** Whether the delegation's own calls are kept waiting, for a person or for a pause to end. */

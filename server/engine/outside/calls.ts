@@ -52,7 +52,7 @@ function barAgainst({ change, delegation }: Work): Objection | null {
  */
 async function noteIfStopped(work: Work, call: CallRow): Promise<void> {
   if (call.status !== "held" && call.status !== "unknown" && call.status !== "blocked") return;
-  if (isSession(work)) return carryOn(work);
+  if (isSession(work)) return carryOn(work, call.status === "held");
   const { change, delegation } = work;
   if (delegation.state === "ended") return;
   const block = blockAmong([call]);

@@ -39,14 +39,14 @@ export async function openSession(agent: string, session: string, revision: numb
 }
 
 /** Brings the delegation into line with its calls, after one was held, decided or answered. */
-export async function carryOn(work: Work): Promise<void> {
+export async function carryOn(work: Work, hasHeldCall = false): Promise<void> {
   const { change, delegation, calls } = work;
   if (!isSession(work)) return wake(change, delegation);
   if (delegation.state === "ended") return;
   if (delegation.wrappingUp && !calls.some(({ status }) => isOpenCall(status))) {
     return delegation.failure ? failWork(work, delegation.failure) : succeedWork(work, "");
   }
-  const needsPerson = await hasOpenEscalation(change.tx, change.run.id);
+  const needsPerson = hasHeldCall || (await hasOpenEscalation(change.tx, change.run.id));
   const state = needsPerson ? "waiting" : "external";
   if (state !== delegation.state) await updateDelegation(change.tx, delegation, { state });
   if (needsPerson) await noteIfWaiting(change);
