@@ -104,12 +104,18 @@ async function pour(client: pg.Client, table: Table): Promise<void> {
   );
 }
 
+const LABELS = "INSERT INTO run_label SELECT id, key, value FROM run, jsonb_each_text(labels) ON CONFLICT DO NOTHING";
+
 /** In one transaction, so that the server's sweep never meets half a run. */
 async function pourAll(client: pg.Client, tables: Table[]): Promise<void> {
   await client.query("BEGIN");
   for (const table of tables) await pour(client, table);
+  const hasRuns = tables.includes("run");
+  if (hasRuns) await client.query(LABELS);
   await client.query("COMMIT");
-  await client.query(`VACUUM ANALYZE ${tables.map((table) => `"${table}"`).join(", ")}`);
+  await client.query(
+    `VACUUM ANALYZE ${[...tables, ...(hasRuns ? ["run_label"] : [])].map((table) => `"${table}"`).join(", ")}`,
+  );
 }
 
 /** Copies the originals back over 90 days until there are `runs`, and counts the rows of each table. */

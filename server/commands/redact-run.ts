@@ -13,7 +13,7 @@ import { awaitsLastWords } from "@/server/store/redaction/run-state";
 import { Scrub } from "@/server/store/redaction/scrub";
 import { readHeads } from "@/server/store/resource-versions";
 import { changeRun, type RunChange } from "@/server/store/run-change";
-import { indexRun } from "@/server/store/run-words";
+import { indexRun } from "@/server/store/run-index";
 import { revoke } from "./revoke-grant";
 
 /** Work that was cut off writes its last words well within this, unless its server has died. */

@@ -11,11 +11,11 @@ export function allOf(...conditions: Condition[]): Prisma.Sql {
   return given.length > 0 ? Prisma.join(given, " AND ") : Prisma.sql`true`;
 }
 
-/** For a query on `run`. */
-export function hasLabel(label: string): Prisma.Sql {
+/** `column` holds a run's id. `label` is a key alone, or `key=value`. */
+export function hasLabel(column: Prisma.Sql, label: string): Prisma.Sql {
   const [key = "", ...value] = label.split("=");
-  if (value.length === 0) return Prisma.sql`labels ? ${key}`;
-  return Prisma.sql`labels @> ${JSON.stringify({ [key]: value.join("=") })}::jsonb`;
+  const wanted = allOf(Prisma.sql`key = ${key}`, value.length > 0 ? Prisma.sql`value = ${value.join("=")}` : null);
+  return Prisma.sql`${column} IN (SELECT "runId" FROM run_label WHERE ${wanted})`;
 }
 
 export function within(column: Prisma.Sql, { from, to }: Period): Prisma.Sql {

@@ -7,6 +7,7 @@ export type NewDelegation = Pick<
   DelegationRow,
   | "id"
   | "runId"
+  | "pattern"
   | "stepId"
   | "parentId"
   | "replacesId"

@@ -6,7 +6,7 @@ import { db } from "./database";
 import { Prisma } from "./generated/client";
 import { checkedCursor } from "./paging";
 import { ofWorker } from "./reports/scope";
-import { matchesSearch } from "./run-words";
+import { matchesSearch } from "./run-index";
 
 /** The ids of the newest runs that pass a filter: one more than `limit`, when there are that many. */
 export async function findRuns(filter: RunFilter & PageRequest): Promise<string[]> {
@@ -17,7 +17,7 @@ export async function findRuns(filter: RunFilter & PageRequest): Promise<string[
     cursor && Prisma.sql`id < ${cursor}::uuid`,
     status === "unfinished" ? UNFINISHED : status && Prisma.sql`status = ${status}`,
     pattern && Prisma.sql`pattern = ${pattern}`,
-    label && hasLabel(label),
+    label && hasLabel(Prisma.sql`id`, label),
     within(Prisma.sql`"createdAt"`, period),
     (agent || capability) && Prisma.sql`id IN (SELECT d."runId" FROM delegation d WHERE ${worker})`,
     intervention && Prisma.sql`id IN (SELECT "runId" FROM intervention WHERE reason = ${intervention})`,

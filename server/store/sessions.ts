@@ -85,7 +85,7 @@ export function callsBearingOn(tx: Tx, { runId, delegationId }: Berth, gist: num
 export function silentSessions(since: Date, limit: number): Promise<Berth[]> {
   return db().$queryRaw`
     SELECT "runId", delegation.id AS "delegationId" FROM delegation JOIN run ON run.id = "runId"
-    WHERE state = 'external' AND "gatedAt" < ${since} AND pattern = ${SESSION_PATTERN} AND run.status = 'running'
+    WHERE state = 'external' AND "gatedAt" < ${since} AND run.pattern = ${SESSION_PATTERN} AND run.status = 'running'
       AND NOT EXISTS (SELECT FROM escalation WHERE escalation."runId" = run.id AND "closedAt" >= ${since})
       AND NOT EXISTS (SELECT FROM hold WHERE target = 'all')
     LIMIT ${limit}`;

@@ -64,7 +64,8 @@ export async function dispatch(
   };
   const queueAt = new Date(Date.now() - run.priority * MS_PER_PRIORITY);
   const notes = briefing ? [briefing] : [];
-  await insertDelegation(change.tx, { ...facts, id, runId: run.id, revision: run.revision, queueAt, notes });
+  const { id: runId, pattern, revision } = run;
+  await insertDelegation(change.tx, { ...facts, id, runId, pattern, revision, queueAt, notes });
   const limits = limitsOf(await change.thresholds());
   change.emit("delegation.dispatched", { ...facts, task: step.task, callId: step.callId, routing, limits }, id);
   if (routing.warning) change.emit("routing.warned", { stepId: step.id, warning: routing.warning }, id);

@@ -8,7 +8,9 @@ const TOP_REASONS = 5;
 
 const FINISHED = Prisma.sql`outcome IN ('succeeded', 'failed', 'redirected')`;
 
-const COUNTS = Prisma.sql`
+const SECONDS = Prisma.sql`date_part('epoch', d."completedAt" - d."startedAt")`;
+
+const SUMS = Prisma.sql`
   count(*)::int AS dispatched,
   count(*) FILTER (WHERE outcome = 'succeeded')::int AS completed,
   count(*) FILTER (WHERE outcome IN ('failed', 'redirected'))::int AS failed,
@@ -16,8 +18,9 @@ const COUNTS = Prisma.sql`
   coalesce(sum(interventions), 0)::int AS interventions,
   count(*) FILTER (WHERE interventions > 0 AND ${FINISHED})::int AS intervened,
   coalesce(sum(d."inputTokens"), 0) AS "inputTokens", coalesce(sum(d."outputTokens"), 0) AS "outputTokens",
-  coalesce(sum(d.usd), 0) AS usd, coalesce(bool_or(d.estimated), false) AS estimated,
-  array_agg(date_part('epoch', d."completedAt" - d."startedAt")) FILTER (WHERE ${FINISHED}) AS seconds`;
+  coalesce(sum(d.usd), 0) AS usd, coalesce(bool_or(d.estimated), false) AS estimated`;
+
+const COUNTS = Prisma.sql`${SUMS}, array_agg(${SECONDS}) FILTER (WHERE ${FINISHED}) AS seconds`;
 
 /** Taken from `COUNTS` in an outer query. As an aggregate, a percentile makes Postgres sort whole rows by group first. */
 const FIGURES = Prisma.sql`
@@ -26,7 +29,9 @@ const FIGURES = Prisma.sql`
 
 export async function countDelegations(scope: Scope): Promise<Counts> {
   const [counts = NO_COUNTS] = await db().$queryRaw<Counts[]>`
-    SELECT ${FIGURES} FROM (SELECT ${COUNTS} FROM delegation d WHERE ${counted(scope)}) counts`;
+    SELECT ${SUMS},
+      percentile_disc(${PERCENTILES}::float8[]) WITHIN GROUP (ORDER BY ${SECONDS}) FILTER (WHERE ${FINISHED}) AS durations
+    FROM delegation d WHERE ${counted(scope)}`;
   return counts;
 }
 
@@ -37,8 +42,7 @@ export function countByName(
   return db().$queryRaw`
     SELECT key, scripted, ${FIGURES} FROM (
       SELECT ${Prisma.raw(by)} COLLATE "C" AS key, bool_or(scripted) AND ${by === "agent"} AS scripted, ${COUNTS}
-      FROM delegation d ${by === "pattern" ? Prisma.sql`JOIN run ON run.id = d."runId"` : Prisma.empty}
-      WHERE ${counted(scope)} GROUP BY 1
+      FROM delegation d WHERE ${counted(scope)} GROUP BY 1
     ) counts ORDER BY dispatched DESC, key`;
 }
 

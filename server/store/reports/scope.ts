@@ -8,10 +8,10 @@ import { Prisma } from "../generated/client";
 export type Scope = Omit<ReportScope, "from" | "to"> & Period;
 
 export function ofRuns(column: Prisma.Sql, { runId, label, pattern }: Scope): Prisma.Sql {
-  const wanted = allOf(label && hasLabel(label), pattern && Prisma.sql`pattern = ${pattern}`);
   return allOf(
     runId && Prisma.sql`${column} = ${runId}::uuid`,
-    (label || pattern) && Prisma.sql`${column} IN (SELECT id FROM run WHERE ${wanted})`,
+    label && hasLabel(column, label),
+    pattern && Prisma.sql`${column} IN (SELECT id FROM run WHERE pattern = ${pattern})`,
   );
 }
 
@@ -26,6 +26,7 @@ export function counted(scope: Scope): Prisma.Sql {
     Prisma.sql`d."startedAt" IS NOT NULL AND d.agent <> ${NO_AGENT}`,
     within(Prisma.sql`d."startedAt"`, scope),
     ofWorker(scope),
-    ofRuns(Prisma.sql`d."runId"`, scope),
+    scope.pattern && Prisma.sql`d.pattern = ${scope.pattern}`,
+    ofRuns(Prisma.sql`d."runId"`, { ...scope, pattern: undefined }),
   );
 }

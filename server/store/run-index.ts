@@ -22,6 +22,14 @@ export async function indexOutput(tx: Tx, id: string, output: string): Promise<v
   );
 }
 
+export async function indexLabels(tx: Tx, id: string, labels: Record<string, string>): Promise<void> {
+  if (Object.keys(labels).length === 0) return;
+  await write(
+    tx,
+    sql`INSERT INTO run_label SELECT ${id}::uuid, key, value FROM json_each_text(${JSON.stringify(labels)}::json)`,
+  );
+}
+
 /** For a query on `run`: it has this id, or each word of the search begins one of its words. */
 export function matchesSearch(search: string): Prisma.Sql {
   if (idSchema.safeParse(search).success) return Prisma.sql`id = ${search}::uuid`;

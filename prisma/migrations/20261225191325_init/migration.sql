@@ -297,14 +297,24 @@ CREATE TABLE "step" (
 CREATE TABLE "delegation" (
     "id" UUID NOT NULL,
     "runId" UUID NOT NULL,
+    "inputTokens" DOUBLE PRECISION NOT NULL DEFAULT 0,
+    "outputTokens" DOUBLE PRECISION NOT NULL DEFAULT 0,
+    "usd" DOUBLE PRECISION NOT NULL DEFAULT 0,
+    "interventions" INTEGER NOT NULL DEFAULT 0,
+    "estimated" BOOLEAN NOT NULL DEFAULT false,
+    "scripted" BOOLEAN NOT NULL,
+    "agent" TEXT NOT NULL,
+    "pattern" TEXT NOT NULL,
+    "capability" TEXT,
+    "startedAt" TIMESTAMPTZ(3),
+    "completedAt" TIMESTAMPTZ(3),
+    "outcome" TEXT,
+    "failure" JSONB,
     "stepId" UUID NOT NULL,
     "parentId" UUID,
     "replacesId" UUID,
-    "agent" TEXT NOT NULL,
     "agentVersion" INTEGER NOT NULL,
     "revision" INTEGER NOT NULL,
-    "scripted" BOOLEAN NOT NULL,
-    "capability" TEXT,
     "state" TEXT NOT NULL,
     "heldFor" TEXT,
     "queueAt" TIMESTAMPTZ(3) NOT NULL,
@@ -318,7 +328,6 @@ CREATE TABLE "delegation" (
     "answer" TEXT,
     "answerCleared" BOOLEAN NOT NULL DEFAULT false,
     "corrections" INTEGER NOT NULL DEFAULT 0,
-    "interventions" INTEGER NOT NULL DEFAULT 0,
     "loopsFrom" INTEGER NOT NULL DEFAULT 0,
     "wrappingUp" BOOLEAN NOT NULL DEFAULT false,
     "vouched" BOOLEAN NOT NULL DEFAULT false,
@@ -328,17 +337,9 @@ CREATE TABLE "delegation" (
     "quality" DOUBLE PRECISION,
     "reservedTokens" DOUBLE PRECISION NOT NULL DEFAULT 0,
     "reservedUsd" DOUBLE PRECISION NOT NULL DEFAULT 0,
-    "inputTokens" DOUBLE PRECISION NOT NULL DEFAULT 0,
-    "outputTokens" DOUBLE PRECISION NOT NULL DEFAULT 0,
-    "usd" DOUBLE PRECISION NOT NULL DEFAULT 0,
-    "estimated" BOOLEAN NOT NULL DEFAULT false,
     "gatedAt" TIMESTAMPTZ(3),
-    "outcome" TEXT,
-    "failure" JSONB,
     "remote" JSONB,
     "recallAt" TIMESTAMPTZ(3),
-    "startedAt" TIMESTAMPTZ(3),
-    "completedAt" TIMESTAMPTZ(3),
 
     CONSTRAINT "delegation_pkey" PRIMARY KEY ("id")
 );
@@ -463,6 +464,15 @@ CREATE TABLE "run_words" (
 );
 
 -- CreateTable
+CREATE TABLE "run_label" (
+    "runId" UUID NOT NULL,
+    "key" TEXT NOT NULL,
+    "value" TEXT NOT NULL,
+
+    CONSTRAINT "run_label_pkey" PRIMARY KEY ("runId","key")
+);
+
+-- CreateTable
 CREATE TABLE "intervention" (
     "id" UUID NOT NULL,
     "runId" UUID NOT NULL,
@@ -575,9 +585,6 @@ CREATE INDEX "run_createdAt_id_idx" ON "run"("createdAt", "id");
 CREATE INDEX "run_pattern_id_idx" ON "run"("pattern", "id");
 
 -- CreateIndex
-CREATE INDEX "run_labels_idx" ON "run" USING GIN ("labels");
-
--- CreateIndex
 CREATE INDEX "step_runId_stage_status_position_idx" ON "step"("runId", "stage", "status", "position");
 
 -- CreateIndex
@@ -647,6 +654,9 @@ CREATE INDEX "event_delegationId_seq_idx" ON "event"("delegationId", "seq");
 CREATE INDEX "run_words_words_idx" ON "run_words" USING GIN ("words");
 
 -- CreateIndex
+CREATE INDEX "run_label_key_value_runId_idx" ON "run_label"("key", "value", "runId");
+
+-- CreateIndex
 CREATE INDEX "intervention_runId_stepId_idx" ON "intervention"("runId", "stepId");
 
 -- CreateIndex
@@ -699,6 +709,9 @@ ALTER TABLE "blackboard_entry" ADD CONSTRAINT "blackboard_entry_runId_fkey" FORE
 
 -- AddForeignKey
 ALTER TABLE "run_words" ADD CONSTRAINT "run_words_runId_fkey" FOREIGN KEY ("runId") REFERENCES "run"("id") ON DELETE CASCADE ON UPDATE CASCADE;
+
+-- AddForeignKey
+ALTER TABLE "run_label" ADD CONSTRAINT "run_label_runId_fkey" FOREIGN KEY ("runId") REFERENCES "run"("id") ON DELETE CASCADE ON UPDATE CASCADE;
 
 -- AddForeignKey
 ALTER TABLE "intervention" ADD CONSTRAINT "intervention_runId_fkey" FOREIGN KEY ("runId") REFERENCES "run"("id") ON DELETE CASCADE ON UPDATE CASCADE;
