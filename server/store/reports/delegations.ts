@@ -2,6 +2,7 @@ import type { ReasonCount } from "@/server/contract/reports";
 import { type Counts, NO_COUNTS, PERCENTILES } from "@/server/rules/report/figures";
 import { db } from "../database";
 import { Prisma } from "../generated/client";
+import { readBucketed } from "./bucketed";
 import { counted, type Scope } from "./scope";
 
 const TOP_REASONS = 5;
@@ -48,11 +49,11 @@ export function countByName(
 
 /** By the index of the last of `starts` that is not after the delegation's own. */
 export async function countByStart(scope: Scope, starts: Date[]): Promise<Map<number, Counts>> {
-  const rows = await db().$queryRaw<(Counts & { index: number })[]>`
+  const rows = await readBucketed<Counts & { index: number }>(Prisma.sql`
     SELECT index, ${FIGURES} FROM (
       SELECT width_bucket(d."startedAt", (SELECT ${starts}::timestamptz[])) - 1 AS index, ${COUNTS}
       FROM delegation d WHERE ${counted(scope)} GROUP BY 1
-    ) counts`;
+    ) counts`);
   return new Map(rows.map((row) => [row.index, row]));
 }
 

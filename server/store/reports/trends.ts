@@ -5,6 +5,7 @@ import type { Period } from "@/server/rules/report/period";
 import { within } from "../conditions";
 import { db } from "../database";
 import { Prisma } from "../generated/client";
+import { readBucketed } from "./bucketed";
 
 const CREATED = Prisma.sql`run."createdAt"`;
 const MOVERS = 4;
@@ -21,11 +22,11 @@ export type RunGroup = {
 
 /** One pass over the runs serves the outcomes, the cost and the causes of failure. `bucket` indexes `starts`. */
 export function groupRuns(period: Period, starts: Date[]): Promise<RunGroup[]> {
-  return db().$queryRaw`
+  return readBucketed(Prisma.sql`
     SELECT width_bucket(${CREATED}, (SELECT ${starts}::timestamptz[])) - 1 AS bucket, status,
       failure ->> 'reason' AS reason, count(*)::int AS runs,
       sum("inputTokens" + "outputTokens") AS tokens, sum(usd) AS usd, bool_or(estimated) AS estimated
-    FROM run WHERE ${within(CREATED, period)} GROUP BY 1, 2, 3`;
+    FROM run WHERE ${within(CREATED, period)} GROUP BY 1, 2, 3`);
 }
 
 export function runsByIntervention(period: Period): Promise<RunsByReason[]> {
