@@ -11,7 +11,9 @@ import { startFarSide } from "./far-side";
 import { TASK } from "./workload";
 
 const WAITING = 10_000;
-const SETTLE_SECONDS = 20;
+/** V8 gives back the heap that a rush made it take up to 100 s later. */
+const SETTLE_SECONDS = 120;
+const SOON_SECONDS = 40;
 const WINDOW_SECONDS = 20;
 const MOST_GROWTH = 1.2;
 const MOST_CPU = 0.05;
@@ -29,7 +31,9 @@ async function atRest(name: string, server: ServerHandle, client: pg.Client): Pr
     cpuSeconds(server.pid()),
     cpuSeconds(postmaster),
   ];
-  await sleep(SETTLE_SECONDS * 1000);
+  await sleep(SOON_SECONDS * 1000);
+  const soon = residentMegabytes(server.pid());
+  await sleep((SETTLE_SECONDS - SOON_SECONDS) * 1000);
   const before = await read();
   await sleep(WINDOW_SECONDS * 1000);
   const [statements = 0, cpu = 0, databaseCpu = 0] = (await read()).map(
@@ -37,7 +41,8 @@ async function atRest(name: string, server: ServerHandle, client: pg.Client): Pr
   );
   const megabytes = residentMegabytes(server.pid());
   const cores = `${(cpu * 100).toFixed(1)}% of a core, and Postgres ${(databaseCpu * 100).toFixed(1)}%`;
-  console.log(`${name}: ${statements.toFixed(1)} statements/s, ${megabytes.toFixed(0)} MB, ${cores}`);
+  const memory = `${megabytes.toFixed(0)} MB (${soon.toFixed(0)} MB after ${SOON_SECONDS} s)`;
+  console.log(`${name}: ${statements.toFixed(1)} statements/s, ${memory}, ${cores}`);
   return { statements, megabytes, cpu };
 }
 
