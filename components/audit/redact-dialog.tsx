@@ -1,14 +1,13 @@
 import { useMutation } from "@tanstack/react-query";
-import { type ReactNode, useId, useState } from "react";
+import { type ReactNode, useState } from "react";
 import { toast } from "sonner";
 import { LIMITS } from "@/server/contract/limits";
 import { type Places, REDACTED } from "@/server/contract/redaction";
 import { api } from "../data/trpc";
-import { Button } from "../ui/button";
-import { Dialog } from "../ui/dialog";
+import { ActionDialog } from "../ui/action-dialog";
 import { Field, Input, Textarea } from "../ui/field";
 import { plural } from "../ui/format";
-import { ErrorNotice, Notice } from "../ui/states";
+import { Notice } from "../ui/states";
 
 function Found({ found: { total, places } }: { found: Places }): ReactNode {
   if (total === 0) return <Notice title="This run does not hold that text">Letter case and spaces count.</Notice>;
@@ -28,7 +27,6 @@ function Found({ found: { total, places } }: { found: Places }): ReactNode {
 }
 
 export function RedactDialog({ id, onClose }: { id: string; onClose: () => void }): ReactNode {
-  const formId = useId();
   const [typed, setTyped] = useState("");
   const [reason, setReason] = useState("");
   // A pasted secret often brings a line break along, and would then be missed where it has none.
@@ -45,59 +43,45 @@ export function RedactDialog({ id, onClose }: { id: string; onClose: () => void 
   const total = find.data?.total;
   const step = total ? redact : find;
   return (
-    <Dialog
-      open
+    <ActionDialog
       onClose={onClose}
       title="Redact leaked text"
       description={`It becomes ${REDACTED} everywhere in this run, audit entries included.`}
-      footer={
-        <>
-          <Button onClick={onClose}>Go back</Button>
-          <Button type="submit" form={formId} variant={total ? "danger" : "primary"} busy={step.isPending}>
-            {total ? `Redact ${plural(total, "place")}` : "Find it"}
-          </Button>
-        </>
-      }
+      action={total ? `Redact ${plural(total, "place")}` : "Find it"}
+      danger={step === redact}
+      busy={step.isPending}
+      error={step.error}
+      onSubmit={() => step.mutate()}
     >
-      <form
-        id={formId}
-        className="flex flex-col gap-4"
-        onSubmit={(event) => {
-          event.preventDefault();
-          step.mutate();
-        }}
-      >
-        <Field label="Leaked text" hint="It is never stored or logged.">
-          <Textarea
+      <Field label="Leaked text" hint="It is never stored or logged.">
+        <Textarea
+          required
+          rows={2}
+          autoComplete="off"
+          spellCheck={false}
+          className="font-mono"
+          value={typed}
+          onChange={(event) => {
+            setTyped(event.target.value);
+            find.reset();
+            redact.reset();
+          }}
+        />
+      </Field>
+      <div role="status" className="empty:hidden">
+        {find.data && <Found found={find.data} />}
+      </div>
+      {step === redact && (
+        <Field label="Reason" hint="Kept in the audit log, with your name.">
+          <Input
             required
-            rows={2}
-            autoComplete="off"
-            spellCheck={false}
-            className="font-mono"
-            value={typed}
-            onChange={(event) => {
-              setTyped(event.target.value);
-              find.reset();
-              redact.reset();
-            }}
+            autoFocus
+            maxLength={LIMITS.commentChars}
+            value={reason}
+            onChange={(event) => setReason(event.target.value)}
           />
         </Field>
-        <div role="status" className="empty:hidden">
-          {find.data && <Found found={find.data} />}
-        </div>
-        {step === redact && (
-          <Field label="Reason" hint="Kept in the audit log, with your name.">
-            <Input
-              required
-              autoFocus
-              maxLength={LIMITS.commentChars}
-              value={reason}
-              onChange={(event) => setReason(event.target.value)}
-            />
-          </Field>
-        )}
-        <ErrorNotice error={step.error} />
-      </form>
-    </Dialog>
+      )}
+    </ActionDialog>
   );
 }

@@ -5,7 +5,6 @@ import { LIMITS } from "@/server/contract/limits";
 import type { ResourceKind, ResourceOf, Versioned } from "@/server/contract/resources";
 import type { SecretInfo } from "@/server/contract/secrets";
 import type { Page, PageRequest } from "@/server/contract/values";
-import { statusOf } from "../data/errors";
 import { refresh } from "../data/live";
 import { api, trpc } from "../data/trpc";
 import { BUILT_IN } from "./built-in";
@@ -25,26 +24,25 @@ export async function everyPage<Item>(read: (page: PageRequest) => Promise<Page<
   return items;
 }
 
+async function everyOfKind<Kind extends ResourceKind>(kind: Kind): Promise<Stored<Kind>[]> {
+  const stored = await everyPage((page) => api.resources.list.query({ kind, ...page }));
+  const builtIn = BUILT_IN.filter((it) => it.kind === kind && !stored.some(({ name }) => name === it.name));
+  return [...builtIn, ...stored] as Stored<Kind>[];
+}
+
 export function useResources<Kind extends ResourceKind>(kind: Kind): UseQueryResult<Stored<Kind>[]> {
-  return useQuery({
-    queryKey: [...trpc.resources.pathKey(), { every: kind }],
-    async queryFn() {
-      const stored = await everyPage((page) => api.resources.list.query({ kind, ...page }));
-      const builtIn = BUILT_IN.filter((it) => it.kind === kind && !stored.some(({ name }) => name === it.name));
-      return [...builtIn, ...stored] as Stored<Kind>[];
-    },
-  });
+  return useQuery({ queryKey: [...trpc.resources.pathKey(), { every: kind }], queryFn: () => everyOfKind(kind) });
 }
 
 export function useResource<Kind extends ResourceKind>(kind: Kind, name: string): UseQueryResult<Stored<Kind>> {
   return useQuery({
     queryKey: [...trpc.resources.pathKey(), { one: kind, name }],
-    queryFn: () =>
-      api.resources.get.query({ kind, name }).catch((error: unknown) => {
-        const builtIn = BUILT_IN.find((it) => it.kind === kind && it.name === name);
-        if (builtIn && statusOf(error) === 404) return builtIn;
-        throw error;
-      }) as Promise<Stored<Kind>>,
+    async queryFn() {
+      // Asking for a built-in one that nobody has overridden would be a 404.
+      const isBuiltIn = BUILT_IN.some((it) => it.kind === kind && it.name === name);
+      const found = isBuiltIn && (await everyOfKind(kind)).find((it) => it.name === name);
+      return found || ((await api.resources.get.query({ kind, name })) as Stored<Kind>);
+    },
   });
 }
 

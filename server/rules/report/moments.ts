@@ -108,7 +108,7 @@ function tell(event: ToldEvent, subjects: Subjects): Telling {
     }
     case "call.refused": {
       const what = about(TOLD_REFUSALS[data.refusal] ?? "Refused", subjects.tools.get(data.callId));
-      return { kind: "call", what, detail: data.message };
+      return { kind: "call", what, detail: data.message.replace(/^./, (initial) => initial.toUpperCase()) };
     }
     case "call.failed":
       return { kind: "call", what: about("Call failed", subjects.tools.get(data.callId)), detail: data.error };
