@@ -13,7 +13,7 @@ import { awaitsLastWords } from "@/server/store/redaction/run-state";
 import { Scrub } from "@/server/store/redaction/scrub";
 import { readHeads } from "@/server/store/resource-versions";
 import { changeRun, type RunChange } from "@/server/store/run-change";
-import { indexRun } from "@/server/store/run-index";
+import { reindexRun } from "@/server/store/run-index";
 import { revoke } from "./revoke-grant";
 
 /** Work that was cut off writes its last words well within this, unless its server has died. */
@@ -60,7 +60,7 @@ export function redactRun({ id, text, reason }: Redaction, by: Actor): Promise<P
     if (found.total === 0) throw badInput({ path: "text", message: "is nowhere in this run" });
 
     await deleteAllBacktests(tx);
-    await indexRun(tx, run.id);
+    await reindexRun(tx, run.id);
 
     const details = { reason: leak.redact(reason), places: found.total };
     change.emit("run.redacted", { by, ...details });

@@ -1,4 +1,5 @@
 import { AsyncResource } from "node:async_hooks";
+import { randomUUID } from "node:crypto";
 import { DBOS } from "@dbos-inc/dbos-sdk";
 import { log } from "@/server/log";
 import { claimSlots, type Lease, renewLeases } from "@/server/store/leases";
@@ -95,7 +96,7 @@ export class Executor {
     this.workers.set(keyOf(lease), worker);
     if (this.leaving) worker.leave();
     if (this.shift?.takeOn(worker)) return;
-    const workflowID = keyOf(lease);
+    const workflowID = randomUUID();
     const shift = new Shift(worker);
     this.shift = shift;
     this.beginning.set(workflowID, shift);

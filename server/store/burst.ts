@@ -33,13 +33,15 @@ class Burst extends pg.Query {
   private known = new Map<string, Shape>();
   private shape: Shape | undefined;
   private found: unknown[] = [];
+  private readonly reparsed: string[] = [];
+  /** `pg` wraps this, to stop the clock of a `query_timeout`. */
+  declare callback: (error?: Error) => void;
 
   constructor(
     private readonly statements: Statement[],
-    private readonly resolve: (answers: Answer[]) => void,
-    readonly handleError: (error: Error) => void,
+    done: (error: Error | undefined, answers: Answer[]) => void,
   ) {
-    super("");
+    super("", (error) => done(error, this.answers));
   }
 
   override submit = (connection: pg.Connection): void => {
@@ -51,8 +53,11 @@ class Burst extends pg.Query {
       const name = this.names[index] ?? "";
       const isNew = !this.known.has(name);
       // It may have been parsed by a burst that failed, or that has not been answered yet.
-      if (isNew) connection.close({ type: "S", name }, true);
-      if (isNew) connection.parse({ name, text, types: [] }, true);
+      if (isNew) {
+        this.reparsed.push(name);
+        connection.close({ type: "S", name }, true);
+        connection.parse({ name, text, types: [] }, true);
+      }
       connection.bind({ statement: name, values: values as string[] }, true);
       if (isNew) connection.describe({ type: "P" }, true);
       connection.execute(null, true);
@@ -85,7 +90,13 @@ class Burst extends pg.Query {
   }
 
   handleReadyForQuery(): void {
-    this.resolve(this.answers);
+    this.callback();
+  }
+
+  /** A statement may have been closed and then not parsed, though a burst ahead of this one had run it. */
+  handleError(error: Error): void {
+    for (const name of this.reparsed) this.known.delete(name);
+    this.callback(error);
   }
 }
 
@@ -95,5 +106,7 @@ class Burst extends pg.Query {
  */
 export function sendBurst(connection: pg.ClientBase, statements: Statement[]): Promise<Answer[]> {
   const written = statements.map(({ text, values }) => ({ text, values: values.map((value) => prepareValue(value)) }));
-  return new Promise((resolve, reject) => connection.query(new Burst(written, resolve, reject)));
+  return new Promise((resolve, reject) =>
+    connection.query(new Burst(written, (error, answers) => (error ? reject(error) : resolve(answers)))),
+  );
 }

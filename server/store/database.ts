@@ -68,7 +68,7 @@ export async function piped<Result>(body: (tx: Tx) => Promise<Result>): Promise<
   let committing = false;
   try {
     const result = await body(tx);
-    committing = true;
+    committing = !broken.has(connection);
     if (await pipe.commit()) return result;
     throw new Error("The transaction was rolled back, because a statement in it had failed.");
   } catch (error) {

@@ -12,14 +12,17 @@ export async function lockSharedLimits(tx: Tx): Promise<void> {
  */
 export async function amountUsed(tx: Tx, callId: string, { policy, limit, scope, amount }: Claim): Promise<number> {
   const since = new Date(limit.windowSeconds ? Date.now() - limit.windowSeconds * 1000 : 0);
+  const others = sql`limit_use
+    WHERE policy = ${policy.name} AND "limit" = ${limit.name} AND scope = ${scope} AND "callId" <> ${callId}::uuid`;
+  // With OR in place of UNION, the index could not keep to the window.
   const [row] = await read<{ used: number }>(
     tx,
     sql`WITH mine AS (
       SELECT place FROM limit_use
       WHERE "callId" = ${callId}::uuid AND policy = ${policy.name} AND "limit" = ${limit.name} AND amount >= ${amount}::float8)
-    SELECT least(coalesce(sum(amount::numeric), 0), 1e308)::float8 AS used FROM limit_use
-    WHERE policy = ${policy.name} AND "limit" = ${limit.name} AND scope = ${scope} AND "callId" <> ${callId}::uuid
-      AND ("sentAt" > ${since} OR ("sentAt" IS NULL AND coalesce(place < (SELECT place FROM mine), true)))`,
+    SELECT least(coalesce(sum(amount::numeric), 0), 1e308)::float8 AS used FROM (
+      SELECT amount FROM ${others} AND "sentAt" > ${since} UNION ALL
+      SELECT amount FROM ${others} AND "sentAt" IS NULL AND coalesce(place < (SELECT place FROM mine), true)) taken`,
   );
   return row?.used ?? 0;
 }

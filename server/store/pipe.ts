@@ -3,12 +3,11 @@ import { type Answer, type Statement, sendBurst } from "./burst";
 
 const BEGIN = { text: "BEGIN", values: [] };
 /**
- * These transactions reach every row by an index. Left to itself the planner would plan each statement five times on
- * each connection, keep a scan that it chose while a table was small, and walk a queue's dead rows in a bitmap.
+ * For transactions that reach every row by an index. Left to itself the planner would keep a scan that it chose while
+ * a table was small, and walk a queue's dead rows in a bitmap each time, where an index scan marks them once.
  */
 export const BY_INDEX = {
-  text: `SELECT set_config('plan_cache_mode', 'force_generic_plan', true), set_config('enable_seqscan', 'off', true),
-    set_config('enable_bitmapscan', 'off', true)`,
+  text: "SELECT set_config('enable_seqscan', 'off', true), set_config('enable_bitmapscan', 'off', true)",
   values: [],
 };
 const COMMIT = { text: "COMMIT", values: [] };

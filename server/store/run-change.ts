@@ -15,7 +15,7 @@ import { runNotFound } from "./read-runs";
 import { registryAt } from "./registry";
 import { insertSql, updateSql } from "./row-sql";
 import type { RunRow } from "./rows";
-import { indexLabels, indexOutput, indexRun } from "./run-index";
+import { indexOutput, indexRun } from "./run-index";
 
 /** A run without its large columns, which most changes have no use for. */
 export type LockedRun = Omit<RunRow, "task" | "request" | "output" | "result" | "idempotencyKey" | "session">;
@@ -206,8 +206,7 @@ export async function createRun(run: NewRun, body: Body<void>): Promise<boolean>
     const text = `${insertSql("run", rows, "$1")} ON CONFLICT DO NOTHING RETURNING ${LOCKED.text}`;
     const [row] = await read<LockedRow>(tx, { text, values: [JSON.stringify(rows)] });
     if (!row) throw keyTaken;
-    await indexRun(tx, run.id, { task: run.task, output: null });
-    await indexLabels(tx, run.id, run.labels);
+    await indexRun(tx, run);
     return new RunChange(tx, row, run.revision, new Set(row.holds));
   }
   try {

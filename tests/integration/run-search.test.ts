@@ -71,12 +71,14 @@ test("a filtered list is paged", async () => {
 
 test("redacted text is no longer found, or kept", async () => {
   const { id } = await stage.reaches(
-    await stage.start({ agent: known.clerk, task: "Use hunter2hunter2" }),
+    await stage.start({ agent: known.clerk, task: "Use hunter2hunter2", labels: { key: "hunter2hunter2" } }),
     "succeeded",
   );
   const kept = () => stage.server.sql("SELECT FROM run_words WHERE words::text LIKE '%hunter2%'");
   expect(await kept()).toHaveLength(1);
   await stage.server.api.post(`/runs/${id}/redaction`, { text: "hunter2hunter2", reason: "A password" });
   expect(await kept()).toEqual([]);
+  expect((await stage.server.api.get("/runs?label=key=hunter2hunter2")).items).toEqual([]);
+  expect((await stage.server.api.get("/runs?label=key")).items).toMatchObject([{ id }]);
   expect((await stage.server.api.get("/runs?search=use+zoe")).items).toMatchObject([{ id }]);
 });

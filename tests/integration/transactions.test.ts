@@ -113,3 +113,15 @@ test("changes to a row are merged, but never past a statement that could see the
   });
   expect(await stage.server.sql("SELECT a, b, copy FROM note")).toEqual([{ a: "last", b: "kept", copy: "second" }]);
 });
+
+test("a statement that was closed behind a failure, and not parsed again, works the next time", async () => {
+  const eight = sql`SELECT 8 AS n`;
+  const failing = piped(async (tx) => {
+    await write(tx, eight);
+    const first = read(tx, sql`SELECT 1 / 0`).catch(() => {});
+    await new Promise((resolve) => process.nextTick(resolve));
+    await Promise.all([first, read(tx, eight)]);
+  });
+  await expect(failing).rejects.toThrow("division by zero");
+  expect(await piped((tx) => read(tx, eight))).toEqual([{ n: 8 }]);
+});

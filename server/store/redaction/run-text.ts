@@ -18,13 +18,13 @@ export type Source = { table: string; columns: string[]; where: string };
 /** `address` is the row's ctid, which holds for as long as we have its lock. */
 export type TextRow = { address: string; values: JsonObject };
 
-/** Every table with rows of a run, and its columns that can hold text. One that is added later is found too. */
+/** Every table with rows of a run, and its columns that can hold text. One that is added later is found too. Labels are indexed anew. */
 export async function textSources(tx: Tx): Promise<Source[]> {
   const tables = await tx.$queryRaw<{ table: string; every: string[]; columns: string[] | null }[]>`
     SELECT relname::text AS "table", array_agg(attname::text) AS every,
       array_agg(attname::text ORDER BY attnum) FILTER (WHERE typname ~ '^_?(text|varchar|jsonb?)$') AS columns
     FROM pg_class JOIN pg_attribute ON attrelid = pg_class.oid JOIN pg_type ON pg_type.oid = atttypid
-    WHERE relkind = 'r' AND relnamespace = current_schema()::regnamespace AND attnum > 0
+    WHERE relkind = 'r' AND relnamespace = current_schema()::regnamespace AND attnum > 0 AND relname <> 'run_label'
     GROUP BY relname ORDER BY relname`;
   return tables.flatMap(({ table, every, columns }) => {
     const where = table === "run" ? "id = $1::uuid" : Object.entries(TIES).find(([tie]) => every.includes(tie))?.[1];
