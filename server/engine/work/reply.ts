@@ -98,7 +98,8 @@ export class Reply {
         remote?.parts(secrets, interrupts, this.tripped.signal) ??
         streamReply(agent.connector, prompt, secrets, signal);
       for await (const part of parts) {
-        await this.take(part);
+        const storing = this.take(part);
+        if (storing) await storing;
         if (!remote) signal.throwIfAborted();
       }
     } catch (error) {

@@ -5,6 +5,7 @@ import { LIMITS } from "@/server/contract/limits";
 import { isJsonObject, type Json } from "@/server/contract/values";
 import { bodyPieces } from "../../http/response";
 import type { Redactor } from "../../redactor";
+import { joinText } from "../join-text";
 import { Outage } from "../outage";
 import { parseObject } from "../parse-object";
 import { errorMessage, explainStatus, isWebPage, Refusal } from "../refusal";
@@ -63,7 +64,7 @@ export async function* readStream(
 
   try {
     for await (const arrived of arrivals()) {
-      for (const event of arrived) for (const part of partsOf(event)) yield part;
+      for (const part of joinText(arrived, partsOf)) yield part;
       if (done) break;
     }
 
