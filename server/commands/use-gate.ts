@@ -1,3 +1,4 @@
+import { LRUCache } from "lru-cache";
 import type { Actor } from "@/server/contract/access";
 import { badInput, WatchbillError } from "@/server/contract/errors";
 import type { GateAnswer, GateClose, GateRequest, GateResult } from "@/server/contract/gate";
@@ -15,6 +16,7 @@ import type { CallRow } from "@/server/store/rows";
 import { changeRun, changeRunWith } from "@/server/store/run-change";
 import {
   type AskedCall,
+  type Berth,
   callsBearingOn,
   findAskedCall,
   findAskedCallAndBerth,
@@ -46,6 +48,9 @@ async function startSession(agent: string, session: string, by: Actor): Promise<
   await openSession(agent, session, registry.revision, by);
 }
 
+/** Spares a session's later calls a look-up. One that is out of date is found out under the run's lock. */
+const recentSessions = new LRUCache<string, Berth>({ max: 1000 });
+
 export async function askGate(request: GateRequest, asker: Asker): Promise<GateAnswer> {
   const { session, callId, tool, args } = request;
   const agent = agentFor(request.agent, asker);
@@ -53,9 +58,11 @@ export async function askGate(request: GateRequest, asker: Asker): Promise<GateA
     throw badInput({ path: "args", message: "holds a number too large to keep exactly: send it as text" });
   const askedAs = keyOf(agent, session, callId);
   const gist = gistOf(tool, args);
+  const key = keyOf(agent, session);
   // It goes round again when another request has just opened or closed the session, or has asked the same.
   for (;;) {
-    const [earlier, berth] = await findAskedCallAndBerth(askedAs, agent, session);
+    const recent = recentSessions.get(key);
+    const [earlier, berth] = recent ? [undefined, recent] : await findAskedCallAndBerth(askedAs, agent, session);
     if (earlier?.tool === tool && sameArgs(earlier.proposedArgs, args)) return answerAbout(earlier);
     if (earlier) {
       throw new WatchbillError(
@@ -75,8 +82,10 @@ export async function askGate(request: GateRequest, asker: Asker): Promise<GateA
         return asked && answerIn(asked, asked.call);
       },
     ).catch(async (error: unknown) => {
-      if (!(await findAskedCall({ askedAs }))) throw error;
+      const isGone = recent && error instanceof WatchbillError && error.code === "NOT_FOUND";
+      if (!isGone && !(await findAskedCall({ askedAs }))) throw error;
     });
+    recentSessions.set(key, answer && berth.delegationId !== session ? berth : undefined);
     if (answer) return answer;
   }
 }

@@ -1,10 +1,11 @@
+import type { Grant } from "@/server/contract/grants";
 import { LIMITS } from "@/server/contract/limits";
 import type { Judgement, RuleMatch } from "@/server/contract/policy";
 import type { JsonObject } from "@/server/contract/values";
 import { grantableRules, grantCovers } from "@/server/rules/grants";
 import { type Claim, claimsOf, overrunOf } from "@/server/rules/limits";
 import type { Offer } from "@/server/rules/offers";
-import { applyPolicy, type Facts } from "@/server/rules/policy";
+import { applyPolicy, type Facts, mayReadCalls } from "@/server/rules/policy";
 import type { Objection } from "@/server/rules/screening";
 import { grantsInForce } from "@/server/store/grants";
 import { amountUsed, lockSharedLimits, reserve } from "@/server/store/limit-uses";
@@ -39,10 +40,11 @@ async function withGrant(
   judgement: Judgement,
   tool: Offer,
   args: JsonObject,
+  known: Grant[] | null,
 ): Promise<Judgement> {
   const rules = grantableRules(judgement);
   if (!rules) return judgement;
-  const grant = (await grantsInForce(change.tx, delegation.agent, tool.name)).find((each) =>
+  const grant = (known ?? (await grantsInForce(change.tx, delegation.agent, tool.name))).find((each) =>
     grantCovers(each, args, rules),
   );
   if (!grant) return judgement;
@@ -56,7 +58,12 @@ export type Judged = { judgement: Judgement; facts: Facts; hasReserved: boolean 
 export async function judge(work: Work, call: CallRow, tool: Offer, args: JsonObject): Promise<Judged> {
   const { change } = work;
   const registry = await change.currentRegistry();
-  const facts = { args, tool: { name: tool.name, effect: tool.effect }, ...(await circumstancesOf(work, call.id)) };
+  // Where the facts take a round trip, the grants come along in it.
+  const [circumstances, grants] = await Promise.all([
+    circumstancesOf(work, call.id),
+    mayReadCalls(registry) ? grantsInForce(change.tx, work.delegation.agent, tool.name) : null,
+  ]);
+  const facts = { args, tool: { name: tool.name, effect: tool.effect }, ...circumstances };
   const claims = claimsOf(registry, facts);
   let judgement = await withCaution(
     work,
@@ -64,7 +71,7 @@ export async function judge(work: Work, call: CallRow, tool: Offer, args: JsonOb
     tool,
     args,
   );
-  if (!call.escalated) judgement = await withGrant(work, judgement, tool, args);
+  if (!call.escalated) judgement = await withGrant(work, judgement, tool, args, grants);
 
   const reserving = judgement.verdict === "approve" || judgement.verdict === "escalate" ? claims : [];
   for (const claim of reserving) await reserve(change.tx, call.id, claim);
