@@ -5,7 +5,7 @@ import { log } from "@/server/log";
 import { nameOf, type Statement, sendBurst } from "./burst";
 import { Prisma, PrismaClient } from "./generated/client";
 import { CommitInDoubt, DatabaseLost } from "./outages";
-import { BY_INDEX, Pipe } from "./pipe";
+import { Pipe } from "./pipe";
 import { prismaOn, SharingPool } from "./prisma-on-pipe";
 import { nameSession } from "./replicas";
 
@@ -13,10 +13,14 @@ export type Tx = Prisma.TransactionClient;
 
 export const { sql } = Prisma;
 
-const POOL_SIZE = 16;
+/** Apart, so that slow reports cannot keep runs waiting for a connection. */
+const POOL_SIZES = { piped: 12, prisma: 10 };
 // The adapter reads and writes times without their zone. Compiling a report's query takes longer than running it, and
 // with less memory its sorts and joins spill to disk.
 const SESSION = "-c TimeZone=UTC -c jit=off -c work_mem=16MB";
+// Left to itself the planner would keep a scan that it chose while a table was small, and walk a queue's dead rows in a
+// bitmap each time, where an index scan marks them once.
+const BY_INDEX = "-c enable_seqscan=off -c enable_bitmapscan=off";
 const WAIT_MS = 30_000;
 /** A new connection has to warm its caches and plan every statement again, which slows the first runs of each rush. */
 export const KEEP_IDLE_MS = 300_000;
@@ -28,26 +32,25 @@ let pool: pg.Pool | undefined;
 const pipes = new WeakMap<Tx, Pipe>();
 const broken = new WeakSet<pg.PoolClient>();
 
+function openPool(connectionString: string, max: number, options: string, replica?: string): pg.Pool {
+  return new SharingPool({
+    ...{ connectionString, max, options, pipeline: true },
+    ...{ connectionTimeoutMillis: WAIT_MS, idleTimeoutMillis: KEEP_IDLE_MS },
+    ...{ keepAlive: true, keepAliveInitialDelayMillis: 10_000 },
+  })
+    .on("error", (error) => log.warn({ cause: error.message }, "lost an idle database connection"))
+    .on("connect", (connection) => {
+      connection.on("error", () => broken.add(connection));
+      if (replica) nameSession(connection, replica);
+    });
+}
+
 /** A server names itself as `replica`, so that the others can end its sessions if it freezes. */
 export function openDatabase(connectionString: string, replica?: string): void {
-  pool = new SharingPool({
-    connectionString,
-    max: POOL_SIZE,
-    connectionTimeoutMillis: WAIT_MS,
-    idleTimeoutMillis: KEEP_IDLE_MS,
-    pipeline: true,
-    options: SESSION,
-    keepAlive: true,
-    keepAliveInitialDelayMillis: 10_000,
-  });
-  pool.on("connect", (connection) => {
-    connection.on("error", () => broken.add(connection));
-    if (replica) nameSession(connection, replica);
-  });
-  const adapter = new PrismaPg(pool, {
+  pool = openPool(connectionString, POOL_SIZES.piped, `${SESSION} ${BY_INDEX}`, replica);
+  const adapter = new PrismaPg(openPool(connectionString, POOL_SIZES.prisma, SESSION, replica), {
     disposeExternalPool: true,
     statementNameGenerator: ({ sql }) => nameOf(sql, "p"),
-    onPoolError: (error) => log.warn({ cause: error.message }, "lost an idle database connection"),
   });
   client = new PrismaClient({ adapter, transactionOptions: { maxWait: WAIT_MS, timeout: TRANSACTION_MS } });
 }
@@ -86,9 +89,9 @@ export async function piped<Result>(body: (tx: Tx) => Promise<Result>): Promise<
 export async function atOnce<Rows extends unknown[][]>(...statements: Statement[]): Promise<Rows> {
   const connection = await connect();
   try {
-    const answers = await sendBurst(connection, [BY_INDEX, ...statements]);
+    const answers = await sendBurst(connection, statements);
     connection.release();
-    return answers.slice(1).map(({ rows }) => rows) as Rows;
+    return answers.map(({ rows }) => rows) as Rows;
   } catch (error) {
     connection.release(true);
     throw error;
@@ -112,7 +115,7 @@ export function unsentWrites(tx: Tx): readonly Statement[] {
 }
 
 export async function closeDatabase(): Promise<void> {
-  await client?.$disconnect();
+  await Promise.all([client?.$disconnect(), pool?.ending || pool?.end()]);
 }
 
 export function db(): PrismaClient {

@@ -1,4 +1,4 @@
-import { atOnce, db, sql } from "./database";
+import { atOnce, db, read, sql } from "./database";
 import { replicaCount } from "./replicas";
 
 /** The right to work on a delegation. It lasts while `epoch` is the row's own and the row is `working`. */
@@ -37,14 +37,16 @@ export async function claimSlots(agent: string, executor: string): Promise<Lease
 /** Renews the leases that this executor is working under, and returns those that it still holds. */
 export async function renewLeases(executor: string, delegationIds: string[]): Promise<Lease[]> {
   // A locked row is skipped, not waited for: waiting could deadlock, and the next renewal comes soon.
-  return db().$queryRaw<Lease[]>`
-    WITH held AS (
+  return read(
+    db(),
+    sql`WITH held AS (
       SELECT id, "runId", epoch FROM delegation
       WHERE id = ANY (${delegationIds}::uuid[]) AND state = 'working' AND executor = ${executor}),
     renewed AS (
       UPDATE delegation SET "leasedAt" = now()
       WHERE id IN (SELECT id FROM delegation WHERE id IN (SELECT id FROM held) FOR NO KEY UPDATE SKIP LOCKED))
-    SELECT id AS "delegationId", "runId", epoch FROM held`;
+    SELECT id AS "delegationId", "runId", epoch FROM held`,
+  );
 }
 
 /** Leases whose holder has lost its connection to the database, or has stopped renewing them. */

@@ -2,14 +2,6 @@ import type pg from "pg";
 import { type Answer, type Statement, sendBurst } from "./burst";
 
 const BEGIN = { text: "BEGIN", values: [] };
-/**
- * For transactions that reach every row by an index. Left to itself the planner would keep a scan that it chose while
- * a table was small, and walk a queue's dead rows in a bitmap each time, where an index scan marks them once.
- */
-export const BY_INDEX = {
-  text: "SELECT set_config('enable_seqscan', 'off', true), set_config('enable_bitmapscan', 'off', true)",
-  values: [],
-};
 const COMMIT = { text: "COMMIT", values: [] };
 
 /**
@@ -19,7 +11,7 @@ const COMMIT = { text: "COMMIT", values: [] };
 export class Pipe {
   /** What made Postgres refuse the rest of the transaction. */
   failure: unknown;
-  private waiting: Statement[] = [BEGIN, BY_INDEX];
+  private waiting: Statement[] = [BEGIN];
   private next: { answers: Promise<Answer[]>; settle: (answers: Promise<Answer[]>) => void } | undefined;
   private open = true;
 

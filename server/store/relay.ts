@@ -1,10 +1,12 @@
 import pg from "pg";
 import { log } from "@/server/log";
 import { type Notice, onNotice, publish } from "./notices";
-import { callRoll, SILENCE_SECONDS } from "./replicas";
+import { callRoll, replicaCount, SILENCE_SECONDS } from "./replicas";
 
 const CHANNEL = "watchbill";
 const FLUSH_MS = 25;
+/** With no other replica known, only one that has just joined could be listening. */
+const FLUSH_ALONE_MS = 250;
 const RECONNECT_MS = 500;
 const ROLL_CALL_MS = 2000;
 /** Keeps a payload under NOTIFY's 8,000 bytes. */
@@ -107,7 +109,11 @@ export class Relay {
     const shared = forOtherReplicas(notice);
     if (!shared) return;
     this.outbox.add(JSON.stringify(shared));
-    this.flushTimer ??= setTimeout(() => void this.flush(), FLUSH_MS);
+    this.flushTimer ??= this.flushSoon();
+  }
+
+  private flushSoon(): NodeJS.Timeout {
+    return setTimeout(() => void this.flush(), replicaCount() > 1 ? FLUSH_MS : FLUSH_ALONE_MS);
   }
 
   private async flush(): Promise<void> {
@@ -122,6 +128,6 @@ export class Relay {
     } catch (err) {
       log.warn({ err }, "could not pass notices to other replicas");
     }
-    this.flushTimer = this.outbox.size > 0 ? setTimeout(() => void this.flush(), FLUSH_MS) : undefined;
+    this.flushTimer = this.outbox.size > 0 ? this.flushSoon() : undefined;
   }
 }

@@ -149,7 +149,7 @@ async function transact<Result>(
 }
 
 const LOCKED = sql`id, pattern, status, priority, labels, revision, thresholds, budget, cancelling, "retriedAtStage",
-  "blackboardKeys", stage, concurrency, "maxFailures", failure, "inputTokens", "outputTokens", usd, estimated, "lastSeq",
+  "blackboardKeys", stage, "stageSteps", concurrency, "maxFailures", failure, "inputTokens", "outputTokens", usd, estimated, "lastSeq",
   "createdBy", "createdAt", "completedAt",
   (SELECT coalesce(max(revision), 0) FROM resource_version) AS latest, ARRAY(SELECT target FROM hold) AS holds`;
 

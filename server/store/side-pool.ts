@@ -10,7 +10,7 @@ import { nameSession, REPLICA } from "./replicas";
 export function openSidePool(connectionString: string): pg.Pool {
   return new pg.Pool({
     connectionString,
-    max: 10,
+    max: 4,
     connectionTimeoutMillis: 10_000,
     idleTimeoutMillis: KEEP_IDLE_MS,
     keepAlive: true,

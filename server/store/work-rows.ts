@@ -30,7 +30,7 @@ export async function loadWorkRows(tx: Tx, delegationId: string, some?: Promise<
     tx,
     sql`SELECT d.*, (SELECT to_json(s) FROM step s WHERE id = d."stepId") AS step,
       (SELECT json_agg(t ORDER BY number) FROM turn t WHERE "delegationId" = d.id) AS turns,
-      (SELECT json_agg(c ORDER BY turn, position) FROM call c WHERE "delegationId" = d.id AND ${!some}) AS calls,
+      (SELECT json_agg(c ORDER BY turn, position) FROM call c WHERE "delegationId" = d.id AND ${some ? sql`false` : sql`true`}) AS calls,
       (SELECT record FROM trust WHERE agent = d.agent AND capability = coalesce(d.capability, ${GENERAL}))
     FROM delegation d WHERE id = ${delegationId}::uuid`,
   );

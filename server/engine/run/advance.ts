@@ -42,7 +42,7 @@ async function beginStage(
 ): Promise<void> {
   const { role, concurrency, maxFailures } = plan;
   const stage = change.run.stage + 1;
-  change.update({ stage, concurrency, maxFailures });
+  change.update({ stage, stageSteps: plan.steps.length, concurrency, maxFailures });
   const steps = plan.steps.map((order, position) =>
     newStep(change.run.id, order, {
       role,
@@ -113,7 +113,7 @@ export async function endStep(change: RunChange, step: StepRow, result: StepResu
 
   if (result.status === "failed" && (await countSteps(tx, run.id, run.stage, "failed")) > run.maxFailures) {
     await stopAllWork(change, "Another step failed");
-  } else if (await startPending(change, 1)) {
+  } else if (run.stageSteps > run.concurrency && (await startPending(change, 1))) {
     return;
   } else if (run.concurrency > 1 && (await countSteps(tx, run.id, run.stage, "active")) > 0) {
     return noteIfWaiting(change);
