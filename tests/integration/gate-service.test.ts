@@ -70,6 +70,13 @@ describe("asking", () => {
     expect((await outsider.ask(5)).runId).not.toBe(answers[0].runId);
   });
 
+  test("opens a session anew when its run has been deleted since the last call", async () => {
+    const outsider = await outsideAgent(stage);
+    const { runId } = await outsider.ask(5);
+    await stage.server.sql("DELETE FROM run WHERE id = $1", [runId]);
+    expect((await outsider.ask(6)).runId).not.toBe(runId);
+  });
+
   test("holds a cumulative limit against calls asked at once", async () => {
     const limits = [{ name: "cap", tool: "$tool", sum: "args.amount", per: "agent", max: 2000, decision: "escalate" }];
     const outsider = await outsideAgent(stage, { limits });
