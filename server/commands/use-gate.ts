@@ -85,6 +85,7 @@ export async function askGate(request: GateRequest, asker: Asker): Promise<GateA
       const isGone = recent && error instanceof WatchbillError && error.code === "NOT_FOUND";
       if (!isGone && !(await findAskedCall({ askedAs }))) throw error;
     });
+    // Setting it to nothing forgets it. An A2A agent's session is a delegation's id, and is always looked up.
     recentSessions.set(key, answer && berth.delegationId !== session ? berth : undefined);
     if (answer) return answer;
   }
