@@ -1,5 +1,5 @@
 import { z } from "zod";
-import { nameSchema } from "./values";
+import { isStorable, nameSchema, UNSTORABLE } from "./values";
 
 export const secretRefSchema = z.strictObject(
   { secret: nameSchema },
@@ -10,6 +10,7 @@ export type SecretRef = z.infer<typeof secretRefSchema>;
 export const httpUrlSchema = z
   .url({ protocol: /^https?$/, error: "must be an http or https address", abort: true })
   .max(2000)
+  .refine(isStorable, UNSTORABLE)
   .refine((url) => !new URL(url).username && !new URL(url).password, "must not hold credentials: use a secret");
 
 /** They frame the request or identify the call. A fixed idempotency key would make every call look like a repeat. */

@@ -18,7 +18,7 @@ export function excerpt(text: string, max: number): string {
   return text.length <= max ? text : `${text.slice(0, max - 1).toWellFormed()}…`;
 }
 
-const UNSTORABLE = "contains a NUL character or broken Unicode";
+export const UNSTORABLE = "contains a NUL character or broken Unicode";
 
 /** Why a parsed value cannot be stored and read back unchanged, or null when it can. */
 export function jsonFault(value: unknown, depth = 0): string | null {

@@ -176,10 +176,28 @@ export function withKeywordCase(schema: z.core.$ZodType | undefined, value: unkn
   return wrapped instanceof z.ZodType ? withKeywordCase(wrapped, value) : value;
 }
 
+/** Where an object has a `length` that is itself an object. */
+function oddLengthIn(value: unknown, path: Path): Path | undefined {
+  if (typeof value !== "object" || value === null) return undefined;
+  if ("length" in value && value.length && typeof value.length === "object") return path;
+  for (const [key, item] of Object.entries(value)) {
+    const found = oddLengthIn(item, [...path, Array.isArray(value) ? Number(key) : key]);
+    if (found) return found;
+  }
+}
+
 export function checkInput<Schema extends z.ZodType>(schema: Schema, input: unknown): Checked<z.output<Schema>> {
   const bulk = bulkFault(input) ?? widthFault(schema, input);
   if (bulk) return { ok: false, faults: [bulk] };
-  const result = schema.safeParse(input, { error: plainMessage });
+  let result: z.ZodSafeParseResult<z.output<Schema>>;
+  try {
+    result = schema.safeParse(input, { error: plainMessage });
+  } catch (error) {
+    // Zod compares the `length` of a value that it has already found to be no list or text, and that can throw.
+    const path = error instanceof TypeError && oddLengthIn(input, []);
+    if (!path) throw error;
+    return { ok: false, faults: [{ path, message: "must not be an object" }] };
+  }
   if (result.success) return { ok: true, value: result.data };
   const faults = result.error.issues.slice(0, LIMITS.problemsListed).flatMap((issue) => toFaults(issue, []));
   return { ok: false, faults: faults.slice(0, LIMITS.problemsListed) };

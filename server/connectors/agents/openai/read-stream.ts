@@ -12,7 +12,7 @@ import { errorMessage, explainStatus, isWebPage, Refusal } from "../refusal";
 import { AgentError, type ReplyPart } from "../types";
 import { Reply } from "./reply";
 
-const OPENING_BYTES = 4096;
+const OPENING_CHARS = 4096;
 const LINGER_MS = 1000;
 
 /** Turns a 2xx response into the parts of a reply, and leaves no connection open behind it. */
@@ -35,10 +35,11 @@ export async function* readStream(
   async function* arrivals(): AsyncGenerator<EventSourceMessage[]> {
     try {
       for await (const piece of bodyPieces(response)) {
-        if (events === 0 && opening.length < OPENING_BYTES) opening += piece.toString("utf8", 0, OPENING_BYTES);
+        const text = decoder.decode(piece, { stream: true });
+        if (events === 0) opening += text.slice(0, OPENING_CHARS - opening.length);
         eventBytes += piece.length;
         if (eventBytes > LIMITS.bodyBytes) return;
-        parser.feed(decoder.decode(piece, { stream: true }));
+        parser.feed(text);
         yield parsed.splice(0);
       }
       // The parser holds back a last CR, in case an LF follows.
