@@ -1,9 +1,9 @@
 import { AsyncLocalStorage } from "node:async_hooks";
 import pg from "pg";
-import type { Prisma, PrismaClient } from "./generated/client";
+import type { Tx } from "./database";
+import type { PrismaClient } from "./generated/client";
 import type { Pipe } from "./pipe";
 
-type Tx = Prisma.TransactionClient;
 type Methods = Record<string, (...args: unknown[]) => unknown>;
 
 const CONTROL = new Set(["BEGIN", "COMMIT", "ROLLBACK"]);

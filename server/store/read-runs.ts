@@ -77,8 +77,8 @@ function withoutLong(value: JsonObject, key: string): JsonObject {
 
 export async function readRun(id: string, view: RunView = {}): Promise<Run> {
   if (!idSchema.safeParse(id).success) throw runNotFound(id);
-  // The run is read first, so its delegations are at least as new as its `lastSeq`.
   const newest = sql`WHERE "runId" = ${id}::uuid ORDER BY id DESC LIMIT ${view.brief ? BRIEF_ROWS : null}`;
+  // The run is read first, so its delegations are at least as new as its `lastSeq`.
   const [[row], listed, interventions] = await atOnce<[RunRow[], DelegationRow[], InterventionRow[]]>(
     sql`SELECT * FROM run WHERE id = ${id}::uuid`,
     sql`SELECT * FROM delegation ${newest}`,

@@ -163,7 +163,10 @@ async function lock(tx: Tx, id: string): Promise<RunChange> {
 
 const lines = new Lines<Opening>((id, body) => transact((tx) => lock(tx, id), body));
 
-/** `changeRun` for a body that always begins with the same reads: `load` makes them in the lock's own round trip. */
+/**
+ * `changeRun` for a body that always begins with the same reads: `load` makes them in the lock's own round trip. Changes
+ * of one `group` may share a transaction.
+ */
 export function changeRunWith<Loaded, Result>(
   id: string,
   load: (tx: Tx) => Promise<Loaded>,
@@ -174,12 +177,9 @@ export function changeRunWith<Loaded, Result>(
   return lines.join(id, async ({ tx, opened }) => body(...(await Promise.all([opened, load(tx)]))), group);
 }
 
-/**
- * The only way to change a run. Changes to one run happen one after another, on every replica. Those of one `group`
- * may share a transaction.
- */
-export function changeRun<Result>(id: string, body: Body<Result>, group?: string): Promise<Result> {
-  return changeRunWith(id, async () => {}, body, group);
+/** The only way to change a run. Changes to one run happen one after another, on every replica. */
+export function changeRun<Result>(id: string, body: Body<Result>): Promise<Result> {
+  return changeRunWith(id, async () => {}, body);
 }
 
 export type NewRun = Pick<

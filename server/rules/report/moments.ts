@@ -3,7 +3,8 @@ import type { DecisionType, EscalationKind } from "@/server/contract/escalations
 import type { EventType, RunEvent } from "@/server/contract/events";
 import type { Moment } from "@/server/contract/post-mortem";
 import type { Intervention, InterventionAction } from "@/server/contract/supervision";
-import { canonicalJson, excerpt, type Json, type JsonObject } from "@/server/contract/values";
+import { excerpt, type Json, type JsonObject } from "@/server/contract/values";
+import { sameArgs } from "../call";
 
 const DETAIL_CHARS = 500;
 
@@ -58,7 +59,7 @@ function edits(proposed: JsonObject | null | undefined, edited: JsonObject | und
   if (!proposed || !edited) return [];
   const [before, after] = [new Map(Object.entries(proposed)), new Map(Object.entries(edited))];
   return [...new Set([...before.keys(), ...after.keys()])]
-    .filter((name) => canonicalJson(before.get(name)) !== canonicalJson(after.get(name)))
+    .filter((name) => !sameArgs(before.get(name), after.get(name)))
     .map((name) => `${name}: ${shown(before.get(name))} → ${shown(after.get(name))}`);
 }
 
