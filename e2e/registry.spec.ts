@@ -1,7 +1,7 @@
 import type { Page } from "@playwright/test";
 import { startModel } from "@/tests/support/model";
 import { expect, test } from "./support/fixtures";
-import { expectSoundScreen } from "./support/screens";
+import { expectSoundScreen, replaceYaml } from "./support/screens";
 
 const press = (page: Page, name: string) => page.getByRole("button", { name, exact: true }).click();
 const field = (page: Page, label: string) => page.getByLabel(label, { exact: true });
@@ -78,7 +78,7 @@ test("a tool and a policy are made in forms, and bad CEL is refused in place", a
 test("a YAML error names its line", async ({ adminPage: page }) => {
   await page.goto("/policies?new=1");
   await page.getByRole("radio", { name: "YAML" }).click();
-  await page.getByRole("textbox", { name: "YAML" }).fill("kind: Policy\nname: typo\nmode: sometimes");
+  await replaceYaml(page, "kind: Policy\nname: typo\nmode: sometimes");
   await expect(page.getByText(/^line 3, mode:/)).toBeVisible();
   await expectSoundScreen(page);
   await page.getByRole("radio", { name: "Form" }).click();

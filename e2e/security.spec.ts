@@ -2,7 +2,7 @@ import type { Page } from "@playwright/test";
 import { startTlsProxy } from "@/tests/support/tls-proxy";
 import { type ConsoleServer, startConsoleServer } from "./support/console-server";
 import { ADMIN, expect, test } from "./support/fixtures";
-import { holdRefund } from "./support/screens";
+import { holdRefund, replaceYaml } from "./support/screens";
 
 let proxy: Awaited<ReturnType<typeof startTlsProxy>>;
 let server: ConsoleServer;
@@ -55,7 +55,7 @@ test("behind a TLS proxy, the console works and breaks no rule of its policy", a
 
   await page.goto(`${proxy.url}/policies?new=1`);
   await page.getByRole("radio", { name: "YAML" }).click();
-  await page.getByRole("textbox", { name: "YAML" }).fill("kind: Policy\nname: typed\nrules: []");
+  await replaceYaml(page, "kind: Policy\nname: typed\nrules: []");
   await expect(page.locator(".cm-editor")).toHaveCSS("display", "flex");
   await page.getByRole("button", { name: "Save", exact: true }).click();
   await expect(page.locator("[data-sonner-toaster]")).toHaveCSS("position", "fixed");

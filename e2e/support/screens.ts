@@ -20,6 +20,12 @@ export async function expectSoundScreen(page: Page) {
   ).toBe(0);
 }
 
+/** Not `fill`, which selects the old text unknown to CodeMirror: a redraw at that moment drops the selection. */
+export async function replaceYaml(page: Page, text: string) {
+  await page.getByRole("textbox", { name: "YAML" }).press("ControlOrMeta+a");
+  await page.keyboard.insertText(text);
+}
+
 /** Starts a run of the sample team, and waits until policy holds its refund. */
 export async function holdRefund({ api }: ConsoleServer, amount: number) {
   await api.post("/samples");
