@@ -1,5 +1,5 @@
 import { type CelInput, celList, celMap, isCelError, parse, plan } from "@bufbuild/cel";
-import type { Policy } from "@/server/contract/policy";
+import type { Policy, Rule } from "@/server/contract/policy";
 import type { Json, JsonObject } from "@/server/contract/values";
 import { environment } from "./expression/environment";
 import { nameFault } from "./expression/faults";
@@ -58,11 +58,11 @@ export function compileCondition(source: string): Condition {
 }
 
 /** Why a rule's condition cannot be saved, or null when it can. */
-export function expressionFault(source: string): string | null {
+export function expressionFault(source: string, on?: Rule["on"]): string | null {
   try {
     const parsed = parse(source);
     plan(environment, parsed);
-    return nameFault(parsed.expr) ?? null;
+    return nameFault(parsed.expr, { on, locals: [] }) ?? null;
   } catch (error) {
     if (error instanceof RangeError) return "is nested too deeply";
     return `is not valid CEL: ${(error as Error).message.replace(/^<input>:(\d+):(\d+):/, "at $1:$2,")}`;

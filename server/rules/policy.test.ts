@@ -85,3 +85,10 @@ test.each([
 test("macros and type names can be saved", () => {
   expect(expressionFault("has(args.a) && type(args.a) == list && args.a.exists(x, x > 1)")).toBeNull();
 });
+
+test("a condition on a dispatch has no tool, but a macro may take the name", () => {
+  expect(expressionFault("tool.effect == 'write'", "dispatch")).toBe(
+    '"tool" is not known here: a condition on a dispatch can use args, agent, chain, run',
+  );
+  expect(expressionFault("run.calls.exists(tool, tool.status == 'failed')", "dispatch")).toBeNull();
+});

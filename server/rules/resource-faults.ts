@@ -32,7 +32,7 @@ function ruleFaults(rule: Rule | Limit, path: Path): Fault[] {
     (key) => rule[key] !== undefined,
   );
   return [
-    ...faultAt([...path, field], source === undefined ? null : expressionFault(source)),
+    ...faultAt([...path, field], source === undefined ? null : expressionFault(source, on)),
     ...faultAt([...path, "tool"], !rule.tool === !on ? "give either tool or `on: dispatch`" : null),
     ...faultAt(
       [...path, "decision"],

@@ -161,6 +161,7 @@ test("a rule on dispatch blocks or holds the task before the agent hears of it",
 test.each([
   [{ rules: [{ name: "r", decision: "block" }] }, "rules.0.tool"],
   [{ rules: [{ name: "r", on: "dispatch", decision: "revise" }] }, "rules.0.decision"],
+  [{ rules: [{ name: "r", on: "dispatch", when: "tool.name == 'a'", decision: "block" }] }, "rules.0.when"],
   [{ rules: [{ name: "r", tool: "t", decision: "approve", minApprovals: 2 }] }, "rules.0.minApprovals"],
   [
     { rules: [{ name: "r", tool: "t", decision: "escalate", minApprovals: 2, approvers: ["a@example.com"] }] },

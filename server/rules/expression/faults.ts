@@ -1,4 +1,5 @@
 import type { parse } from "@bufbuild/cel";
+import type { Rule } from "@/server/contract/policy";
 import { suggestion } from "../input-faults";
 import { compilePattern, environment } from "./environment";
 
@@ -14,8 +15,10 @@ const VARIABLES = ["args", "tool", "agent", "chain", "run"];
 const TYPE_NAMES = ["int", "uint", "double", "bool", "string", "bytes", "list", "map", "type", "null_type"];
 const NAMESPACES = ["strings", "sql", "email"];
 
-/** `locals` are the variables of the macros around it. */
-function globalName(expr: Expr | undefined, locals: string[]): string | undefined {
+/** `locals` are the variables of the macros around an expression. */
+type Scope = { on: Rule["on"]; locals: string[] };
+
+function globalName(expr: Expr | undefined, { locals }: Scope): string | undefined {
   const node = expr?.exprKind;
   return node?.case === "identExpr" && !locals.includes(node.value.name) ? node.value.name : undefined;
 }
@@ -45,50 +48,55 @@ function patternFault({ function: name, args }: Call): string | undefined {
   }
 }
 
-function firstFault(parts: (Expr | undefined)[], locals: string[]): string | undefined {
-  return parts.map((part) => nameFault(part, locals)).find(Boolean);
+function variableFault(name: string, { on, locals }: Scope): string | undefined {
+  const variables = on === "dispatch" ? VARIABLES.filter((variable) => variable !== "tool") : VARIABLES;
+  if ([...variables, ...TYPE_NAMES, ...locals].includes(name)) return undefined;
+  return `"${name}" is not known here: a condition${on ? " on a dispatch" : ""} can use ${variables.join(", ")}`;
 }
 
-function callFault(call: Call, locals: string[]): string | undefined {
-  const namespace = NAMESPACES.find((name) => name === globalName(call.target, locals));
+function firstFault(parts: (Expr | undefined)[], scope: Scope): string | undefined {
+  return parts.map((part) => nameFault(part, scope)).find(Boolean);
+}
+
+function callFault(call: Call, scope: Scope): string | undefined {
+  const namespace = NAMESPACES.find((name) => name === globalName(call.target, scope));
   const [name, target] = namespace ? [`${namespace}.${call.function}`] : [call.function, call.target];
   return (
     signatureFault(name, target !== undefined, call.args.length) ??
     patternFault(call) ??
-    firstFault([target, ...call.args], locals)
+    firstFault([target, ...call.args], scope)
   );
 }
 
 /** The first variable, field or function that could never be found when the expression is evaluated. */
-export function nameFault(expr: Expr | undefined, locals: string[] = []): string | undefined {
+export function nameFault(expr: Expr | undefined, scope: Scope): string | undefined {
   const node = expr?.exprKind;
   switch (node?.case) {
     case "identExpr":
-      return [...VARIABLES, ...TYPE_NAMES, ...locals].includes(node.value.name)
-        ? undefined
-        : `"${node.value.name}" is not known here: a condition can use ${VARIABLES.join(", ")}`;
+      return variableFault(node.value.name, scope);
     case "selectExpr": {
       const { operand, field } = node.value;
-      const owner = globalName(operand, locals) ?? "";
+      const owner = globalName(operand, scope) ?? "";
       const fields = FIELDS.get(owner);
       if (fields && !fields.includes(field))
         return `"${owner}.${field}" is not known: ${owner} has ${fields.join(", ")}`;
-      return nameFault(operand, locals);
+      return nameFault(operand, scope);
     }
     case "callExpr":
-      return callFault(node.value, locals);
+      return callFault(node.value, scope);
     case "listExpr":
-      return firstFault(node.value.elements, locals);
+      return firstFault(node.value.elements, scope);
     case "structExpr":
       return firstFault(
         node.value.entries.flatMap(({ keyKind, value }) =>
           keyKind.case === "mapKey" ? [keyKind.value, value] : value,
         ),
-        locals,
+        scope,
       );
     case "comprehensionExpr": {
       const { iterRange, loopStep, iterVar, iterVar2, accuVar } = node.value;
-      return nameFault(iterRange, locals) ?? nameFault(loopStep, [...locals, iterVar, iterVar2, accuVar]);
+      const locals = [...scope.locals, iterVar, iterVar2, accuVar];
+      return nameFault(iterRange, scope) ?? nameFault(loopStep, { ...scope, locals });
     }
     default:
       return undefined;
