@@ -1,13 +1,12 @@
 import { setTimeout as sleep } from "node:timers/promises";
 import { PrismaPg } from "@prisma/adapter-pg";
 import type pg from "pg";
-import { log } from "@/server/log";
 import { nameOf, type Statement, sendBurst } from "./burst";
 import { Prisma, PrismaClient } from "./generated/client";
 import { CommitInDoubt, DatabaseLost } from "./outages";
 import { Pipe } from "./pipe";
+import { broken, KEEP_OPEN, tend } from "./pools";
 import { prismaOn, SharingPool } from "./prisma-on-pipe";
-import { nameSession } from "./replicas";
 
 export type Tx = Prisma.TransactionClient;
 
@@ -22,27 +21,16 @@ const SESSION = "-c TimeZone=UTC -c jit=off -c work_mem=16MB";
 // bitmap each time, where an index scan marks them once.
 const BY_INDEX = "-c enable_seqscan=off -c enable_bitmapscan=off";
 const WAIT_MS = 30_000;
-/** A new connection has to warm its caches and plan every statement again, which slows the first runs of each rush. */
-export const KEEP_IDLE_MS = 300_000;
 const TRANSACTION_MS = 60_000;
 
 let client: PrismaClient | undefined;
 let pool: pg.Pool | undefined;
 
 const pipes = new WeakMap<Tx, Pipe>();
-const broken = new WeakSet<pg.PoolClient>();
 
 function openPool(connectionString: string, max: number, options: string, replica?: string): pg.Pool {
-  return new SharingPool({
-    ...{ connectionString, max, options, pipeline: true },
-    ...{ connectionTimeoutMillis: WAIT_MS, idleTimeoutMillis: KEEP_IDLE_MS },
-    ...{ keepAlive: true, keepAliveInitialDelayMillis: 10_000 },
-  })
-    .on("error", (error) => log.warn({ cause: error.message }, "lost an idle database connection"))
-    .on("connect", (connection) => {
-      connection.on("error", () => broken.add(connection));
-      if (replica) nameSession(connection, replica);
-    });
+  const settings = { connectionString, max, options, pipeline: true, connectionTimeoutMillis: WAIT_MS };
+  return tend(new SharingPool({ ...settings, ...KEEP_OPEN }), replica);
 }
 
 /** A server names itself as `replica`, so that the others can end its sessions if it freezes. */

@@ -1,5 +1,7 @@
+import pg from "pg";
 import { v7 as newId } from "uuid";
-import { afterAll, beforeAll, beforeEach, expect, test } from "vitest";
+import { afterAll, beforeAll, beforeEach, expect, test, vi } from "vitest";
+import { sendBurst } from "@/server/store/burst";
 import { atOnce, closeDatabase, db, openDatabase, piped, read, sql, write } from "@/server/store/database";
 import { CommitInDoubt, DatabaseLost } from "@/server/store/outages";
 import { insertRows, patchRow } from "@/server/store/row-sql";
@@ -124,4 +126,19 @@ test("a statement that was closed behind a failure, and not parsed again, works 
   });
   await expect(failing).rejects.toThrow("division by zero");
   expect(await piped((tx) => read(tx, eight))).toEqual([{ n: 8 }]);
+});
+
+test("an answered burst stops the clock of a query_timeout", async () => {
+  const client = new pg.Client({ connectionString: stage.server.databaseUrl, pipeline: true, query_timeout: 60_000 });
+  await client.connect();
+  vi.useFakeTimers({ toFake: ["setTimeout", "clearTimeout"] });
+  try {
+    const answers = sendBurst(client, [sql`SELECT 1 AS n`]);
+    expect(vi.getTimerCount()).toBe(1);
+    expect(await answers).toMatchObject([{ rows: [{ n: 1 }] }]);
+    expect(vi.getTimerCount()).toBe(0);
+  } finally {
+    vi.useRealTimers();
+    await client.end();
+  }
 });

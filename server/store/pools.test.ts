@@ -1,7 +1,7 @@
 import { once } from "node:events";
 import { type AddressInfo, createServer } from "node:net";
 import { expect, test } from "vitest";
-import { openSidePool } from "./side-pool";
+import { openSidePool } from "./pools";
 
 /** Signed in, ready, and ended by an administrator: what a process finds if it froze while connecting. */
 const GREETING = "R\0\0\0\x08\0\0\0\0Z\0\0\0\x05IE\0\0\0\x1fSFATAL\0C57P01\0Mterminated\0\0";
