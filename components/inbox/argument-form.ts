@@ -1,5 +1,5 @@
 import type { Problem } from "@/server/contract/errors";
-import { canonicalJson, isJsonObject, type Json, type JsonObject, jsonFault } from "@/server/contract/values";
+import { isJsonObject, type Json, type JsonObject, jsonFault, sameJson } from "@/server/contract/values";
 
 export type ArgumentField = {
   name: string;
@@ -82,5 +82,5 @@ export function applyDrafts(fields: ArgumentField[], proposed: JsonObject, draft
     else values.set(field.name, reading.value);
   }
   const args = Object.fromEntries(values);
-  return { args, problems, changed: canonicalJson(args) !== canonicalJson(proposed) };
+  return { args, problems, changed: !sameJson(args, proposed) };
 }

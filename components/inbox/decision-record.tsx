@@ -1,7 +1,7 @@
 import type { ReactNode } from "react";
 import type { Actor } from "@/server/contract/access";
 import type { Decision, DecisionType, EscalationKind } from "@/server/contract/escalations";
-import { canonicalJson, type JsonObject } from "@/server/contract/values";
+import { type JsonObject, sameJson } from "@/server/contract/values";
 import { LongText } from "../ui/long-text";
 import { Prose, Untrusted } from "../ui/text";
 import { TextDiff } from "../ui/text-diff";
@@ -30,7 +30,7 @@ type DecisionRecordProps = {
 };
 
 export function DecisionRecord({ kind, decision, proposed = {}, written, at }: DecisionRecordProps): ReactNode {
-  const edit = decision.args && canonicalJson(decision.args) !== canonicalJson(proposed) ? decision.args : null;
+  const edit = decision.args && !sameJson(decision.args, proposed) ? decision.args : null;
   const { output, agent } = decision;
   const rewritten = kind === "review" && output !== undefined;
   return (

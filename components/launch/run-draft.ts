@@ -1,6 +1,6 @@
 import type { Pattern } from "@/server/contract/run-request";
-import type { Json, JsonObject } from "@/server/contract/values";
-import { asList, asObject, asText, isSame, keysOf, type Path, withValue } from "../registry/draft";
+import { type Json, type JsonObject, sameJson } from "@/server/contract/values";
+import { asList, asObject, asText, keysOf, type Path, withValue } from "../registry/draft";
 import type { ItemSource } from "./item-source";
 import { isPattern, PATTERNS } from "./patterns";
 
@@ -23,7 +23,7 @@ const DEFAULTS: JsonObject = { priority: 5, thresholds: "default", reduceChars: 
 
 export function draftFrom({ pattern, labels, items, idempotencyKey: _spent, ...fields }: JsonObject): RunDraft {
   const chosen = isPattern(pattern) ? pattern : "delegate";
-  const entries = Object.entries(fields).filter(([key, value]) => !isSame(value, DEFAULTS[key]));
+  const entries = Object.entries(fields).filter(([key, value]) => !sameJson(value, DEFAULTS[key]));
   const own = Object.fromEntries(entries.filter(([key]) => !COMMON.includes(key)));
   const lines = asList(items).map((item) => JSON.stringify(item));
   return {
@@ -52,7 +52,7 @@ export function changed(draft: RunDraft, path: Path, value: Json | undefined): R
 export function requestOf(draft: RunDraft, items: Json[]): JsonObject {
   const { task = "", ...options } = draft.common;
   const labels = Object.fromEntries(draft.labels.map(({ name, value }) => [name, value]));
-  const filled = Object.entries({ ...options, labels }).filter(([, value]) => !isSame(value, {}));
+  const filled = Object.entries({ ...options, labels }).filter(([, value]) => !sameJson(value, {}));
   return {
     pattern: draft.pattern,
     task,

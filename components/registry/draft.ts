@@ -1,4 +1,4 @@
-import { canonicalJson, isJsonObject, type Json, type JsonObject } from "@/server/contract/values";
+import { isJsonObject, type Json, type JsonObject, sameJson } from "@/server/contract/values";
 
 /** Dotted where every key is ours, and a list where a key is the user's and may hold a dot. */
 export type Path = string | readonly (string | number)[];
@@ -58,17 +58,13 @@ export function specOf(resource: object): JsonObject {
   return { kind: kind ?? null, name: name ?? null, ...spec };
 }
 
-export function isSame(a: Json | undefined, b: Json | undefined): boolean {
-  return canonicalJson(a) === canonicalJson(b);
-}
-
 export type Difference = { path: string[]; before: Json | undefined; after: Json | undefined };
 
 /** Lists count as one value, unless `named` and their items have names to match them by. */
 export function differences(before: Json | undefined, after: Json | undefined, named = false): Difference[] {
-  if (isSame(before, after)) return [];
+  if (sameJson(before, after)) return [];
   const [from, to] = named ? [byName(before), byName(after)] : [before, after];
-  if (!isJsonObject(from) || !isJsonObject(to) || isSame(from, to)) return [{ path: [], before, after }];
+  if (!isJsonObject(from) || !isJsonObject(to) || sameJson(from, to)) return [{ path: [], before, after }];
   return [...new Set([...Object.keys(from), ...Object.keys(to)])].flatMap((key) =>
     differences(valueAt(from, [key]), valueAt(to, [key]), named).map((it) => ({ ...it, path: [key, ...it.path] })),
   );
@@ -87,7 +83,7 @@ export function rebase(
 ): { merged: JsonObject; overridden: string[] } {
   const edits = differences(base, mine);
   const clashes = edits.filter(({ path, before, after }) =>
-    [before, after].every((value) => !isSame(value, valueAt(theirs, path))),
+    [before, after].every((value) => !sameJson(value, valueAt(theirs, path))),
   );
   return {
     merged: edits.reduce((merged, { path, after }) => asObject(withValue(merged, path, after)), theirs),

@@ -3,14 +3,14 @@
 import { useInfiniteQuery } from "@tanstack/react-query";
 import { type ReactNode, useState } from "react";
 import type { Resource, Versioned } from "@/server/contract/resources";
-import type { JsonObject } from "@/server/contract/values";
+import { type JsonObject, sameJson } from "@/server/contract/values";
 import { trpc } from "../data/trpc";
 import { Button } from "../ui/button";
 import { Card } from "../ui/card";
 import { ErrorState, SkeletonRows } from "../ui/states";
 import { RelativeTime } from "../ui/time";
 import { Changes } from "./changes";
-import { isSame, specOf } from "./draft";
+import { specOf } from "./draft";
 import { RollBack } from "./roll-back";
 
 type HistoryProps = { current: Versioned<Resource>; onRestore?: (spec: JsonObject) => void };
@@ -37,7 +37,7 @@ export function History({ current, onRestore }: HistoryProps): ReactNode {
                 {resource ? (created ? "Created" : "Changed") : "Deleted"} by {updatedBy.name},{" "}
                 <RelativeTime at={updatedAt} />
               </p>
-              {onRestore && resource && !isSame(specOf(resource), specOf(current)) && (
+              {onRestore && resource && !sameJson(specOf(resource), specOf(current)) && (
                 <div className="flex gap-2">
                   <Button size="sm" variant="ghost" onClick={() => onRestore(specOf(resource))}>
                     Edit from here

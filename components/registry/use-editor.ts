@@ -3,10 +3,10 @@ import { useState } from "react";
 import type { ApplyResult, CheckResult } from "@/server/contract/apply";
 import { badInput, type Problem } from "@/server/contract/errors";
 import type { Resource, ResourceKind, Versioned } from "@/server/contract/resources";
-import type { Json, JsonObject } from "@/server/contract/values";
+import { type Json, type JsonObject, sameJson } from "@/server/contract/values";
 import { api } from "../data/trpc";
 import { isBuiltIn } from "./built-in";
-import { asObject, isSame, type Path, specOf, withValue } from "./draft";
+import { asObject, type Path, specOf, withValue } from "./draft";
 import { refreshRegistry, useCheck } from "./queries";
 import { fromYaml, toYaml } from "./yaml-text";
 
@@ -73,7 +73,7 @@ export function useEditor(subject: Subject, onSaved: (name: string) => void): Ed
   return {
     value,
     source,
-    dirty: !isSame(value, base ? specOf(base) : start),
+    dirty: !sameJson(value, base ? specOf(base) : start),
     problems: check.result && !saving ? problemsIn(check.result, subject) : [],
     check,
     save,

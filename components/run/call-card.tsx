@@ -2,7 +2,7 @@ import { useQuery } from "@tanstack/react-query";
 import clsx from "clsx";
 import { Wrench } from "lucide-react";
 import { type ReactNode, use } from "react";
-import { canonicalJson, isJsonObject, type JsonObject } from "@/server/contract/values";
+import { isJsonObject, type JsonObject, sameJson } from "@/server/contract/values";
 import { trpc } from "../data/trpc";
 import { DecisionPanel } from "../inbox/decision-panel";
 import { DecisionRecord } from "../inbox/decision-record";
@@ -89,7 +89,7 @@ function Step({ step, proposed }: { step: CallStep; proposed: JsonObject }): Rea
     case "sent":
       return (
         <Row label={step.attempt > 1 ? `Attempt ${step.attempt}` : "Ran"}>
-          {canonicalJson(step.args) === canonicalJson(proposed) ? (
+          {sameJson(step.args, proposed) ? (
             <span className="text-muted">As proposed</span>
           ) : (
             <ValueList values={step.args} />

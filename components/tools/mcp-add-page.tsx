@@ -4,11 +4,11 @@ import { useMutation } from "@tanstack/react-query";
 import { PlugZap } from "lucide-react";
 import { type FormEvent, type ReactNode, useState } from "react";
 import type { McpConnector, McpListing, McpTool } from "@/server/contract/mcp";
-import type { Json, JsonObject } from "@/server/contract/values";
+import { type Json, type JsonObject, sameJson } from "@/server/contract/values";
 import { problemsOf } from "../data/errors";
 import { useCan } from "../data/session";
 import { api } from "../data/trpc";
-import { asObject, isSame, type Path, withValue } from "../registry/draft";
+import { asObject, type Path, withValue } from "../registry/draft";
 import { DraftContext } from "../registry/draft-context";
 import { useResources } from "../registry/queries";
 import { Button } from "../ui/button";
@@ -30,7 +30,7 @@ function ChooseTools({ server, tools }: { server: JsonObject; tools: McpTool[] }
       ({ name, connector }) =>
         connector.type === "mcp" &&
         (connector.tool ?? name) === tool.name &&
-        (["url", "command", "args"] as const).every((field) => isSame(connector[field], server[field])),
+        (["url", "command", "args"] as const).every((field) => sameJson(connector[field], server[field])),
     )?.name;
   return (
     <>

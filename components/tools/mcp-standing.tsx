@@ -5,11 +5,12 @@ import { RotateCw } from "lucide-react";
 import type { ReactNode } from "react";
 import { toast } from "sonner";
 import { comparableSchema, type McpConnector, type McpTool } from "@/server/contract/mcp";
+import { sameJson } from "@/server/contract/values";
 import { messageOf } from "../data/errors";
 import { useCan } from "../data/session";
 import { api } from "../data/trpc";
 import { Changes } from "../registry/changes";
-import { isSame, specOf } from "../registry/draft";
+import { specOf } from "../registry/draft";
 import { refreshRegistry, type Stored } from "../registry/queries";
 import { Button } from "../ui/button";
 import { Card, Section } from "../ui/card";
@@ -30,7 +31,7 @@ function Comparison({ tool, current }: { tool: Stored<"Tool">; current: McpTool 
   });
   const before = comparableSchema(tool.inputSchema);
   const after = comparableSchema(current.inputSchema);
-  if (isSame(before, after)) {
+  if (sameJson(before, after)) {
     return (
       <Notice tone="good" title="Its parameters match the server's">
         <McpHints hints={current.hints} />

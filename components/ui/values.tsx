@@ -1,5 +1,5 @@
 import type { ReactNode } from "react";
-import { canonicalJson, type Json, type JsonObject } from "@/server/contract/values";
+import { type Json, type JsonObject, sameJson } from "@/server/contract/values";
 import { Untrusted } from "./text";
 
 /** Text is quoted, so that "800" never passes for 800. */
@@ -37,7 +37,7 @@ export function ValueDiff({ before, after }: { before: JsonObject; after: JsonOb
   const [old, fresh] = [new Map(Object.entries(before)), new Map(Object.entries(after))];
   const rows = [...new Set([...old.keys(), ...fresh.keys()])].flatMap((name): [string, ReactNode][] => {
     const [was, is] = [old.get(name), fresh.get(name)];
-    if (canonicalJson(was) === canonicalJson(is)) return [];
+    if (sameJson(was, is)) return [];
     const change = (
       <>
         <del className="rounded-sm bg-bad-soft px-1 text-bad">

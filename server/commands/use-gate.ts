@@ -2,10 +2,10 @@ import { LRUCache } from "lru-cache";
 import type { Actor } from "@/server/contract/access";
 import { badInput, WatchbillError } from "@/server/contract/errors";
 import type { GateAnswer, GateClose, GateRequest, GateResult } from "@/server/contract/gate";
+import { sameJson } from "@/server/contract/values";
 import { askAbout, claim, hearFrom, takeResult } from "@/server/engine/outside/calls";
 import { closeSession, isSession, openSession } from "@/server/engine/outside/session";
 import { callIn, isPaused, loadWork, type Work } from "@/server/engine/work/work";
-import { sameArgs } from "@/server/rules/call";
 import { gateUserProblems } from "@/server/rules/check-request";
 import { holdsUnsafeInteger } from "@/server/rules/exact-integers";
 import { answerAbout } from "@/server/rules/gate-answer";
@@ -63,7 +63,7 @@ export async function askGate(request: GateRequest, asker: Asker): Promise<GateA
   for (;;) {
     const recent = recentSessions.get(key);
     const [earlier, berth] = recent ? [undefined, recent] : await findAskedCallAndBerth(askedAs, agent, session);
-    if (earlier?.tool === tool && sameArgs(earlier.proposedArgs, args)) return answerAbout(earlier);
+    if (earlier?.tool === tool && sameJson(earlier.proposedArgs, args)) return answerAbout(earlier);
     if (earlier) {
       throw new WatchbillError(
         "CONFLICT",

@@ -46,6 +46,18 @@ export function canonicalJson(value: unknown): string {
   );
 }
 
+/** Whether their canonical JSON is the same. It stops at the first difference, as most pairs have one. */
+export function sameJson(a: Json | undefined, b: Json | undefined): boolean {
+  if (a === b) return true;
+  if (Array.isArray(a))
+    return Array.isArray(b) && a.length === b.length && a.every((item, at) => sameJson(item, b[at]));
+  if (!isJsonObject(a) || !isJsonObject(b)) return false;
+  return (
+    Object.keys(a).every((key) => sameJson(a[key], Object.hasOwn(b, key) ? b[key] : undefined)) &&
+    Object.keys(b).every((key) => Object.hasOwn(a, key) || b[key] === undefined)
+  );
+}
+
 export function textSchema(max: number): z.ZodString {
   return z.string().max(max, `must be at most ${max} characters`).refine(isStorable, UNSTORABLE);
 }

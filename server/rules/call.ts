@@ -1,7 +1,7 @@
 import { type CallStatus, isOpenCall } from "@/server/contract/calls";
 import type { Failure } from "@/server/contract/outcomes";
 import type { Effect } from "@/server/contract/tool";
-import { isJsonObject, type Json, type JsonObject } from "@/server/contract/values";
+import { type JsonObject, sameJson } from "@/server/contract/values";
 
 /** What the gate's rules need to know of a stored call. */
 export type CallRecord = {
@@ -17,20 +17,8 @@ export type CallRecord = {
   result: string | null;
 };
 
-/** Equal as JSON, whatever the order of keys. It stops at the first difference, as most pairs have one. */
-export function sameArgs(a: Json | undefined, b: Json | undefined): boolean {
-  if (a === b) return true;
-  if (Array.isArray(a))
-    return Array.isArray(b) && a.length === b.length && a.every((item, at) => sameArgs(item, b[at]));
-  if (!isJsonObject(a) || !isJsonObject(b)) return false;
-  const keys = Object.keys(a);
-  return (
-    keys.length === Object.keys(b).length && keys.every((key) => Object.hasOwn(b, key) && sameArgs(a[key], b[key]))
-  );
-}
-
 export function wasEdited(call: CallRecord): boolean {
-  return call.escalated && !sameArgs(call.proposedArgs, call.args);
+  return call.escalated && !sameJson(call.proposedArgs, call.args);
 }
 
 /** It has been sent, and has no result yet. */

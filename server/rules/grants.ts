@@ -1,6 +1,6 @@
 import type { Grant } from "@/server/contract/grants";
 import type { Judgement } from "@/server/contract/policy";
-import { canonicalJson, type Json, type JsonObject } from "@/server/contract/values";
+import { type Json, type JsonObject, sameJson } from "@/server/contract/values";
 import { escalating } from "./policy";
 
 /**
@@ -25,7 +25,7 @@ function isWithin(given: number, approved: number): boolean {
 
 /** What may vary keeps its shape, and no number in it grows. */
 function fits(approved: Json | undefined, given: Json | undefined, mayVary: boolean): boolean {
-  if (!mayVary) return canonicalJson(approved) === canonicalJson(given);
+  if (!mayVary) return sameJson(approved, given);
   if (typeof approved === "number") return typeof given === "number" && isWithin(given, approved);
   if (typeof approved === "string") {
     // Some tools take amounts as text.

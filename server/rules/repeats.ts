@@ -1,12 +1,12 @@
-import type { JsonObject } from "@/server/contract/values";
-import { type CallRecord, mayHaveHappened, sameArgs, wasEdited } from "./call";
+import { type JsonObject, sameJson } from "@/server/contract/values";
+import { type CallRecord, mayHaveHappened, wasEdited } from "./call";
 
 /** The calls of this delegation, and those of every other that has worked on the same step or on a part of it. */
 export type History = { own: CallRecord[]; others: CallRecord[]; mostTimes: (tool: string) => number };
 
 function objection(earlier: CallRecord, args: JsonObject, byAnother: boolean): string | null {
-  const asProposed = sameArgs(earlier.proposedArgs, args);
-  const asRun = sameArgs(earlier.args, args);
+  const asProposed = sameJson(earlier.proposedArgs, args);
+  const asRun = sameJson(earlier.args, args);
   if (!asProposed && !asRun) return null;
   if (earlier.status === "rejected" || earlier.status === "expired") {
     return `this exact call has been refused already. ${earlier.result}`;
@@ -34,7 +34,7 @@ export function repeatObjection(tool: string, args: JsonObject, { own, others, m
   }
   // The loop monitor goes by results, and a tool that gives a new receipt each time would never trip it.
   const done = own.filter(
-    (call) => call.tool === tool && call.effect === "write" && call.status === "succeeded" && sameArgs(call.args, args),
+    (call) => call.tool === tool && call.effect === "write" && call.status === "succeeded" && sameJson(call.args, args),
   );
   return done.length >= mostTimes(tool) ? `this exact call has already run ${done.length} times.` : null;
 }

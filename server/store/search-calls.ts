@@ -1,7 +1,6 @@
 import type { CallSearch, SentCall } from "@/server/contract/call-search";
 import { badInput } from "@/server/contract/errors";
-import { excerpt, type Page } from "@/server/contract/values";
-import { sameArgs } from "@/server/rules/call";
+import { excerpt, type Page, sameJson } from "@/server/contract/values";
 import { db } from "./database";
 import { Prisma } from "./generated/client";
 import { checkedCursor, toPage } from "./paging";
@@ -54,7 +53,7 @@ export async function searchCalls(search: CallSearch): Promise<Page<SentCall>> {
   const calls = rows.map(({ proposedArgs, sentAt, result, ...row }) => ({
     ...row,
     approvers: row.approvers.map(({ id, name }) => ({ id, name })),
-    edited: !sameArgs(proposedArgs, row.args),
+    edited: !sameJson(proposedArgs, row.args),
     sentAt: sentAt.toISOString(),
     result: result && excerpt(result, RESULT_CHARS),
   }));

@@ -4,11 +4,10 @@ import { barredFrom, unmetTerms } from "@/server/contract/approval-terms";
 import { badInput, WatchbillError } from "@/server/contract/errors";
 import type { Decision } from "@/server/contract/escalations";
 import type { GrantRequest } from "@/server/contract/grants";
-import type { JsonObject } from "@/server/contract/values";
+import { type JsonObject, sameJson } from "@/server/contract/values";
 import { termsOf } from "@/server/rules/approvals";
 import { argumentProblems } from "@/server/rules/arguments";
 import { aboutItem } from "@/server/rules/audit/from-event";
-import { sameArgs } from "@/server/rules/call";
 import { unknownName } from "@/server/rules/check-request";
 import { grantableRules } from "@/server/rules/grants";
 import { updateCall } from "@/server/store/calls";
@@ -64,7 +63,7 @@ export async function endorse(work: Work, item: EscalationRow, decision: Decisio
     if (bar) throw new WatchbillError("FORBIDDEN", bar);
   };
 
-  const isEdit = args !== undefined && !sameArgs(args, callIn(work, item.callId).args);
+  const isEdit = args !== undefined && !sameJson(args, callIn(work, item.callId).args);
   if (isEdit) await edit(work, item, args);
   if (item.approvals.some(({ id }) => id === person.id)) {
     throw new WatchbillError("CONFLICT", "You have approved this already. It is waiting for someone else.");

@@ -1,7 +1,7 @@
 import type { GateRequest, GateResult } from "@/server/contract/gate";
-import { storable } from "@/server/contract/values";
+import { sameJson, storable } from "@/server/contract/values";
 import { isOfEarlierTask } from "@/server/rules/a2a/remote-task";
-import { blockAmong, sameArgs } from "@/server/rules/call";
+import { blockAmong } from "@/server/rules/call";
 import type { Objection } from "@/server/rules/screening";
 import { loadCalls, updateCall } from "@/server/store/calls";
 import { updateDelegation } from "@/server/store/delegations";
@@ -67,7 +67,7 @@ function withdrawSuperseded(work: Work, { tool, args }: CallRow): Promise<void> 
       isOfEarlierTask(earlier, work.delegation.remote) &&
       earlier.attempts === 0 &&
       earlier.tool === tool &&
-      sameArgs(earlier.args, args),
+      sameJson(earlier.args, args),
   );
   return closeCalls(work, superseded, "The task was started again");
 }

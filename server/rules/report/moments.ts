@@ -3,8 +3,7 @@ import type { DecisionType, EscalationKind } from "@/server/contract/escalations
 import type { EventType, RunEvent } from "@/server/contract/events";
 import type { Moment } from "@/server/contract/post-mortem";
 import type { Intervention, InterventionAction } from "@/server/contract/supervision";
-import { excerpt, type Json, type JsonObject } from "@/server/contract/values";
-import { sameArgs } from "../call";
+import { excerpt, type Json, type JsonObject, sameJson } from "@/server/contract/values";
 
 const DETAIL_CHARS = 500;
 
@@ -59,7 +58,7 @@ function edits(proposed: JsonObject | null | undefined, edited: JsonObject | und
   if (!proposed || !edited) return [];
   const [before, after] = [new Map(Object.entries(proposed)), new Map(Object.entries(edited))];
   return [...new Set([...before.keys(), ...after.keys()])]
-    .filter((name) => !sameArgs(before.get(name), after.get(name)))
+    .filter((name) => !sameJson(before.get(name), after.get(name)))
     .map((name) => `${name}: ${shown(before.get(name))} → ${shown(after.get(name))}`);
 }
 

@@ -1,7 +1,6 @@
 import fc from "fast-check";
 import { expect, test } from "vitest";
-import { canonicalJson } from "@/server/contract/values";
-import { sameArgs } from "./call";
+import { canonicalJson, sameJson } from "./values";
 
 // Few keys and values, so that equal pairs and near misses are both common.
 const { value } = fc.letrec((tie) => ({
@@ -9,14 +8,16 @@ const { value } = fc.letrec((tie) => ({
     { maxDepth: 2 },
     fc.constantFrom(null, 0, -0, "0"),
     fc.array(tie("value"), { maxLength: 2 }),
-    fc.dictionary(fc.constantFrom("0", "length", "__proto__"), tie("value"), { maxKeys: 2 }),
+    fc.dictionary(fc.constantFrom("0", "length", "__proto__"), fc.option(tie("value"), { nil: undefined }), {
+      maxKeys: 2,
+    }),
   ),
 }));
 
-test("arguments are the same exactly when their canonical JSON is", () => {
+test("values are the same exactly when their canonical JSON is", () => {
   const property = fc.property(value, value, (a, b) => {
-    expect(sameArgs(a, b)).toBe(canonicalJson(a) === canonicalJson(b));
-    expect(sameArgs(a, JSON.parse(canonicalJson(a)))).toBe(true);
+    expect(sameJson(a, b)).toBe(canonicalJson(a) === canonicalJson(b));
+    expect(sameJson(a, JSON.parse(canonicalJson(a)))).toBe(true);
   });
   fc.assert(property, { seed: 1, numRuns: 2000 });
 });
