@@ -1,11 +1,11 @@
 import { cp, mkdir, readdir, readFile, stat, writeFile } from "node:fs/promises";
 import { join } from "node:path";
 import { gunzipSync, gzipSync } from "node:zlib";
-import pg from "pg";
 import { afterAll, beforeAll, expect, onTestFinished, test, vi } from "vitest";
 import { restore } from "@/server/boot/backup/restore";
 import { MIGRATIONS_FOLDER } from "@/server/boot/migrations";
 import { useCommand } from "../support/command";
+import { holdLocks, waitingFor } from "../support/locks";
 import { createDatabase, query } from "../support/postgres";
 import { expectShopToCarryOn } from "../support/restored-shop";
 import { createFolder, startWatchbill, type Watchbill } from "../support/server";
@@ -76,15 +76,12 @@ test("with its key it restores to a private Postgres, paused, and all that was w
 });
 
 test("a backup is one moment, whatever is committed while it is read", async () => {
-  const writer = new pg.Client(source.databaseUrl);
-  await writer.connect();
-  onTestFinished(() => writer.end());
-  await writer.query("BEGIN; LOCK TABLE run_template; INSERT INTO setting VALUES ('late', 'committed meanwhile')");
+  const change = "LOCK TABLE run_template; INSERT INTO setting VALUES ('late', 'committed meanwhile')";
+  const commit = await holdLocks(source.databaseUrl, change);
   const later = await newFile();
   const backup = watchbill(["backup", later], sourceEnv());
-  const blocked = "SELECT FROM pg_locks WHERE NOT granted AND relation = 'run_template'::regclass";
-  await expect.poll(() => source.sql(blocked)).not.toHaveLength(0);
-  await writer.query("COMMIT");
+  await expect.poll(() => waitingFor(source.databaseUrl, "run_template")).not.toHaveLength(0);
+  await commit();
   expect(await backup).toMatchObject({ code: 0 });
   expect(gunzipSync(await readFile(later)).includes("committed meanwhile")).toBe(false);
 });

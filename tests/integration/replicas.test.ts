@@ -1,8 +1,8 @@
 import { setTimeout as sleep } from "node:timers/promises";
-import pg from "pg";
 import { expect, onTestFinished, test, vi } from "vitest";
 import { connectViewer } from "@/bench/support/viewer";
 import { createApiClient } from "../support/api";
+import { holdLocks, waitingFor } from "../support/locks";
 import { outsideAgent } from "../support/outside";
 import { createDatabase } from "../support/postgres";
 import { startWatchbill } from "../support/server";
@@ -14,15 +14,6 @@ async function startReplica(databaseUrl = stage.server.databaseUrl) {
   const replica = await startWatchbill({ databaseUrl });
   onTestFinished(async () => void (await replica.stop()));
   return replica;
-}
-
-/** Holds the locks of `statement` until the returned function is called. */
-async function lock(statement: string) {
-  const client = new pg.Client(stage.server.databaseUrl);
-  await client.connect();
-  await client.query(`BEGIN; ${statement}`);
-  onTestFinished(() => client.end());
-  return () => client.query("ROLLBACK");
 }
 
 test("replicas boot together on an empty database", async () => {
@@ -76,7 +67,7 @@ test("a run that stays locked does not keep the sweep from the others", async ()
   const [{ runId: locked }, { runId: free }] = await stage.server.sql(
     `SELECT "runId" FROM delegation WHERE state = 'working'`,
   );
-  const unlock = await lock(`SELECT FROM run WHERE id = '${locked}' FOR UPDATE`);
+  const unlock = await holdLocks(stage.server.databaseUrl, `SELECT FROM run WHERE id = '${locked}' FOR UPDATE`);
   await stage.server.restart();
   await stage.until(() => stage.logged(free, "delegation.recovered")).toHaveLength(1);
   await unlock();
@@ -97,10 +88,12 @@ test("a replica that freezes inside its transactions is taken over, and repeats 
   const other = await startReplica();
 
   // Six transactions, each with its run's lock, line up for one trust record, and the sweep for the audit log.
-  const unlock = await lock("LOCK trust; SELECT pg_advisory_xact_lock(hashtextextended('watchbill:audit', 0))");
+  const unlock = await holdLocks(
+    stage.server.databaseUrl,
+    "LOCK trust; SELECT pg_advisory_xact_lock(hashtextextended('watchbill:audit', 0))",
+  );
   answer.open();
-  const lined = "SELECT FROM pg_locks WHERE relation = 'trust'::regclass AND NOT granted";
-  await stage.until(() => stage.server.sql(lined)).toHaveLength(6);
+  await stage.until(() => waitingFor(stage.server.databaseUrl, "trust")).toHaveLength(6);
   process.kill(stage.server.pid(), "SIGSTOP");
   try {
     await unlock();

@@ -1,7 +1,7 @@
-import pg from "pg";
-import { afterAll, expect, onTestFinished, test } from "vitest";
+import { afterAll, expect, test } from "vitest";
 import { request } from "../support/accounts";
 import { startCollector } from "../support/collector";
+import { holdLocks } from "../support/locks";
 import { startWatchbill } from "../support/server";
 import { latch, refund, replies, useStage } from "../support/stage";
 
@@ -170,10 +170,7 @@ test("a stalled engine fails /health and silences the heartbeat, until it moves 
   await stage.until(() => stage.model.requests(agent)).toHaveLength(1);
   expect(beats()).toBeGreaterThan(0);
 
-  const blocker = new pg.Client(stage.server.databaseUrl);
-  await blocker.connect();
-  onTestFinished(() => blocker.end());
-  await blocker.query("BEGIN; LOCK TABLE delegation");
+  const unlock = await holdLocks(stage.server.databaseUrl, "LOCK TABLE delegation");
   await expect
     .poll(async () => (await health()).body.faults.join(" "), { timeout: 45_000, interval: 500 })
     .toMatch(/No sweep has finished for \d+ s\. Leases have not been renewed/);
@@ -185,7 +182,7 @@ test("a stalled engine fails /health and silences the heartbeat, until it moves 
   await stage.until(missed).toBeGreaterThan(missedSoFar);
   expect(beats()).toBe(heard);
 
-  await blocker.query("ROLLBACK");
+  await unlock();
   reply.open();
   await stage.until(async () => (await health()).status).toBe(200);
   await stage.until(beats).toBeGreaterThan(heard);
