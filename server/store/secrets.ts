@@ -4,7 +4,7 @@ import { GENESIS } from "@/server/rules/audit/chain";
 import { writeHead } from "./audit/head";
 import { deriveAuditKeys } from "./audit/keys";
 import { recordAudit } from "./audit/record";
-import { db } from "./database";
+import { db, read, sql } from "./database";
 
 const CIPHER = "aes-256-gcm";
 const KEY_CHECK = "key-check";
@@ -86,6 +86,9 @@ export async function listSecrets(): Promise<{ name: string; updatedAt: string; 
 
 export async function readSecrets(names: string[]): Promise<Map<string, string>> {
   if (names.length === 0) return new Map();
-  const rows = await db().secret.findMany({ where: { name: { in: names } } });
+  const rows = await read<{ name: string; ciphertext: string }>(
+    db(),
+    sql`SELECT name, ciphertext FROM secret WHERE name = ANY (${names}::text[])`,
+  );
   return new Map(rows.map(({ name, ciphertext }) => [name, unseal(currentKey(), name, ciphertext)]));
 }

@@ -1,4 +1,5 @@
 import { expect, test } from "vitest";
+import { holdLocks, waitingFor } from "../support/locks";
 import { deltaChunk } from "../support/model";
 import { latch, refund, replies, useStage } from "../support/stage";
 
@@ -149,6 +150,25 @@ test("whatever bytes a model or a tool returns, the run is stored and can be rea
   const id = await stage.start({ agent });
   expect((await stage.reaches(id, "succeeded")).output).toBe("nul \uFFFD half \uFFFD <script> \u001b[2J");
   expect(await stage.logged(id, "call.succeeded")).toMatchObject([{ result: expect.stringMatching(/^a/) }]);
+});
+
+test("a call with a secret is sent while slow queries hold all of their connections", async () => {
+  const { api, databaseUrl } = stage.server;
+  await api.put("/secrets/till", { value: "a-key-for-the-till" });
+  const tool = await stage.allowedTool("pay", {}, undefined, { headers: { "x-key": { secret: "till" } } });
+  const reply = latch();
+  const script = ({ turn }) => (turn === 0 ? reply.opened.then(() => ({ calls: [{ tool, args: {} }] })) : "Done.");
+  const agent = await stage.agent(script, { tools: [tool] });
+  const id = await stage.start({ agent });
+  await stage.until(() => stage.model.requests(agent)).toHaveLength(1);
+
+  const unlock = await holdLocks(databaseUrl, "LOCK TABLE run_template");
+  const slow = Array.from({ length: 12 }, () => api.get("/templates"));
+  await stage.until(() => waitingFor(databaseUrl, "run_template")).toHaveLength(10);
+  reply.open();
+  await stage.until(() => stage.sent(tool)).toHaveLength(1);
+  await unlock();
+  await Promise.all([...slow, stage.reaches(id, "succeeded")]);
 });
 
 test("secrets reach the far side, and no event, error or log even when it echoes them", async () => {
