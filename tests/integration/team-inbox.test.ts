@@ -1,5 +1,6 @@
 import { beforeAll, expect, test } from "vitest";
-import { REFUND_SCHEMA, refund, useStage } from "../support/stage";
+import { holdLocks, waitingFor } from "../support/locks";
+import { latch, REFUND_SCHEMA, refund, replies, useStage } from "../support/stage";
 
 const stage = useStage();
 
@@ -159,6 +160,27 @@ test.each([
   await change(made);
   await made.hold();
   expect(stage.sent(made.tool)).toHaveLength(1);
+});
+
+test("a grant revoked while a call waits for its turn at a limit does not answer that call", async () => {
+  const { tool, agent, start, grant } = await granted(["amount"]);
+  await stage.policy([{ tool, when: "size(run.calls) > 5", decision: "block" }], {
+    limits: [{ name: "shared", tool, per: "agent", max: 10 }],
+  });
+  const answer = latch();
+  stage.model.script(agent, replies({ calls: [refund(tool, 4000, "a"), refund(tool, 3000, "a")] }));
+  stage.tools.script(tool, () => answer.opened.then(() => ({ body: "refunded" })));
+  const id = await start();
+  await stage.until(() => stage.sent(tool)).toHaveLength(2);
+
+  const { databaseUrl } = stage.server;
+  const unlock = await holdLocks(databaseUrl, "SELECT pg_advisory_xact_lock(hashtextextended('watchbill:limits', 0))");
+  answer.open();
+  await stage.until(() => waitingFor(databaseUrl, "advisory")).toHaveLength(1);
+  await first.api.delete(`/grants/${grant.id}`);
+  await unlock();
+  expect(await stage.openItems(id)).toMatchObject([{ call: { args: { amount: 3000 } } }]);
+  expect(stage.sent(tool)).toHaveLength(2);
 });
 
 test("a grant is no longer listed as in force once its policy has changed", async () => {

@@ -1,4 +1,3 @@
-import type { Grant } from "@/server/contract/grants";
 import { LIMITS } from "@/server/contract/limits";
 import type { Judgement, RuleMatch } from "@/server/contract/policy";
 import type { JsonObject } from "@/server/contract/values";
@@ -40,13 +39,11 @@ async function withGrant(
   judgement: Judgement,
   tool: Offer,
   args: JsonObject,
-  known: Grant[] | null,
 ): Promise<Judgement> {
   const rules = grantableRules(judgement);
   if (!rules) return judgement;
-  const grant = (known ?? (await grantsInForce(change.tx, delegation.agent, tool.name))).find((each) =>
-    grantCovers(each, args, rules),
-  );
+  const grants = await grantsInForce(change.tx, delegation.agent, tool.name);
+  const grant = grants.find((each) => grantCovers(each, args, rules));
   if (!grant) return judgement;
   const reason = `${grant.createdBy.name} allowed calls like this until ${grant.expiresAt}`;
   return { ...judgement, verdict: "approve", reason, grant: { id: grant.id, by: grant.createdBy } };
@@ -71,7 +68,8 @@ export async function judge(work: Work, call: CallRow, tool: Offer, args: JsonOb
     tool,
     args,
   );
-  if (!call.escalated) judgement = await withGrant(work, judgement, tool, args, grants);
+  // Any that were found are read again, since one may have ended during the wait for the limits.
+  if (!call.escalated && grants?.length !== 0) judgement = await withGrant(work, judgement, tool, args);
 
   const reserving = judgement.verdict === "approve" || judgement.verdict === "escalate" ? claims : [];
   for (const claim of reserving) await reserve(change.tx, call.id, claim);
