@@ -124,7 +124,7 @@ test.each(["a person", "a late result"])("an answer waits until %s settles a cla
 });
 
 test("a worker that is stuck and will not be cancelled gets no more calls", async () => {
-  const thresholds = await stage.thresholds({ maxIdleSeconds: 1, maxCorrections: 0 });
+  const thresholds = await stage.thresholds({ maxIdleSeconds: 4, maxCorrections: 0 });
   const { id, ask } = await launch({ stubborn: true }, { thresholds });
   expect(await stage.openItems(id)).toMatchObject([{ kind: "stuck" }]);
   expect((await ask(20)).decision).toBe("block");

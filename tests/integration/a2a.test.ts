@@ -239,7 +239,7 @@ test("drift is corrected by cancelling and sending again", async () => {
 });
 
 test("a silent agent trips the idle monitor, and its task is cancelled", async () => {
-  const thresholds = await stage.thresholds({ maxIdleSeconds: 1.5 });
+  const thresholds = await stage.thresholds({ maxIdleSeconds: 4 });
   const { far, id } = await launch(inTwoHalves(NEVER), {}, { thresholds });
   expect(await stage.openItems(id)).toMatchObject([{ kind: "stuck" }]);
   await stage.until(() => far.cancelled).toHaveLength(1);

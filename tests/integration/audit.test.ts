@@ -46,9 +46,9 @@ describe("what is recorded", () => {
   });
 
   test("an expiry, a signal and what it voids", async () => {
-    const brief = await stage.tool("refund");
-    await stage.policy([{ tool: brief, decision: "escalate", expiresInSeconds: 1 }]);
-    const [expiring, cancelled] = [await heldRefund(brief), await heldRefund(await stage.refundTool())];
+    const tool = await stage.refundTool();
+    const [expiring, cancelled] = [await heldRefund(tool), await heldRefund(tool)];
+    await stage.server.sql(`UPDATE escalation SET "expiresAt" = now() WHERE id = $1`, [expiring.item.id]);
     await stage.signal(cancelled.id, { type: "cancel", message: "Wrong order" });
     await stage.reaches(expiring.id, "succeeded");
     expect((await list(`runId=${expiring.id}`)).at(-1)).toMatchObject({ action: "escalation.expired", actor: null });

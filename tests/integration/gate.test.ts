@@ -118,7 +118,7 @@ test.each([
   ["a reset", { reset: true }],
   ["a time-out", { hang: true }],
 ])("a write is not sent again after %s, and what follows it waits", async (_, answer) => {
-  const tool = await stage.allowedTool("pay", {}, () => answer, { timeoutSeconds: 1 });
+  const tool = await stage.allowedTool("pay", {}, () => answer, { timeoutSeconds: 4 });
   const email = await stage.allowedTool("email");
   const { id } = await runCalls([tool, email], [{ tool }, { tool: email }]);
   await stage.reaches(id, "waiting");

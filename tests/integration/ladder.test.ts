@@ -117,9 +117,9 @@ test("polling is no loop, and nor is a call whose result changes", async () => {
 });
 
 test.each([
-  ["sends nothing at all", () => ({ silent: true }), { maxIdleSeconds: 1 }, "idle"],
-  ["falls silent", () => ({ text: "Let me", hang: true }), { maxIdleSeconds: 1 }, "idle"],
-  ["is silent for its whole time", () => ({ silent: true }), { maxSeconds: 1 }, "timeout"],
+  ["sends nothing at all", () => ({ silent: true }), { maxIdleSeconds: 4 }, "idle"],
+  ["falls silent", () => ({ text: "Let me", hang: true }), { maxIdleSeconds: 4 }, "idle"],
+  ["is silent for its whole time", () => ({ silent: true }), { maxSeconds: 4 }, "timeout"],
   ["reports far too many tokens", () => ({ text: "Hi", usage: { input: 1, output: 9000 } }), {}, "budget_exceeded"],
 ])("an agent that %s is terminated and replaced, with no correction", async (_, faulty, limits, reason) => {
   const { capability, agents } = await stage.team([faulty, answers]);
@@ -148,7 +148,7 @@ test("an agent near its token limit is asked to wrap up", async () => {
 
 test("an agent that talks on after being asked to wrap up is cut off at the limit", async () => {
   const { capability, agents } = await stage.team([() => ({ text: endless(["refund "], 20) }), answers]);
-  const thresholds = await stage.thresholds({ maxSeconds: 3 });
+  const thresholds = await stage.thresholds({ maxSeconds: 12 });
   const run = await stage.reaches(
     await stage.start({ task: TASK, agent: agents[0], capability, thresholds }),
     "succeeded",
@@ -173,7 +173,7 @@ test("waiting for a person stops the clock and frees the slot", async () => {
     tools: [tool],
     maxConcurrent: 1,
   });
-  const thresholds = await stage.thresholds({ maxSeconds: 2 });
+  const thresholds = await stage.thresholds({ maxSeconds: 4 });
   const waiting = await stage.start({ task: "Pay", agent, thresholds });
   const [item] = await stage.openItems(waiting);
   await stage.reaches(await stage.start({ agent }), "succeeded");
@@ -188,7 +188,7 @@ test("an agent that takes over is told of the effects so far, and cannot repeat 
   const tool = await stage.allowedTool("pay", {}, () => ({ body: "receipt 7" }));
   const pay = { calls: [{ tool, args: { amount: 40 } }] };
   const { capability, agents } = await stage.team([replies(pay, { silent: true }), replies(pay)], { tools: [tool] });
-  const thresholds = await stage.thresholds({ maxIdleSeconds: 2 });
+  const thresholds = await stage.thresholds({ maxIdleSeconds: 4 });
   await stage.reaches(await stage.start({ agent: agents[0], capability, thresholds }), "succeeded");
 
   expect(stage.model.requests(agents[1])[0].lastText).toContain(

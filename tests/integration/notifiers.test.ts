@@ -160,6 +160,7 @@ test("a test says what went wrong, without quoting a secret", async () => {
     onRcptTo: ({ address }, _, done) => done(address.startsWith("nobody") ? smtpRefusal(550, "No such user") : null),
   });
   const untrusted = await stage.mailReceiver({ disabledCommands: [] });
+  const silent = await stage.mailReceiver({ onConnect() {} });
   gone.close();
   const hook = { type: "webhook", url: echo.url };
   const cases: [object, string | RegExp][] = [
@@ -179,7 +180,7 @@ test("a test says what went wrong, without quoting a secret", async () => {
     [{ ...smtp.connector, port: gone.port }, "refused the connection"],
     [{ ...smtp.connector, security: "starttls" }, "would not start TLS"],
     [{ ...smtp.connector, security: "tls" }, "does not begin with TLS"],
-    [(await stage.mailReceiver({ onConnect() {} })).connector, "sent no SMTP greeting"],
+    [silent.connector, "sent no SMTP greeting"],
     [{ ...untrusted.connector, security: "starttls" }, /certificate of .* was refused/],
     [
       { ...smtp.connector, username: "bot", password: await stage.secret("S3CRET-pw") },

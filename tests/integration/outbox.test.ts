@@ -1,5 +1,5 @@
-import pg from "pg";
 import { expect, onTestFinished, test } from "vitest";
+import { holdLocks } from "../support/locks";
 import { useNotifying } from "../support/notifying";
 import { startWatchbill } from "../support/server";
 import { latch, refund, replies } from "../support/stage";
@@ -44,6 +44,7 @@ test("a reminder is a delivery of its own", async () => {
   await stage.policy([{ tool, decision: "escalate", expiresInSeconds: 3600 }]);
   const id = await stage.start({ agent: await stage.agent(replies({ calls: [refund(tool, 1)] }), { tools: [tool] }) });
   const [item] = await stage.openItems(id);
+  await stage.until(() => receiver.hooks).toHaveLength(1);
   await stage.server.sql(`UPDATE escalation SET "remindAt" = now() WHERE id = $1`, [item.id]);
   await stage.until(receiver.bodies).toMatchObject([
     { type: "opened", id: item.id },
@@ -58,15 +59,10 @@ test("a crash between the commit and the send loses nothing", async () => {
   const tool = await stage.refundTool();
   const agent = await stage.agent(replies({ calls: [refund(tool, 5000)] }), { tools: [tool] });
   // The sender must read the address, so this lock stops it just short of sending.
-  const blocker = new pg.Client(stage.server.databaseUrl);
-  await blocker.connect();
-  await blocker.query("BEGIN; LOCK TABLE secret");
-  try {
-    await stage.openItems(await stage.start({ agent }));
-    await stage.server.kill();
-  } finally {
-    await blocker.end();
-  }
+  const unlock = await holdLocks(stage.server.databaseUrl, "LOCK TABLE secret");
+  await stage.openItems(await stage.start({ agent }));
+  await stage.server.kill();
+  await unlock();
   expect(receiver.hooks).toEqual([]);
   await stage.server.restart();
   const { id } = await stage.settles(name, "delivered");
@@ -93,7 +89,7 @@ test("hanging receivers hold up no run, no other receiver and no shutdown", asyn
   await webhook(healthy);
   const { id, items } = await holdMany(12);
   await stage.until(() => [hanging.hooks.length, healthy.hooks.length]).toEqual([8, 12]);
-  for (const item of items) await stage.decide(item, { decision: "reject" });
+  await stage.server.api.post("/escalations/reject", { ids: items.map((item) => item.id), comment: "No" });
   await stage.reaches(id, "succeeded");
   for (const name of stuck) expect((await stage.log(name)).flatMap(({ attempts }) => attempts)).toEqual([]);
 
