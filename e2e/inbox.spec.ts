@@ -1,20 +1,22 @@
+import type { Page } from "@playwright/test";
 import { startModel } from "@/tests/support/model";
 import { startTools } from "@/tests/support/tool";
 import { expect, test } from "./support/fixtures";
 import { expectSoundScreen, holdRefund } from "./support/screens";
 
+async function expectReady(page: Page, amount: string) {
+  await expect(page.getByLabel("amount", { exact: true })).toHaveValue(amount);
+  await expect(page.getByRole("button", { name: "Approve" })).toBeEnabled();
+}
+
 test("triage by keyboard, undisturbed by an arrival", async ({ adminPage: page, watchbill }) => {
   const [first, second] = [await holdRefund(watchbill, 1100), await holdRefund(watchbill, 1200)];
-  async function expectReady(amount: string) {
-    await expect(page.getByLabel("amount", { exact: true })).toHaveValue(amount);
-    await expect(page.getByRole("button", { name: "Approve" })).toBeEnabled();
-  }
   await page.goto("/inbox");
-  await expectReady("1100");
+  await expectReady(page, "1100");
   await page.keyboard.press("j");
-  await expectReady("1200");
+  await expectReady(page, "1200");
   await page.keyboard.press("k");
-  await expectReady("1100");
+  await expectReady(page, "1100");
 
   await page.keyboard.press("c");
   await page.keyboard.type("a jar, cracked");
@@ -27,9 +29,9 @@ test("triage by keyboard, undisturbed by an arrival", async ({ adminPage: page, 
   await expect(page.getByLabel("Comment")).toHaveValue("a jar, cracked");
   await page.keyboard.press("Escape");
   await page.keyboard.press("a");
-  await expectReady("1200");
+  await expectReady(page, "1200");
   await page.keyboard.press("r");
-  await expectReady("1300");
+  await expectReady(page, "1300");
   await page.keyboard.press("?");
   await expect(page.getByRole("dialog", { name: "Keyboard shortcuts" })).toBeVisible();
   await page.keyboard.press("r");
@@ -48,6 +50,21 @@ test("triage by keyboard, undisturbed by an arrival", async ({ adminPage: page, 
   ]);
   await page.getByRole("radio", { name: "History" }).click();
   await expect(page.getByRole("article")).toContainText("Admin approved it");
+});
+
+test("a decided item leaves the list at once, however slowly the list is read", async ({
+  adminPage: page,
+  watchbill,
+}) => {
+  for (const amount of [1400, 1500]) await holdRefund(watchbill, amount);
+  await page.goto("/inbox");
+  await expectReady(page, "1400");
+  await page.route(/escalations\.list/, () => {});
+  await page.keyboard.press("a");
+  await expectReady(page, "1500");
+  await expect(page.getByRole("list", { name: "Inbox items" }).getByRole("listitem")).toHaveText([/1500/]);
+  await page.keyboard.press("a");
+  await expect(page.getByText("Nothing needs you")).toBeVisible();
 });
 
 test("on a phone, a refused edit keeps what was typed, and a lost race says who won", async ({

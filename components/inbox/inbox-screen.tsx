@@ -58,7 +58,11 @@ export function InboxScreen(): ReactNode {
       { getNextPageParam: ({ nextCursor }) => nextCursor, gcTime: 0 },
     ),
   );
-  const listed = list.data?.pages.flatMap(({ items }) => items) ?? [];
+  // The reader can be quicker than the list, which shows what they have closed as open until it is read again.
+  const [closedIds, setClosedIds] = useState<string[]>([]);
+  const listed = (list.data?.pages.flatMap(({ items }) => items) ?? []).filter(
+    ({ id, status }) => status !== "open" || !closedIds.includes(id),
+  );
   const detail = useQuery(trpc.escalations.get.queryOptions(selectedId ? { id: selectedId } : skipToken));
   const selected = detail.data ?? listed.find(({ id }) => id === selectedId);
 
@@ -90,6 +94,7 @@ export function InboxScreen(): ReactNode {
       return;
     }
     toast(`${VOCABULARY.escalation[decided.status].word}: ${subjectOf(decided)}`);
+    setClosedIds((ids) => [...ids, decided.id]);
     const others = items.filter(({ id, status }) => id !== decided.id && status === "open");
     select((others.find(({ id }) => id > decided.id) ?? others.at(-1))?.id ?? null);
   }
