@@ -19,7 +19,7 @@ export function GateSignal({ agent }: { agent: string }): ReactNode {
       role="status"
       aria-label="Calls to the gate"
       className={clsx(
-        "flex min-h-12 flex-wrap items-center gap-x-3 gap-y-2 rounded-lg border px-3 py-2 transition-colors",
+        "flex min-h-12 flex-wrap items-center gap-x-3 gap-y-2 rounded-lg border px-3 py-2 motion-safe:transition-colors",
         call ? "border-good/40 bg-good-soft" : "border-dashed text-muted",
       )}
     >

@@ -35,7 +35,7 @@ function Outcome({
           className="h-1.5 flex-1 overflow-hidden rounded-full bg-hover"
         >
           <Progress.Indicator
-            className="h-full bg-info transition-[width]"
+            className="h-full bg-info motion-safe:transition-[width]"
             style={{ width: `${(100 * done) / (total || 1)}%` }}
           />
         </Progress.Root>

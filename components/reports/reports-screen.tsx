@@ -82,7 +82,7 @@ export function ReportsScreen(): ReactNode {
       ) : (
         <div
           aria-busy={totals.isPlaceholderData}
-          className={clsx("transition-opacity", totals.isPlaceholderData && "opacity-60 delay-200")}
+          className={clsx("motion-safe:transition-opacity", totals.isPlaceholderData && "opacity-60 delay-200")}
         >
           <PageBody>
             <div className="flex flex-wrap items-center justify-between gap-3">

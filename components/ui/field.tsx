@@ -87,7 +87,7 @@ export function Switch(props: ComponentProps<typeof RadixSwitch.Root>): ReactNod
       {...props}
       className="h-5 w-9 shrink-0 rounded-full bg-line-strong p-0.5 disabled:opacity-50 data-[state=checked]:bg-ink"
     >
-      <RadixSwitch.Thumb className="block size-4 rounded-full bg-surface shadow-xs transition-transform data-[state=checked]:translate-x-4" />
+      <RadixSwitch.Thumb className="block size-4 rounded-full bg-surface shadow-xs motion-safe:transition-transform data-[state=checked]:translate-x-4" />
     </RadixSwitch.Root>
   );
 }
