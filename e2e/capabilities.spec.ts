@@ -87,8 +87,10 @@ test("the matrix shows gaps among fifty agents, on a desk and on a phone", async
 
   await page.setViewportSize(PHONE);
   await page.goto("/capabilities?gap=unheld");
+  const unheld = page.getByRole("button", { name: /^translation/ });
+  await expect(unheld).toBeVisible();
   await expectSoundScreen(page);
-  await page.getByRole("button", { name: /^translation/ }).click();
+  await unheld.click();
   await expect(page.getByRole("dialog")).toContainText("desk-0 hands work to it");
   await expectSoundScreen(page);
 });

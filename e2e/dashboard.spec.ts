@@ -43,7 +43,7 @@ test("it follows the server without a reload", async ({ adminPage: page, watchbi
     task: "Delete the customer record behind order 1045",
     agent: "sample-account-clerk",
   });
-  await expect(glance.getByRole("link", { name: "Failed 24h 1 50% of 2 finished" })).toBeVisible({ timeout: 20_000 });
+  await expect(glance.getByRole("link", { name: "Failed 24h 1 50% of 2 finished" })).toBeVisible();
   await page.setViewportSize({ width: 390, height: 844 });
   await expectSoundScreen(page);
 });

@@ -19,6 +19,7 @@ test("a server's tools are picked and confirmed, and a changed one is looked at 
   mcp.offer("purge", { description: "Delete every order.", annotations: { destructiveHint: true } });
   try {
     await page.goto("/tools");
+    await expect(page.getByText("No tools yet")).toBeVisible();
     await page.getByRole("link", { name: "Add an MCP server" }).click();
     await page.getByLabel("Transport").selectOption("stdio");
     await page.getByLabel("Command").fill("node");

@@ -12,6 +12,7 @@ test("an admin tests a webhook, saves it, sees a delivery fail and sends it agai
   try {
     await page.goto("/runs");
     await page.getByRole("link", { name: "Notifications" }).click();
+    await expect(page.getByText("Nobody is told yet")).toBeVisible();
     await page.getByRole("button", { name: "New notifier" }).click();
     await page.getByLabel("Name", { exact: true }).fill("on-call");
     await page.getByLabel("URL", { exact: true }).fill(receiver.url);

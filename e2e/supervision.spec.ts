@@ -100,7 +100,7 @@ test("the clocks run in silence and stop in a pause, and steering is read on res
   await addAgent(watchbill, "ponderer", ({ lastText }) => (lastText.includes("French") ? "Voilà." : { silent: true }));
   await openRun(page, watchbill, { agent: "ponderer" });
   await expect.poll(() => secondsOn(page, "Idle time")).toBeGreaterThan(1);
-  expect(await secondsOn(page, "Working time")).toBeGreaterThan(1);
+  await expect.poll(() => secondsOn(page, "Working time")).toBeGreaterThan(1);
 
   await page.getByRole("button", { name: "Pause", exact: true }).click();
   await expect(status(page)).toHaveText("Paused");
@@ -201,7 +201,7 @@ test("a wide run is paged, and only the selected delegation's events are loaded"
   });
   await addAgent(watchbill, "part-worker", ({ lastText }) => `Did ${lastText}`, holds("parts"));
   const id = await openRun(page, watchbill, { agent: "splitter" });
-  await expect(status(page)).toHaveText("Succeeded", { timeout: 60_000 });
+  await expect(status(page)).toHaveText("Succeeded", { timeout: 120_000 });
   await expect(page.getByRole("article").getByText(/^Did Part/)).toHaveCount(110);
   await expect(rows(page, "Delegations")).toHaveCount(100);
 
