@@ -70,6 +70,7 @@ const environment = z.object({
     .default(LIMITS.requestsPerSecond),
   WATCHBILL_ALLOW_STDIO: z.enum(["0", "1"], "must be 1 or 0").optional(),
   WATCHBILL_RETENTION_DAYS: wholeNumber(1, 36500).optional(),
+  WATCHBILL_RECONCILE_MS: wholeNumber(50, 2000).default(2000),
   WATCHBILL_HEARTBEAT_URL: address.optional(),
   WATCHBILL_HEARTBEAT_SECONDS: wholeNumber(1, 86400).optional(),
   OTEL_EXPORTER_OTLP_ENDPOINT: address.optional(),
@@ -99,6 +100,7 @@ export type Config = {
   rateLimit: number;
   allowStdio: boolean;
   retentionDays: number | undefined;
+  reconcileMs: number;
   heartbeat: HeartbeatSettings | undefined;
   /** Undefined when no traces are wanted. */
   traceProtocol: OtlpProtocol | undefined;
@@ -152,6 +154,7 @@ export function readConfig(variables: Record<string, string | undefined>): Confi
     rateLimit: env.WATCHBILL_RATE_LIMIT,
     allowStdio: env.WATCHBILL_ALLOW_STDIO === "1",
     retentionDays: env.WATCHBILL_RETENTION_DAYS,
+    reconcileMs: env.WATCHBILL_RECONCILE_MS,
     heartbeat: heartbeatOf(env),
     traceProtocol: traceProtocolOf(env),
     webhook: url ? { url, secret } : undefined,

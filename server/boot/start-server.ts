@@ -77,7 +77,7 @@ export async function startServer(config: Config, hooks: Hooks): Promise<Running
     allowPrograms(config.allowStdio);
     teardown.add(closeMcpConnections);
     await startTelemetry(config, teardown);
-    await startEngine(databaseUrl, config.retentionDays);
+    await startEngine(databaseUrl, config.reconcileMs, config.retentionDays);
     teardown.add(stopEngine);
     for (const { scope, reason } of await listHolds())
       if (scope === "all") log.warn({ reason }, "everything is paused");

@@ -1,3 +1,4 @@
+import { setTimeout as sleep } from "node:timers/promises";
 import { DBOS, type DLogger } from "@dbos-inc/dbos-sdk";
 import { log } from "@/server/log";
 import { databaseAnswers } from "@/server/store/database";
@@ -36,7 +37,16 @@ function scheduled(
   return { scheduleName: name, schedule, workflowFn };
 }
 
-export async function startEngine(databaseUrl: string, retentionDays?: number): Promise<void> {
+let extraSweeps: Promise<void> | undefined;
+
+/** DBOS's schedule sweeps every 2 s, and cannot go below whole seconds. */
+async function sweepMoreOften(executor: string, everyMs: number): Promise<void> {
+  for (await sleep(everyMs); running; await sleep(everyMs)) {
+    await sweep(executor).catch((err) => log.warn({ err }, "could not sweep"));
+  }
+}
+
+export async function startEngine(databaseUrl: string, reconcileMs: number, retentionDays?: number): Promise<void> {
   const executor = new Executor();
   const courier = new Courier(executor.id);
   const relay = new Relay(databaseUrl, executor.id);
@@ -71,6 +81,7 @@ export async function startEngine(databaseUrl: string, retentionDays?: number): 
   executor.start();
   courier.start();
   await sweep(executor.id);
+  if (reconcileMs < 2000) extraSweeps = sweepMoreOften(executor.id, reconcileMs);
   void housekeeper.tidy();
 }
 
@@ -80,7 +91,7 @@ export async function stopEngine(): Promise<void> {
   running = undefined;
   executor.leave();
   courier.leave();
-  await housekeeper.leave();
+  await Promise.all([housekeeper.leave(), extraSweeps]);
   await DBOS.shutdown({ workflowCompletionTimeoutMS: DRAIN_MS });
   executor.stop();
   await pool.end();
