@@ -1,9 +1,15 @@
+import { availableParallelism } from "node:os";
 import { fileURLToPath } from "node:url";
 import { defineConfig } from "vitest/config";
+import { LongestFirst } from "./tests/support/longest-first.ts";
+import { QUICK_START } from "./tests/support/server-process.ts";
+
+const cores = availableParallelism();
 
 export default defineConfig({
   resolve: { alias: [{ find: /^@\//, replacement: fileURLToPath(new URL(".", import.meta.url)) }] },
   test: {
+    sequence: { sequencer: LongestFirst },
     projects: [
       {
         extends: true,
@@ -11,6 +17,7 @@ export default defineConfig({
           name: "unit",
           include: ["**/*.test.ts"],
           exclude: ["**/node_modules/**", ".next/**", "tests/!(fuzz)/**"],
+          maxWorkers: cores,
         },
       },
       {
@@ -19,6 +26,10 @@ export default defineConfig({
           name: "integration",
           include: ["tests/integration/**/*.test.ts"],
           globalSetup: ["tests/support/global-setup.ts"],
+          // These tests wait about half of the time. With more than eight, the cluster could run out of connections.
+          maxWorkers: Math.min(2 * cores, 8),
+          sequence: { groupOrder: 1 },
+          execArgv: QUICK_START,
           testTimeout: 90_000,
           hookTimeout: 90_000,
           expect: { poll: { timeout: 30_000 } },

@@ -6,9 +6,9 @@ import { startPrivatePostgres } from "@/server/boot/postgres/private-postgres";
 export type ScratchPostgres = { url: string; stop(): Promise<void> };
 
 /** A cluster that is deleted when it stops. It skips fsync, which matters only if the machine itself fails. */
-export async function startScratchPostgres(): Promise<ScratchPostgres> {
+export async function startScratchPostgres(settings: Record<string, string> = {}): Promise<ScratchPostgres> {
   const folder = await mkdtemp(join(tmpdir(), "watchbill-scratch-"));
-  const postgres = await startPrivatePostgres(folder, { fsync: "off", max_connections: "400" });
+  const postgres = await startPrivatePostgres(folder, { fsync: "off", max_connections: "400", ...settings });
   return {
     url: postgres.url,
     stop: async () => {

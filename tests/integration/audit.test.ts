@@ -3,10 +3,10 @@ import { describe, expect, onTestFinished, test } from "vitest";
 import type { AuditEntry, AuditFault } from "@/server/contract/audit";
 import { digestOf, hashOf } from "@/server/rules/audit/chain";
 import { addUser } from "../support/accounts";
-import { startWatchbill, type Watchbill } from "../support/server";
+import { QUICK_SWEEP, startWatchbill, type Watchbill } from "../support/server";
 import { refund, replies, useStage } from "../support/stage";
 
-const stage = useStage();
+const stage = useStage(QUICK_SWEEP);
 
 const list = async (query = "", server: Watchbill = stage.server): Promise<AuditEntry[]> =>
   (await server.api.get(`/audit?limit=200&${query}`)).items.reverse();

@@ -7,9 +7,9 @@ import { describe, expect, inject, onTestFinished, test } from "vitest";
 import { packageRoot } from "@/server/boot/package-root";
 import { createDatabase } from "../support/postgres";
 import { createFolder, startWatchbill } from "../support/server";
-import { type Env, spawnServer } from "../support/server-process";
+import { type Env, QUICK_START, spawnServer } from "../support/server-process";
 
-function launch(env: Env, args = [inject("serverEntry")]) {
+function launch(env: Env, args = [...QUICK_START, inject("serverEntry")]) {
   const server = spawnServer(args, env);
   onTestFinished(async () => void (await server.signal("SIGTERM")));
   return server;

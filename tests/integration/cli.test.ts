@@ -1,6 +1,6 @@
 import { type ChildProcessWithoutNullStreams, spawn } from "node:child_process";
 import { once } from "node:events";
-import { mkdtemp, readFile, rm, writeFile } from "node:fs/promises";
+import { readFile, rm, writeFile } from "node:fs/promises";
 import { createServer } from "node:http";
 import type { AddressInfo } from "node:net";
 import { join } from "node:path";
@@ -8,8 +8,10 @@ import { build, type Metafile } from "esbuild";
 import { afterAll, beforeAll, describe, expect, onTestFinished, test } from "vitest";
 import { bundleOptions } from "@/scripts/bundle.js";
 import { packageRoot } from "@/server/boot/package-root";
+import { createBundleFolder } from "../support/bundles";
 import { listen, startProxy } from "../support/sdk/proxy";
 import { createFolder } from "../support/server";
+import { QUICK_START } from "../support/server-process";
 import { latch, refund, replies, useStage } from "../support/stage";
 
 const stage = useStage();
@@ -17,7 +19,7 @@ let outdir: string;
 let outputs: Metafile["outputs"];
 
 beforeAll(async () => {
-  outdir = await mkdtemp(join(packageRoot, "node_modules", ".cache", "watchbill-cli-"));
+  outdir = await createBundleFolder();
   outputs = (await build({ ...bundleOptions("server/boot/main.ts", outdir), metafile: true })).metafile.outputs;
 });
 afterAll(() => rm(outdir, { recursive: true }));
@@ -25,9 +27,13 @@ afterAll(() => rm(outdir, { recursive: true }));
 type Setting = { input?: string | Buffer; env?: Record<string, string> };
 
 function launch(args: string[], { input = "", env }: Setting = {}) {
-  const child: ChildProcessWithoutNullStreams = spawn(process.execPath, [join(outdir, "main.js"), ...args], {
-    env: { WATCHBILL_URL: stage.server.url, WATCHBILL_TOKEN: stage.server.token, ...env },
-  });
+  const child: ChildProcessWithoutNullStreams = spawn(
+    process.execPath,
+    [...QUICK_START, join(outdir, "main.js"), ...args],
+    {
+      env: { WATCHBILL_URL: stage.server.url, WATCHBILL_TOKEN: stage.server.token, ...env },
+    },
+  );
   onTestFinished(() => void child.kill("SIGKILL"));
   const seen = { stdout: "", stderr: "" };
   for (const name of ["stdout", "stderr"] as const) {

@@ -1,8 +1,9 @@
 import { describe, expect, test } from "vitest";
 import { outsideAgent } from "../support/outside";
+import { QUICK_SWEEP } from "../support/server";
 import { useStage } from "../support/stage";
 
-const stage = useStage();
+const stage = useStage(QUICK_SWEEP);
 
 describe("asking", () => {
   test("takes an edited call from the ask to the run's end", async () => {

@@ -1,7 +1,7 @@
 import { once } from "node:events";
 import { type AddressInfo, connect, createServer, type Socket } from "node:net";
 import { afterAll, beforeAll, expect, test } from "vitest";
-import { createDatabase } from "../support/postgres";
+import { createMigratedDatabase } from "../support/postgres";
 import type { Env } from "../support/server-process";
 import { latch, refund, replies, useStage } from "../support/stage";
 
@@ -11,7 +11,7 @@ const relay = createServer();
 const env: Env = {};
 
 beforeAll(async () => {
-  const url = new URL(await createDatabase());
+  const url = new URL(await createMigratedDatabase());
   const port = Number(url.port);
   relay.on("connection", (near) => {
     if (wire.down) return void near.destroy();

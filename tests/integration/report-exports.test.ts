@@ -1,15 +1,11 @@
 import { execFile } from "node:child_process";
-import { mkdtemp, rm } from "node:fs/promises";
-import { join } from "node:path";
 import { promisify } from "node:util";
-import { build } from "esbuild";
 import Papa from "papaparse";
-import { afterAll, beforeAll, describe, expect, test } from "vitest";
-import { bundleOptions } from "@/scripts/bundle.js";
-import { packageRoot } from "@/server/boot/package-root";
+import { beforeAll, describe, expect, inject, test } from "vitest";
 import type { PostMortem } from "@/server/contract/post-mortem";
 import { outsideAgent } from "../support/outside";
 import { OFF_TOPIC, ON_TOPIC, TASK } from "../support/prose";
+import { QUICK_START } from "../support/server-process";
 import { endless, refund, replies, useStage } from "../support/stage";
 
 const stage = useStage();
@@ -23,16 +19,15 @@ const COMMENT = "a | b\n# <img src=x> [link](https://example.com) \u001b[2J";
 const runs = { edited: "", blocked: "", redirected: "" };
 let clerk = "";
 let team: string[] = [];
-let outdir = "";
 
 async function cli(...args: string[]) {
   const env = { WATCHBILL_URL: stage.server.url, WATCHBILL_TOKEN: stage.server.token };
-  return (await promisify(execFile)(process.execPath, [join(outdir, "main.js"), "report", ...args], { env })).stdout;
+  return (
+    await promisify(execFile)(process.execPath, [...QUICK_START, inject("commandEntry"), "report", ...args], { env })
+  ).stdout;
 }
 
 beforeAll(async () => {
-  outdir = await mkdtemp(join(packageRoot, "node_modules", ".cache", "watchbill-cli-"));
-  await build(bundleOptions("server/boot/main.ts", outdir));
   const start = (request: object) => stage.start({ task: TASK, labels: { [KEY.slice(1)]: "yes" }, ...request });
   const tool = await stage.refundTool();
   const refunding = (amount: number) =>
@@ -53,7 +48,6 @@ beforeAll(async () => {
   await stage.reaches(runs.blocked, "failed");
   await stage.reaches(runs.redirected, "succeeded");
 });
-afterAll(() => rm(outdir, { recursive: true }));
 
 describe("an export", () => {
   async function csv(query: string) {

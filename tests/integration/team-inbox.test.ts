@@ -1,8 +1,9 @@
 import { beforeAll, expect, test } from "vitest";
 import { holdLocks, waitingFor } from "../support/locks";
+import { QUICK_SWEEP } from "../support/server";
 import { latch, REFUND_SCHEMA, refund, replies, useStage } from "../support/stage";
 
-const stage = useStage();
+const stage = useStage(QUICK_SWEEP);
 
 type Person = Awaited<ReturnType<typeof stage.person>>;
 let first: Person;

@@ -1,11 +1,12 @@
 import { onTestFinished } from "vitest";
 import type { Delivery } from "@/server/contract/deliveries";
 import { startHookReceiver, startMailReceiver } from "./receivers";
+import { QUICK_SWEEP } from "./server";
 import { refund, replies, useStage } from "./stage";
 
 /** A stage whose notifiers and receivers last for one test, since a notifier hears of every test's items. */
 export function useNotifying() {
-  const stage = useStage();
+  const stage = useStage(QUICK_SWEEP);
   const log = async (notifier: string): Promise<Delivery[]> =>
     (await stage.server.api.get(`/deliveries?notifier=${notifier}&limit=200`)).items.reverse();
 

@@ -7,7 +7,8 @@ import { startWatchbill, type Watchbill } from "./server";
 import type { Env } from "./server-process";
 import { startTools, type ToolHandler, type ToolServer } from "./tool";
 
-const POLL = { interval: 25 };
+/** Each look costs the server CPU that other test files could use. */
+const POLL = { interval: 50 };
 /** For `waitFor`, which unlike `expect.poll` works in a hook too. */
 const WAIT = { ...POLL, timeout: 30_000 };
 
