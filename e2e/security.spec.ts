@@ -1,6 +1,6 @@
 import type { Page } from "@playwright/test";
 import { startTlsProxy } from "@/tests/support/tls-proxy";
-import { type ConsoleServer, startConsoleServer } from "./support/console-server";
+import { type ConsoleServer, startOnSharedCluster } from "./support/console-server";
 import { ADMIN, expect, test } from "./support/fixtures";
 import { holdRefund, replaceYaml } from "./support/screens";
 
@@ -9,7 +9,7 @@ let server: ConsoleServer;
 test.beforeAll(async () => {
   test.setTimeout(180_000);
   proxy = await startTlsProxy();
-  server = await startConsoleServer({ WATCHBILL_PUBLIC_URL: proxy.url, WATCHBILL_TRUST_PROXY: "loopback" });
+  server = await startOnSharedCluster({ WATCHBILL_PUBLIC_URL: proxy.url, WATCHBILL_TRUST_PROXY: "loopback" });
   proxy.forwardTo(server.url);
 });
 test.afterAll(async () => {

@@ -5,6 +5,8 @@ import type { ConsoleServer } from "./support/console-server";
 import { ADMIN, expect, test } from "./support/fixtures";
 import { expectSoundScreen } from "./support/screens";
 
+test.use({ privatePostgres: true });
+
 async function ledger({ dataDir }: ConsoleServer) {
   const text = await readFile(join(dataDir, "sample-shop.jsonl"), "utf8").catch(() => "");
   return text

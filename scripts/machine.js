@@ -22,7 +22,7 @@ export async function ensureChromium() {
   const { chromium } = await import("@playwright/test");
   if (existsSync(chromium.executablePath())) return;
   // Ubuntu also has apt, but its Chromium is a snap, which does not run in a container.
-  if (canUseApt && !existsSync("/etc/lsb-release")) aptInstall(["chromium", "fonts-liberation"]);
+  if (canUseApt && !existsSync("/etc/lsb-release")) aptInstall(["chromium-headless-shell", "fonts-liberation"]);
   else tool("@playwright/test", "playwright", ["install", ...(canUseApt ? ["--with-deps"] : []), "chromium"]);
 }
 

@@ -1,5 +1,5 @@
 import { type BrowserContext, test as base, expect, type Page } from "@playwright/test";
-import { type ConsoleServer, startConsoleServer } from "./console-server";
+import { type ConsoleServer, startConsoleServer, startOnSharedCluster } from "./console-server";
 
 export { expect };
 
@@ -11,6 +11,8 @@ const REQUEST_NOISE = /^Failed to load resource: (net::|.* status of (4\d\d|503)
 type Installation = { file: string; server: ConsoleServer; cookies?: Awaited<ReturnType<BrowserContext["cookies"]>> };
 
 type TestFixtures = {
+  /** Whether the server runs its own Postgres, as it does for a new user. */
+  privatePostgres: boolean;
   installation: Installation;
   /** One server for each spec file, so the tests of a file share its data. */
   watchbill: ConsoleServer;
@@ -41,10 +43,13 @@ export const test = base.extend<TestFixtures, { slot: { current?: Installation }
     { scope: "worker" },
   ],
 
-  installation: async ({ slot }, use, testInfo) => {
+  privatePostgres: [false, { option: true }],
+
+  installation: async ({ slot, privatePostgres }, use, testInfo) => {
     if (slot.current?.file !== testInfo.file) {
       await slot.current?.server.dispose();
-      slot.current = { file: testInfo.file, server: await startConsoleServer() };
+      const start = privatePostgres ? startConsoleServer : startOnSharedCluster;
+      slot.current = { file: testInfo.file, server: await start() };
     }
     const { server } = slot.current;
     await use(slot.current);

@@ -1,19 +1,36 @@
-import { AxeBuilder } from "@axe-core/playwright";
+import { readFileSync } from "node:fs";
+import { createRequire } from "node:module";
 import type { Page } from "@playwright/test";
+import type Axe from "axe-core";
 import type { ConsoleServer } from "./console-server";
 import { expect } from "./fixtures";
 
+declare const axe: typeof Axe;
+
+const AXE_SOURCE = readFileSync(createRequire(import.meta.url).resolve("axe-core/axe.min.js"), "utf8");
+
+/** A theme changes colours and nothing else, so every other rule needs to run in only one. */
+const RULES_BY_THEME = [
+  ["dark", { runOnly: ["color-contrast", "link-in-text-block"] }],
+  ["light", {}],
+] satisfies ["dark" | "light", Axe.RunOptions][];
+
+async function seriousViolations(page: Page, options: Axe.RunOptions) {
+  // Once for each document, because loading axe costs about as much as running it.
+  if (await page.evaluate(() => typeof axe === "undefined")) await page.evaluate(AXE_SOURCE);
+  return page.evaluate(async (options) => {
+    const { violations } = await axe.run({ ...options, resultTypes: ["violations"] });
+    const serious = violations.filter(({ impact }) => impact === "serious" || impact === "critical");
+    return serious.flatMap(({ id, nodes }) => nodes.map(({ html }) => `${id}: ${html}`));
+  }, options);
+}
+
 /** No serious violation in either theme, and nothing wider than the window. */
 export async function expectSoundScreen(page: Page) {
-  for (const colorScheme of ["dark", "light"] as const) {
+  for (const [colorScheme, rules] of RULES_BY_THEME) {
     await page.emulateMedia({ colorScheme, reducedMotion: "reduce" });
     await expect(page.locator("html")).toHaveAttribute("data-theme", colorScheme);
-    const { violations } = await new AxeBuilder({ page })
-      .setLegacyMode()
-      .options({ resultTypes: ["violations"] })
-      .analyze();
-    const serious = violations.filter(({ impact }) => impact === "serious" || impact === "critical");
-    expect(serious.flatMap(({ id, nodes }) => nodes.map(({ html }) => `${colorScheme} ${id}: ${html}`))).toEqual([]);
+    expect(await seriousViolations(page, rules), `violations in the ${colorScheme} theme`).toEqual([]);
   }
   expect(
     await page.getByRole("main", { includeHidden: true }).evaluate((main) => main.scrollWidth - main.clientWidth),
