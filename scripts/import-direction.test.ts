@@ -1,11 +1,25 @@
 import { spawnSync } from "node:child_process";
-import { copyFileSync, mkdirSync, mkdtempSync, rmSync, writeFileSync } from "node:fs";
+import { copyFileSync, mkdirSync, mkdtempSync, readdirSync, rmSync, writeFileSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { dirname, join } from "node:path";
 import { expect, onTestFinished, test } from "vitest";
 import { packageRoot } from "@/server/boot/package-root";
 
 const LEVELS = { contract: 0, rules: 1, store: 2, connectors: 2, engine: 3, commands: 4, api: 5, boot: 6 };
+const ENGINE = [
+  "conversation",
+  "context",
+  "notify",
+  "inbox",
+  "gate",
+  "monitor",
+  "run",
+  "supervise",
+  "drivers",
+  "decisions",
+  "jobs",
+  "telemetry",
+];
 const importOf = (path: string) => `import { x } from "${path}";`;
 
 const cases: [folder: string, source: string, allowed: boolean][] = [
@@ -19,6 +33,16 @@ const cases: [folder: string, source: string, allowed: boolean][] = [
       ];
     }),
   ),
+  ...ENGINE.flatMap((from, fromLevel) => [
+    ...ENGINE.flatMap((to, toLevel): [string, string, boolean][] => [
+      [`server/engine/${from}`, importOf(`../${to}/file`), toLevel <= fromLevel],
+      [`server/engine/${from}/deep`, importOf(`@/server/engine/${to}/file`), toLevel <= fromLevel],
+    ]),
+    [`server/engine/${from}`, importOf("@/server/commands/file"), false] as const,
+    [`server/engine/${from}`, importOf("@/server/store/call-writes"), from === "gate"] as const,
+  ]),
+  ["server/commands", importOf("@/server/store/call-writes"), false],
+  ["server/store", importOf("./call-writes"), false],
   ["server/rules", importOf("@/server/log"), false],
   ["server/contract", importOf("../log"), false],
   ["server/store", importOf("@/server/log"), true],
@@ -59,4 +83,8 @@ test("the linter refuses exactly the imports that go the wrong way", { timeout: 
   );
 
   expect(cases.filter(([, , allowed], index) => allowed === refused.has(index))).toEqual([]);
+});
+
+test("every file of the engine is in a folder that has its place in the order", () => {
+  expect(readdirSync(join(packageRoot, "server/engine")).sort()).toEqual(ENGINE.toSorted());
 });

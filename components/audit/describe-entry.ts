@@ -13,6 +13,7 @@ const WORDING: Record<AuditAction, Wording> = {
   "dispatch.judged": () => "Judged a dispatch",
   "escalation.opened": () => "Asked a person",
   "escalation.claimed": ({ claimed }) => (claimed ? "Claimed an item" : "Released an item"),
+  "escalation.edited": () => "Edited a call, which then needed a second look",
   "escalation.endorsed": () => "Gave one approval",
   "escalation.decided": ({ decision, args }) => `${DECIDED[String(decision)]}${args ? " with an edit" : ""}`,
   "escalation.expired": () => "Denied on expiry",

@@ -1,6 +1,6 @@
 import type { IncomingMessage, Server, ServerResponse } from "node:http";
 import { WatchbillError } from "@/server/contract/errors";
-import { engineHealth } from "@/server/engine/lifecycle";
+import { engineHealth } from "@/server/engine/jobs/engine";
 import { createAuth } from "@/server/store/auth";
 import { countAdmins } from "@/server/store/users";
 import { serveAuth } from "./auth/auth-routes";

@@ -1,14 +1,16 @@
 import { createApi } from "@/server/api/create-api";
 import { closeMcpConnections } from "@/server/connectors/tools/mcp/pool";
 import { allowPrograms } from "@/server/connectors/tools/mcp/programs";
-import { startEngine, stopEngine } from "@/server/engine/lifecycle";
+import { startEngine, stopEngine } from "@/server/engine/jobs/engine";
 import { configureNotifications } from "@/server/engine/notify/receivers";
 import { startHeartbeat } from "@/server/engine/telemetry/heartbeat";
 import { startTally } from "@/server/engine/telemetry/tally";
 import { log } from "@/server/log";
 import { closeDatabase, openDatabase } from "@/server/store/database";
 import { listHolds } from "@/server/store/holds";
+import { inTurn } from "@/server/store/in-turn";
 import { REPLICA } from "@/server/store/replicas";
+import { countLimits } from "@/server/store/resource-versions";
 import type { Config } from "./config";
 import { makeDataFolder } from "./data-folder";
 import { listen } from "./listener";
@@ -56,6 +58,7 @@ export async function startServer(config: Config, hooks: Hooks): Promise<Running
     openDatabase(databaseUrl, REPLICA);
     teardown.add(closeDatabase);
     const secret = await unlock(config);
+    await inTurn("registry", countLimits);
 
     hooks.onProgress("Starting the engine and the console");
     const publicUrl = config.publicUrl ?? listener.url;

@@ -3,7 +3,7 @@ import type { Actor } from "@/server/contract/access";
 import type { ApplyRequest, ApplyResult, Change, CheckResult, ResourceInput } from "@/server/contract/apply";
 import { badInput, WatchbillError } from "@/server/contract/errors";
 import type { Resource } from "@/server/contract/resources";
-import type { Fault } from "@/server/rules/input-faults";
+import type { Fault } from "@/server/rules/fault";
 import { parseResources } from "@/server/rules/parse-resources";
 import { liveResources, type PlannedChange, planChanges, staleness } from "@/server/rules/plan-changes";
 import { inTurn } from "@/server/store/in-turn";

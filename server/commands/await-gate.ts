@@ -1,7 +1,7 @@
 import type { GateAnswer } from "@/server/contract/gate";
 import { answerAbout } from "@/server/rules/gate-answer";
 import { type Notice, onNotice } from "@/server/store/notices";
-import { type Asker, loadAskedCall } from "./use-gate";
+import { type Asker, loadExternalCall } from "./use-gate";
 
 /** A notice is only a hint, so the call is read again this often without one. */
 const REREAD_MS = 10_000;
@@ -24,7 +24,7 @@ export async function awaitGate(id: string, seconds: number, asker: Asker): Prom
       const nudged = new Promise<void>((resolve) => {
         nudge = resolve;
       });
-      const answer = answerAbout(await loadAskedCall(id, asker));
+      const answer = answerAbout(await loadExternalCall(id, asker));
       if (answer.decision !== "escalate" || Date.now() >= deadline) return answer;
       runId = answer.runId;
       timer = setTimeout(nudge, Math.min(deadline - Date.now(), REREAD_MS)).unref();

@@ -15,7 +15,7 @@ export async function claimEscalation(id: string, action: ClaimAction, by: Actor
     }
     const claimedBy = action === "release" ? null : by;
     if (claimedBy?.id === holder?.id) return;
-    await updateEscalation(change.tx, item, { claimedBy });
+    updateEscalation(change.tx, item, { claimedBy });
     change.emit(
       "escalation.claimed",
       { escalationId: id, by, claimed: claimedBy !== null },

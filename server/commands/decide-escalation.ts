@@ -30,11 +30,17 @@ export async function whileOpen(
   return escalation;
 }
 
+function checkDecision(item: EscalationRow, decision: Decision): void {
+  const problems = decisionProblems(toEscalation(item), decision);
+  if (problems.length > 0) throw badInput(...problems);
+}
+
 export async function decideEscalation(id: string, decision: Decision, by: Decider): Promise<Escalation> {
   const found = await loadEscalation(id);
-  const problems = decisionProblems(found.kind, decision);
-  if (problems.length > 0) throw badInput(...problems);
+  checkDecision(found, decision);
   return whileOpen(found, (change, item) => {
+    // Its work may have ended since, which leaves fewer decisions.
+    checkDecision(item, decision);
     if (decision.revision !== undefined && decision.revision !== item.revision) {
       throw new WatchbillError(
         "CONFLICT",

@@ -30,7 +30,7 @@ export async function placeHold(hold: HoldRequest, by: Actor): Promise<void> {
   if (!(await inTurn("holds", async (tx) => (await insertHold(tx, hold, by)) && record(tx, "hold.placed", hold, by))))
     return;
   log.warn({ scope: hold.scope, name: hold.name, by }, "a hold was placed");
-  if (hold.scope !== "tool") publish({ type: "held", agent: hold.name ?? null });
+  if (hold.scope !== "tool") publish({ type: "silence", agent: hold.name ?? null });
   announce(["holds"]);
 }
 

@@ -1,5 +1,5 @@
 import { badInput } from "@/server/contract/errors";
-import { scoreDrift } from "@/server/engine/supervise/score-drift";
+import { scoreDrift } from "@/server/engine/monitor/score-drift";
 import { unknownThresholds } from "@/server/rules/check-request";
 import { thresholdsNamed } from "@/server/rules/registry";
 import { currentRegistry } from "@/server/store/registry";

@@ -1,5 +1,5 @@
 import type { Health } from "@/server/contract/dashboard";
-import { engineHealth } from "@/server/engine/lifecycle";
+import { engineHealth } from "@/server/engine/jobs/engine";
 import { readVitals } from "@/server/store/vitals";
 
 export async function readHealth(): Promise<Health> {

@@ -1,8 +1,7 @@
 import { setTimeout as sleep } from "node:timers/promises";
 import { Counter, collectDefaultMetrics, Gauge, Registry } from "prom-client";
 import { version } from "@/package.json";
-import { engineHealth } from "@/server/engine/lifecycle";
-import { secondsSince } from "@/server/engine/pulse";
+import { engineHealth, secondsSinceReconciled } from "@/server/engine/jobs/engine";
 import { readTally } from "@/server/engine/telemetry/tally";
 import { log } from "@/server/log";
 import { COUNTERS } from "@/server/rules/telemetry/counts";
@@ -59,7 +58,7 @@ async function readGauges(): Promise<Reading[]> {
   return [
     reading("build_info", "The release.", [[{ version }, 1]]),
     reading("healthy", "1 while /health answers 200.", Number(faults.length === 0)),
-    reading("sweep_age_seconds", "Time since a sweep finished.", secondsSince("sweep")),
+    reading("sweep_age_seconds", "Time since the reconciler finished a pass.", secondsSinceReconciled()),
     ...(shared ?? []),
   ];
 }

@@ -7,16 +7,17 @@ import { Leak } from "@/server/rules/redaction/leak";
 import { recordRedaction } from "@/server/store/audit/record";
 import { sealBatch } from "@/server/store/audit/seal";
 import { deleteAllBacktests } from "@/server/store/backtests";
+import { awaitsOutlivedCall } from "@/server/store/calls";
 import { grantsInForceFrom } from "@/server/store/grants";
 import { takeTurn } from "@/server/store/in-turn";
-import { awaitsLastWords } from "@/server/store/redaction/run-state";
+import { awaitsLateRecords } from "@/server/store/redaction/run-state";
 import { Scrub } from "@/server/store/redaction/scrub";
 import { readHeads } from "@/server/store/resource-versions";
 import { changeRun, type RunChange } from "@/server/store/run-change";
 import { reindexRun } from "@/server/store/run-index";
 import { revoke } from "./revoke-grant";
 
-/** Work that was cut off writes its last words well within this, unless its server has died. */
+/** Work that was cut off is recorded well within this, unless its server has died. */
 const SETTLE_MS = 5000;
 
 async function checkRedactable({ tx, run }: RunChange, leak: Leak): Promise<void> {
@@ -26,9 +27,11 @@ async function checkRedactable({ tx, run }: RunChange, leak: Leak): Promise<void
       `The run is ${run.status}. Cancel it or let it end first: redacting now could change a call that a person is approving, and its agents could repeat the text.`,
     );
   }
-  if (Date.now() - (run.completedAt?.getTime() ?? 0) < SETTLE_MS && (await awaitsLastWords(tx, run.id))) {
+  if (Date.now() - (run.completedAt?.getTime() ?? 0) < SETTLE_MS && (await awaitsLateRecords(tx, run.id))) {
     throw new WatchbillError("CONFLICT", "The run's last work is still being recorded. Try again in a few seconds.");
   }
+  if (await awaitsOutlivedCall(tx, run.id))
+    throw new WatchbillError("CONFLICT", "A tool has yet to answer one of the run's calls. Try again once it has.");
   const named = (await readHeads(tx)).find(({ name }) => leak.isIn(name));
   if (named) throw notALeak(`the name of a ${named.kind} resource`);
 }
@@ -59,7 +62,7 @@ export function redactRun({ id, text, reason }: Redaction, by: Actor): Promise<P
     const found = await scrub.run();
     if (found.total === 0) throw badInput({ path: "text", message: "is nowhere in this run" });
 
-    await deleteAllBacktests(tx);
+    deleteAllBacktests(tx);
     await reindexRun(tx, run.id);
 
     const details = { reason: leak.redact(reason), places: found.total };

@@ -1,9 +1,9 @@
 import type { Delivery } from "@/server/contract/deliveries";
 import { WatchbillError } from "@/server/contract/errors";
 import { receiverNamed } from "@/server/engine/notify/receivers";
-import { db } from "@/server/store/database";
-import { announce, publish } from "@/server/store/notices";
-import { insertDeliveries, requeueDelivery } from "@/server/store/outbox";
+import { transaction } from "@/server/store/database";
+import { announce } from "@/server/store/notices";
+import { insertDelivery, requeueDelivery } from "@/server/store/outbox";
 import { readDelivery } from "@/server/store/read-deliveries";
 
 function refusal(message: string): WatchbillError {
@@ -19,9 +19,9 @@ export async function resendDelivery(id: string): Promise<Delivery> {
   if (!receiver) throw refusal(`The notifier "${notifier}" no longer exists.`);
   if (!receiver.enabled) throw refusal(`The notifier "${notifier}" is turned off. Turn it on first.`);
 
-  const [copy] = status === "delivered" ? await insertDeliveries(db(), [notifier], type, escalation.id) : [];
+  const again = { notifier, type, escalationId: escalation.id };
+  const copy = status === "delivered" ? await transaction((tx) => insertDelivery(tx, again)) : null;
   if (!copy && !(await requeueDelivery(id))) throw refusal("It is being sent at this moment.");
-  publish({ type: "deliver", notifier });
   announce(["deliveries"]);
   return readDelivery(copy ?? id);
 }

@@ -1,107 +1,22 @@
-import { setImmediate as giveWay } from "node:timers/promises";
 import { v7 as newId } from "uuid";
 import type { Backtest, BacktestRequest } from "@/server/contract/backtest";
 import { badInput } from "@/server/contract/errors";
-import type { Policy } from "@/server/contract/policy";
-import type { Thresholds } from "@/server/contract/thresholds";
-import { log } from "@/server/log";
-import { CallReplay } from "@/server/rules/backtest/calls";
-import { policyCaveats, thresholdsCaveats } from "@/server/rules/backtest/caveats";
-import { dispatchComparer } from "@/server/rules/backtest/dispatches";
-import type { Recorded } from "@/server/rules/backtest/records";
-import { type Difference, Tally } from "@/server/rules/backtest/tally";
-import { delegationComparer } from "@/server/rules/backtest/thresholds";
-import { loadFunctionsFor } from "@/server/rules/expression";
-import { checkDraft, withDraft } from "@/server/rules/policy-draft";
-import { type Registry, thresholdsNamed } from "@/server/rules/registry";
-import { insertBacktest, updateBacktest } from "@/server/store/backtests";
-import {
-  type Period,
-  recordedCalls,
-  recordedDelegations,
-  recordedDispatches,
-  type Source,
-} from "@/server/store/read-records";
+import { planBacktest } from "@/server/engine/jobs/backtest";
+import { checkDraft } from "@/server/rules/policy-draft";
+import { insertBacktest } from "@/server/store/backtests";
+import { publish } from "@/server/store/notices";
 import { currentRegistry } from "@/server/store/registry";
-
-/** How long a backtest keeps the event loop from live runs. */
-const SLICE_MS = 4;
-const REPORT_EVERY_MS = 250;
-
-/** One walk over one kind of record. It yields after each slice of work, with how many records that took in. */
-type Pass = { count: () => Promise<number>; slices: (tally: Tally) => AsyncGenerator<number> };
-type Plan = { passes: Pass[]; caveats: string[] };
-
-function pass<Row extends Recorded>({ count, batches }: Source<Row>, compare: (row: Row) => Difference[]): Pass {
-  async function* slices(tally: Tally): AsyncGenerator<number> {
-    for await (const rows of batches()) {
-      let [done, began] = [0, performance.now()];
-      for (const row of rows) {
-        for (const difference of compare(row)) tally.count(row, difference);
-        done++;
-        if (performance.now() - began < SLICE_MS) continue;
-        yield done;
-        [done, began] = [0, performance.now()];
-      }
-      yield done;
-    }
-  }
-  return { count, slices };
-}
-
-async function policyPlan(registry: Registry, draft: Policy, period: Period): Promise<Plan> {
-  await loadFunctionsFor([draft]);
-  const enforced = { ...draft, mode: "enforce" } as const;
-  const [stored, drafted] = [registry.policies.get(draft.name), withDraft(registry, enforced)];
-  const replay = new CallReplay(registry, enforced);
-  const passes = [pass(recordedCalls(period), (call) => replay.compare(call))];
-  if ([...draft.rules, ...(stored?.rules ?? [])].some(({ on }) => on === "dispatch")) {
-    passes.push(pass(recordedDispatches(period), dispatchComparer(registry, drafted)));
-  }
-  return { passes, caveats: policyCaveats(draft, stored, drafted) };
-}
-
-function thresholdsPlan(registry: Registry, draft: Thresholds, period: Period): Plan {
-  const stored = thresholdsNamed(registry, draft.name);
-  return {
-    passes: [pass(recordedDelegations(period, stored.name), delegationComparer(registry, stored, draft))],
-    caveats: thresholdsCaveats(draft, stored),
-  };
-}
-
-async function carryOut(backtest: Backtest, passes: Pass[]): Promise<void> {
-  const tally = new Tally();
-  let [done, reportedAt] = [0, performance.now()];
-  for (const { slices } of passes) {
-    for await (const count of slices(tally)) {
-      done += count;
-      await giveWay();
-      if (performance.now() - reportedAt < REPORT_EVERY_MS) continue;
-      // Runs that are under way add records as it goes.
-      const total = Math.max(done, backtest.total);
-      if (!(await updateBacktest({ ...backtest, done, total, findings: tally.findings }))) return;
-      reportedAt = performance.now();
-    }
-  }
-  await updateBacktest({ ...backtest, status: "finished", done, total: done, findings: tally.findings });
-}
 
 /** Begins to compare a draft with what is stored, on the record alone. Its row says how far it has got. */
 export async function startBacktest({ draft, from, to }: BacktestRequest): Promise<Backtest> {
   checkDraft(draft);
   const period = { from: from ? Date.parse(from) : 0, to: to ? Date.parse(to) : Date.now() };
   if (period.from >= period.to) throw badInput({ path: "from", message: "must be before the end of the period" });
-  const registry = await currentRegistry();
-  const { passes, caveats } =
-    draft.kind === "Policy" ? await policyPlan(registry, draft, period) : thresholdsPlan(registry, draft, period);
+  const order = { draft, period, revision: (await currentRegistry()).revision };
+  const { passes, caveats } = await planBacktest(order);
   const total = (await Promise.all(passes.map(({ count }) => count()))).reduce((sum, count) => sum + count, 0);
   const backtest: Backtest = { id: newId(), status: "running", done: 0, total, findings: [], caveats };
-  await insertBacktest(backtest);
-  carryOut(backtest, passes)
-    .catch((err) => {
-      log.error({ err, backtestId: backtest.id }, "a backtest failed");
-      return updateBacktest({ ...backtest, status: "failed" });
-    })
-    .catch((err) => log.warn({ err, backtestId: backtest.id }, "could not record that a backtest failed"));
+  await insertBacktest(backtest, order);
+  publish({ type: "job", job: { name: "backtest", args: [backtest.id] } });
   return backtest;
 }

@@ -4,8 +4,8 @@ import { badInput, WatchbillError } from "@/server/contract/errors";
 import type { RunRequest } from "@/server/contract/run-request";
 import type { Run } from "@/server/contract/runs";
 import { canonicalJson } from "@/server/contract/values";
-import { writeEntry } from "@/server/engine/blackboard";
 import { advanceRun } from "@/server/engine/run/advance";
+import { seedBlackboard } from "@/server/engine/run/blackboard";
 import { requestProblems } from "@/server/rules/check-request";
 import { readRun } from "@/server/store/read-runs";
 import { currentRegistry } from "@/server/store/registry";
@@ -15,6 +15,10 @@ import { findRunByKey } from "@/server/store/runs";
 async function runWithSameKey(request: RunRequest): Promise<Run | null> {
   const earlier = request.idempotencyKey ? await findRunByKey(request.idempotencyKey) : null;
   if (!earlier) return null;
+  if (earlier.prunedAt) {
+    const message = `idempotencyKey: a run had this key, and retention deleted it at ${earlier.prunedAt.toISOString()}. It is not run again.`;
+    throw new WatchbillError("CONFLICT", message);
+  }
   if (canonicalJson(earlier.request) === canonicalJson(request)) return readRun(earlier.id);
   throw new WatchbillError("CONFLICT", `idempotencyKey: run ${earlier.id} has this key and a different request.`);
 }
@@ -45,9 +49,7 @@ export async function startRun(request: RunRequest, by: Actor): Promise<Run> {
   };
   const created = await createRun(run, async (change) => {
     change.emit("run.created", { pattern, task, by, revision });
-    for (const [key, value] of Object.entries(request.blackboard ?? {})) {
-      await writeEntry(change, { key, value }, { by: by.name, delegationId: null });
-    }
+    seedBlackboard(change, request.blackboard ?? {}, by.name);
     await advanceRun(change, request);
   });
   return created ? readRun(id) : startRun(request, by);

@@ -15,8 +15,7 @@ import { explainVerdict, type Standing } from "@/server/rules/policy-trial";
 import { type Registry, thresholdsNamed } from "@/server/rules/registry";
 import { GENERAL } from "@/server/rules/router";
 import { trustScore } from "@/server/rules/trust";
-import { db } from "@/server/store/database";
-import { amountUsed } from "@/server/store/limit-uses";
+import { amountTakenSoFar } from "@/server/store/limits/backfill";
 import { currentRegistry } from "@/server/store/registry";
 import { trustRecords } from "@/server/store/trust";
 
@@ -68,7 +67,10 @@ export async function tryPolicy(request: TrialRequest): Promise<Trial> {
   };
 
   const standings: Standing[] = [];
-  for (const claim of claimsOf(policies, facts)) standings.push({ claim, used: await amountUsed(db(), NIL, claim) });
+  for (const claim of claimsOf(policies, facts)) {
+    const { sent, waiting } = await amountTakenSoFar(claim);
+    standings.push({ claim, used: sent, waiting });
+  }
   return {
     ...explainVerdict(policies, facts, (name) => tools.get(name)?.effect ?? "write", standings),
     problems: tool ? problemsWith(agent, offers, tool, request) : [],

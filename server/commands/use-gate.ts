@@ -1,27 +1,24 @@
-import { LRUCache } from "lru-cache";
 import type { Actor } from "@/server/contract/access";
 import { badInput, WatchbillError } from "@/server/contract/errors";
 import type { GateAnswer, GateClose, GateRequest, GateResult } from "@/server/contract/gate";
 import { sameJson } from "@/server/contract/values";
-import { askAbout, claim, hearFrom, takeResult } from "@/server/engine/outside/calls";
-import { closeSession, isSession, openSession } from "@/server/engine/outside/session";
-import { callIn, isPaused, loadWork, type Work } from "@/server/engine/work/work";
+import { isPaused, loadWork, type Work } from "@/server/engine/context/work";
+import { ask, claim, hearFrom, report } from "@/server/engine/drivers/external/calls";
+import { closeSession, isSession, openSession } from "@/server/engine/drivers/external/session";
 import { gateUserProblems } from "@/server/rules/check-request";
 import { holdsUnsafeInteger } from "@/server/rules/exact-integers";
 import { answerAbout } from "@/server/rules/gate-answer";
 import { isDisabled } from "@/server/rules/registry";
-import { loadCall, loadCalls } from "@/server/store/calls";
+import { loadCall } from "@/server/store/calls";
 import { currentRegistry } from "@/server/store/registry";
 import type { CallRow } from "@/server/store/rows";
 import { changeRun, changeRunWith } from "@/server/store/run-change";
 import {
-  type AskedCall,
-  type Berth,
-  callsBearingOn,
-  findAskedCall,
-  findAskedCallAndBerth,
-  findBerth,
-  gistOf,
+  type ExternalCall,
+  findAsked,
+  findExternalCall,
+  findSession,
+  isExternalKeyTaken,
   keyOf,
 } from "@/server/store/sessions";
 import { loadWorkRows } from "@/server/store/work-rows";
@@ -36,6 +33,10 @@ function agentFor(named: string | undefined, { agent: bound }: Asker): string {
   return agent;
 }
 
+function conflict(message: string): WatchbillError {
+  return new WatchbillError("CONFLICT", message);
+}
+
 function answerIn({ change, delegation }: Work, call: CallRow): GateAnswer {
   return answerAbout({ ...call, isPaused: isPaused(change), hasEnded: delegation.state === "ended" });
 }
@@ -48,51 +49,39 @@ async function startSession(agent: string, session: string, by: Actor): Promise<
   await openSession(agent, session, registry.revision, by);
 }
 
-/** Spares a session's later calls a look-up. One that is out of date is found out under the run's lock. */
-const recentSessions = new LRUCache<string, Berth>({ max: 1000 });
-
 export async function askGate(request: GateRequest, asker: Asker): Promise<GateAnswer> {
   const { session, callId, tool, args } = request;
   const agent = agentFor(request.agent, asker);
   if (holdsUnsafeInteger(args))
     throw badInput({ path: "args", message: "holds a number too large to keep exactly: send it as text" });
-  const askedAs = keyOf(agent, session, callId);
-  const gist = gistOf(tool, args);
-  const key = keyOf(agent, session);
+  const externalKey = keyOf(agent, session, callId);
   // It goes round again when another request has just opened or closed the session, or has asked the same.
   for (;;) {
-    const recent = recentSessions.get(key);
-    const [earlier, berth] = recent ? [undefined, recent] : await findAskedCallAndBerth(askedAs, agent, session);
+    const { call: earlier, session: open, spent } = await findAsked(externalKey, agent, session);
     if (earlier?.tool === tool && sameJson(earlier.proposedArgs, args)) return answerAbout(earlier);
-    if (earlier) {
-      throw new WatchbillError(
-        "CONFLICT",
-        `callId: call ${earlier.id} has this id, and another tool or other arguments.`,
-      );
-    }
-    if (!berth) {
+    if (earlier) throw conflict(`callId: call ${earlier.id} has this id, and another tool or other arguments.`);
+    if (spent.includes(externalKey))
+      throw conflict("callId: a call had this id, and retention has deleted its run. It must not run again.");
+    if (spent.length > 0) throw conflict("session: this session was cancelled, and retention has deleted its run.");
+    if (!open) {
       await startSession(agent, session, asker.actor);
       continue;
     }
     const answer = await changeRunWith(
-      berth.runId,
-      (tx) => loadWorkRows(tx, berth.delegationId, callsBearingOn(tx, berth, gist)),
-      async (change, rows) => {
-        const asked = await askAbout(await hearFrom(change, rows), { ...request, askedAs, gist });
-        return asked && answerIn(asked, asked.call);
+      open.runId,
+      (tx) => Promise.all([loadWorkRows(tx, open.delegationId), isExternalKeyTaken(tx, externalKey)]),
+      async (change, [rows, isTaken]) => {
+        const work = await hearFrom(change, rows);
+        const call = isTaken ? null : await ask(work, request, externalKey);
+        return call && answerIn(work, call);
       },
-    ).catch(async (error: unknown) => {
-      const isGone = recent && error instanceof WatchbillError && error.code === "NOT_FOUND";
-      if (!isGone && !(await findAskedCall({ askedAs }))) throw error;
-    });
-    // Setting it to nothing forgets it. An A2A agent's session is a delegation's id, and is always looked up.
-    recentSessions.set(key, answer && berth.delegationId !== session ? berth : undefined);
+    );
     if (answer) return answer;
   }
 }
 
-export async function loadAskedCall(id: string, { agent }: Asker): Promise<AskedCall> {
-  const call = await findAskedCall({ id });
+export async function loadExternalCall(id: string, { agent }: Asker): Promise<ExternalCall> {
+  const call = await findExternalCall(id);
   if (call && (!agent || agent === call.agent)) return call;
   throw new WatchbillError("NOT_FOUND", `The gate has not been asked about a call ${id}.`);
 }
@@ -103,14 +92,12 @@ async function actOn(
   asker: Asker,
   act: (work: Work, call: CallRow) => Promise<boolean>,
 ): Promise<[boolean, GateAnswer]> {
-  const { runId, delegationId } = await loadAskedCall(id, asker);
+  const { runId, delegationId } = await loadExternalCall(id, asker);
   return changeRunWith(
     runId,
-    (tx) => loadWorkRows(tx, delegationId, Promise.all([loadCall(tx, id)])),
-    async (change, rows) => {
+    (tx) => Promise.all([loadWorkRows(tx, delegationId), loadCall(tx, id)]),
+    async (change, [rows, call]) => {
       const work = await hearFrom(change, rows);
-      if (work.delegation.wrappingUp) work.calls = await loadCalls(change.tx, delegationId);
-      const call = callIn(work, id);
       return [await act(work, call), answerIn(work, call)];
     },
   );
@@ -125,19 +112,19 @@ export async function claimCall(id: string, claimKey: string | undefined, asker:
 
 export async function reportResult(id: string, result: GateResult, asker: Asker): Promise<GateAnswer> {
   if (result.ok && result.unknown) throw badInput({ path: "unknown", message: "goes only with `ok: false`" });
-  const [allowed, answer] = await actOn(id, asker, (work, call) => takeResult(work, call, result));
+  const [allowed, answer] = await actOn(id, asker, (work, call) => report(work, call, result));
   if (allowed) return answer;
   throw new WatchbillError("CONFLICT", "This call was not approved. Its result has been put on record.", [], answer);
 }
 
 /** Closing a session that is not open is no error, so that an agent can safely ask twice. */
 export async function closeGateSession({ agent, session, ok }: GateClose, asker: Asker): Promise<string | null> {
-  const berth = await findBerth(agentFor(agent, asker), session);
-  if (!berth) return null;
-  await changeRun(berth.runId, async (change) => {
-    const work = await loadWork(change, berth.delegationId);
+  const open = await findSession(agentFor(agent, asker), session);
+  if (!open) return null;
+  await changeRun(open.runId, async (change) => {
+    const work = await loadWork(change, open.delegationId);
     const isOpen = isSession(work) && work.delegation.state !== "ended";
     if (isOpen) await closeSession(work, { ok, cause: "The agent closed the session" });
   });
-  return berth.runId;
+  return open.runId;
 }

@@ -1,7 +1,7 @@
 import type { Actor } from "@/server/contract/access";
 import type { BlackboardEntry, BlackboardWrite } from "@/server/contract/blackboard";
 import { WatchbillError } from "@/server/contract/errors";
-import { writeEntry } from "@/server/engine/blackboard";
+import { writeEntry } from "@/server/engine/run/blackboard";
 import { changeRun } from "@/server/store/run-change";
 
 /** A failed run can still be written to, because it can be retried. */

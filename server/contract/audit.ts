@@ -8,6 +8,7 @@ export const AUDIT_ACTIONS = {
   decisions: [
     "escalation.opened",
     "escalation.claimed",
+    "escalation.edited",
     "escalation.endorsed",
     "escalation.decided",
     "escalation.expired",

@@ -1,7 +1,16 @@
 import { z } from "zod";
+import { jsonObjectSchema, timeSchema } from "./values";
 
-/** Statuses in which a call has no result yet. docs/gate.md draws the moves between them. */
-const OPEN_CALL_STATUSES = ["proposed", "held", "deferred", "approved", "running", "delegated", "unknown"] as const;
+/** Statuses in which a call has no result yet. rules/call-state.ts has the moves between them. */
+export const OPEN_CALL_STATUSES = [
+  "proposed",
+  "held",
+  "deferred",
+  "approved",
+  "running",
+  "delegated",
+  "unknown",
+] as const;
 
 /** Why a call went back to the agent without running. */
 export const REFUSALS = [
@@ -18,8 +27,21 @@ export const REFUSALS = [
 const refusalSchema = z.enum(REFUSALS);
 export type Refusal = z.infer<typeof refusalSchema>;
 
-export type CallStatus = (typeof OPEN_CALL_STATUSES)[number] | "succeeded" | "failed" | Refusal;
+export const CALL_STATUSES = [...OPEN_CALL_STATUSES, "succeeded", "failed", ...REFUSALS] as const;
+export type CallStatus = (typeof CALL_STATUSES)[number];
 
 export function isOpenCall(status: CallStatus): boolean {
   return OPEN_CALL_STATUSES.some((open) => open === status);
 }
+
+/** A call as something else refers to it. A long `result` is cut. */
+export const callSummarySchema = z.object({
+  id: z.string(),
+  delegationId: z.string(),
+  tool: z.string(),
+  args: jsonObjectSchema,
+  status: z.enum(CALL_STATUSES),
+  sentAt: timeSchema.nullable(),
+  result: z.string().nullable(),
+});
+export type CallSummary = z.infer<typeof callSummarySchema>;

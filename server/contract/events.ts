@@ -99,11 +99,15 @@ export type EventData = {
   "call.answered": { callId: string; attempt: number; succeeded: boolean; answer: string };
   /** It was sent, and nobody knows whether it happened. */
   "call.lost": { callId: string; cause: string };
+  /** The work that made it has ended while it was out, or in doubt. What became of it is recorded all the same. */
+  "call.outlived": { callId: string; cause: string };
 
   "escalation.opened": { escalationId: string; kind: EscalationKind; reason: string; callId: string | null };
   "escalation.decided": { escalationId: string; kind: EscalationKind; callId: string | null; by: Actor } & Decision;
   /** An approval that is not yet enough. With `args` it is an edit, which voids those before it. */
   "escalation.endorsed": { escalationId: string; callId: string | null; by: Actor; comment: string; args?: JsonObject };
+  /** An edit that trips something new. It voids the approvals before it, and is no approval itself. */
+  "escalation.edited": { escalationId: string; callId: string; by: Actor; args: JsonObject; reason: string };
   "escalation.claimed": { escalationId: string; by: Actor; claimed: boolean };
   "escalation.reminded": { escalationId: string; expiresAt: string };
   "grant.made": { grantId: string; by: Actor } & Pick<Grant, "agent" | "tool" | "args" | "vary" | "expiresAt">;

@@ -38,8 +38,10 @@ export const LIMITS = {
   usesListed: 20,
   rulesPerPolicy: 500,
   limitsPerPolicy: 50,
-  /** How many of a run's earlier calls a rule sees: the latest. */
-  earlierCalls: 1000,
+  /** The arguments of a run's earlier calls, together. Past this, a rule that reads them cannot be evaluated. */
+  earlierCallsBytes: 16 * MIB,
+  /** The earlier calls that a policy trial is given. */
+  trialCalls: 1000,
   grantSeconds: 30 * 24 * 3600,
   expressionChars: 4000,
   /** Longer SQL, or a longer address header, is not parsed: a rule takes it for unsafe. */

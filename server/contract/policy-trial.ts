@@ -18,7 +18,7 @@ export const trialRequestSchema = z.strictObject({
   /** Calls that this agent has already made in the run. */
   earlierCalls: z
     .array(z.strictObject({ tool: nameSchema, args: jsonObjectSchema.default({}) }))
-    .max(LIMITS.earlierCalls)
+    .max(LIMITS.trialCalls)
     .default([]),
   run: z
     .strictObject({

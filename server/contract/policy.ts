@@ -1,6 +1,7 @@
 import { z } from "zod";
 import { actorSchema } from "./access";
 import { emailSchema } from "./accounts";
+import { callSummarySchema } from "./calls";
 import { LIMITS } from "./limits";
 import { YEAR_SECONDS } from "./time";
 import { filledTextSchema, nameSchema, textSchema } from "./values";
@@ -84,6 +85,8 @@ const ruleMatchSchema = z.object({
   shadow: z.boolean(),
   expiresInSeconds: z.number().nullable(),
   terms: termsSchema.nullable(),
+  /** A limit that other runs draw on too. */
+  shared: z.boolean().optional(),
 });
 export type RuleMatch = z.infer<typeof ruleMatchSchema>;
 
@@ -97,6 +100,8 @@ export const judgementSchema = z.object({
   revision: z.number(),
   /** Why it needs a person whatever the rules say, such as the agent's low trust. */
   caution: z.string().optional(),
+  /** The earlier call, with the same arguments, whose effect this one would repeat. */
+  repeatOf: callSummarySchema.omit({ tool: true, args: true }).optional(),
   /** The standing grant that answered an `escalate`. */
   grant: z.object({ id: z.string(), by: actorSchema }).optional(),
 });

@@ -1,5 +1,6 @@
 import { z } from "zod";
 import { actorSchema } from "./access";
+import { callSummarySchema } from "./calls";
 import { LIMITS } from "./limits";
 import { failureSchema, outcomeSchema, usageSchema } from "./outcomes";
 import { interventionSchema } from "./supervision";
@@ -64,6 +65,8 @@ export const runSchema = runSummarySchema.extend({
   result: jsonObjectSchema.nullable(),
   delegations: z.array(delegationSchema),
   interventions: z.array(interventionSchema),
+  /** Calls with effects that were still out, or in doubt, when the work that made them ended, as they stand now. */
+  outlivedCalls: z.array(callSummarySchema),
   /** The newest event that this reading reflects. */
   lastSeq: z.number(),
 });

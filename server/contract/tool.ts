@@ -22,6 +22,8 @@ export const toolSchema = z.strictObject({
   effect: effectSchema.default("write"),
   /** Asking it the same thing again and again is its purpose, not a loop. */
   polls: z.boolean().default(false),
+  /** The same call again is ordinary work, as for a shell. The loop monitor still watches it. */
+  repeatable: z.boolean().default(false),
   inputSchema: jsonObjectSchema.default({ type: "object" }),
 });
 export type Tool = z.infer<typeof toolSchema>;

@@ -7,7 +7,7 @@ import { BUILT_IN_TOOLS } from "@/server/contract/tool";
 import { excerpt } from "@/server/contract/values";
 import { takesTasks } from "./agents";
 import { compilePattern } from "./expression/environment";
-import type { Fault, Path } from "./input-faults";
+import type { Fault, Path } from "./fault";
 
 const QUOTED_CHARS = 200;
 

@@ -1,6 +1,9 @@
-import type { Judgement, Terms } from "@/server/contract/policy";
+import type { Judgement, RuleMatch, Terms } from "@/server/contract/policy";
 import { canonicalJson } from "@/server/contract/values";
 import { escalating } from "./policy";
+
+export const RESTORED_CAUTION =
+  "This run was restored from a backup, and may have made this call since the backup was taken";
 
 /** Every rule's terms stand by themselves, so adding to `earlier` can only ask for more. */
 export function termsOf(judgement: Judgement, earlier: Terms[] = []): Terms[] {
@@ -19,4 +22,22 @@ export function reasonsOf(judgement: Judgement): string {
   return [...new Set([judgement.reason, ...others.map(({ reason }) => reason), judgement.caution ?? []].flat())].join(
     ". ",
   );
+}
+
+function isNew({ kind, policy, rule }: RuleMatch, shown: Judgement | null): boolean {
+  return !(shown ? escalating(shown) : []).some(
+    (seen) => seen.kind === kind && seen.policy === policy && seen.rule === rule,
+  );
+}
+
+/** Whether it passes a limit, or repeats a call, in a way that those who saw `shown` were not told of. */
+export function hasNewRisk(judgement: Judgement, shown: Judgement | null): boolean {
+  if (judgement.repeatOf && judgement.repeatOf.id !== shown?.repeatOf?.id) return true;
+  return escalating(judgement).some((match) => match.kind === "limit" && isNew(match, shown));
+}
+
+/** Whether an edit trips anything that its editor, who saw `shown`, has not been told of. */
+export function tripsAnew(judgement: Judgement, shown: Judgement | null): boolean {
+  if (hasNewRisk(judgement, shown) || (judgement.caution && !shown?.caution)) return true;
+  return escalating(judgement).some((match) => isNew(match, shown));
 }

@@ -1,4 +1,5 @@
 import { type CallStatus, isOpenCall } from "@/server/contract/calls";
+import { LIMITS } from "@/server/contract/limits";
 import type { Failure } from "@/server/contract/outcomes";
 import type { Effect } from "@/server/contract/tool";
 import { type JsonObject, sameJson } from "@/server/contract/values";
@@ -6,6 +7,11 @@ import { type JsonObject, sameJson } from "@/server/contract/values";
 /** What the gate's rules need to know of a stored call. */
 export type CallRecord = {
   id: string;
+  delegationId: string;
+  /** The reply that it came in. Null for a call that its agent runs itself. */
+  turn: number | null;
+  /** Its place in the run's log, which orders calls whatever the replicas' clocks say. */
+  seq: number;
   tool: string;
   effect: Effect;
   proposedArgs: JsonObject | null;
@@ -14,6 +20,12 @@ export type CallRecord = {
   escalated: boolean;
   comment: string | null;
   attempts: number;
+  /** Set when the agent runs the call itself. */
+  externalKey: string | null;
+  /** It was still out, or in doubt, when the work that made it ended. */
+  outlived: boolean;
+  /** It was refused for what other runs had done. */
+  blameless: boolean;
   result: string | null;
 };
 
@@ -21,21 +33,44 @@ export function wasEdited(call: CallRecord): boolean {
   return call.escalated && !sameJson(call.proposedArgs, call.args);
 }
 
+type Progress = Pick<CallRecord, "status" | "attempts">;
+
 /** It has been sent, and has no result yet. */
-export function isInFlight({ status, attempts }: CallRecord): boolean {
+export function isInFlight({ status, attempts }: Progress): boolean {
   return attempts > 0 && isOpenCall(status);
 }
 
 /** It was sent without an answer at least once, and nothing since has shown whether that took effect. */
-export function mayHaveHappened(call: CallRecord): boolean {
+export function mayHaveHappened(call: Progress): boolean {
   const { status, attempts } = call;
   return isInFlight(call) || (status === "failed" && attempts > 1) || (status === "expired" && attempts > 0);
 }
 
+export function waitsForPerson({ status }: Pick<CallRecord, "status">): boolean {
+  return status === "held" || status === "unknown";
+}
+
+/** How a call counts towards cumulative limits. */
+export function limitStanding(call: Progress & Pick<CallRecord, "externalKey">): "waiting" | "sent" | "none" {
+  const { status, externalKey } = call;
+  // Unlike a tool's refusal, an error in the agent's own code does not show that nothing happened.
+  const failedOutside = status === "failed" && externalKey !== null;
+  if (status === "succeeded" || status === "delegated" || failedOutside || mayHaveHappened(call)) return "sent";
+  return isOpenCall(status) ? "waiting" : "none";
+}
+
 /** The failure that a blocked call brings on its delegation. */
-export function blockAmong(calls: CallRecord[]): Failure | null {
-  const call = calls.find(({ status }) => status === "blocked");
-  return call ? { reason: "blocked", message: `The call to ${call.tool} was refused: ${call.result}` } : null;
+export function failureFrom({ tool, result }: CallRecord): Failure {
+  return { reason: "blocked", message: `The call to ${tool} was refused: ${result}` };
+}
+
+export const RESULT_CUT_NOTE = `\n[The result was cut here: it is larger than ${LIMITS.toolResultBytes} bytes.]`;
+
+/** The result, or as much of it as may be stored. */
+export function storedResult(text: string): string {
+  if (Buffer.byteLength(text) <= LIMITS.toolResultBytes) return text;
+  const { read } = new TextEncoder().encodeInto(text, new Uint8Array(LIMITS.toolResultBytes));
+  return text.slice(0, read) + RESULT_CUT_NOTE;
 }
 
 /** What the agent is told of a call that has ended. */

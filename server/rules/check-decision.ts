@@ -1,10 +1,5 @@
 import type { Problem } from "@/server/contract/errors";
-import {
-  ALLOWED_DECISIONS,
-  type Decision,
-  type DecisionType,
-  type EscalationKind,
-} from "@/server/contract/escalations";
+import type { Decision, DecisionType, Escalation, EscalationKind } from "@/server/contract/escalations";
 
 type Extra = Exclude<keyof Decision, "decision" | "comment" | "revision">;
 
@@ -18,12 +13,11 @@ const EXTRAS: Record<EscalationKind, Partial<Record<DecisionType, Extra[]>>> = {
 };
 
 export function decisionProblems(
-  kind: EscalationKind,
+  { kind, allowed }: Pick<Escalation, "kind" | "allowed">,
   { decision, comment: _, revision: _read, ...extras }: Decision,
 ): Problem[] {
-  const allowed = ALLOWED_DECISIONS[kind];
   if (!allowed.includes(decision)) {
-    return [{ path: "decision", message: `must be ${allowed.join(" or ")} for an item of kind ${kind}` }];
+    return [{ path: "decision", message: `must be ${allowed.join(" or ")} for this item, of kind ${kind}` }];
   }
   if (kind === "stuck" && decision === "approve" && extras.output === undefined) {
     return [{ path: "output", message: "is required: it stands in for the answer that no agent gave" }];

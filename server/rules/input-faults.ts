@@ -3,12 +3,8 @@ import { z } from "zod";
 import { badInput, type Problem } from "@/server/contract/errors";
 import { LIMITS } from "@/server/contract/limits";
 import { excerpt, isJsonObject, storable } from "@/server/contract/values";
+import type { Fault, Path } from "./fault";
 import { widthFault } from "./width-fault";
-
-export type Path = readonly PropertyKey[];
-
-/** A problem whose path is still a list, so that it can be prefixed or looked up in a file. */
-export type Fault = { path: Path; message: string };
 
 export type Checked<Value> = { ok: true; value: Value } | { ok: false; faults: Fault[] };
 

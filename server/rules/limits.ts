@@ -1,21 +1,38 @@
-import type { Limit, Policy, RuleMatch } from "@/server/contract/policy";
+import type { Judgement, Limit, Policy, RuleMatch } from "@/server/contract/policy";
 import type { Versioned } from "@/server/contract/resources";
 import { type Amount, compileAmount } from "./expression";
 import { decimalSum } from "./expression/decimals";
 import { bindingsFor, enabledIn, type Facts, matchOf, type Policies, toolMatcher } from "./policy";
+import { sha256 } from "./sha256";
 
 /** What a call asks of one limit. With an `error` it asks for nothing, and a person must look. */
 export type Claim = { policy: Versioned<Policy>; limit: Limit; scope: string; amount: number; error: string | null };
 
-const compiledLimits = new WeakMap<Limit, { covers: (tool: string | undefined) => boolean; amountOf: Amount }>();
+type Compiled = { measure: string; covers: (tool: string | undefined) => boolean; amountOf: Amount };
 
-function compiled(limit: Limit): NonNullable<ReturnType<typeof compiledLimits.get>> {
+const compiledLimits = new WeakMap<Limit, Compiled>();
+
+function compiled(limit: Limit): Compiled {
   const found = compiledLimits.get(limit) ?? {
+    measure: sha256(`${limit.tool}\n${limit.sum ?? ""}`).slice(0, 32),
     covers: toolMatcher(limit.tool),
     amountOf: limit.sum ? compileAmount(limit.sum) : () => 1,
   };
   compiledLimits.set(limit, found);
   return found;
+}
+
+/** Names what a limit adds up. Amounts are kept under this, so they outlast the limit's name, `per` and window. */
+export function measureOf(limit: Limit): string {
+  return compiled(limit).measure;
+}
+
+export function limitsCovering(policies: Policies, tool: string): Limit[] {
+  return enabledIn(policies).flatMap(({ limits }) => limits.filter((limit) => compiled(limit).covers(tool)));
+}
+
+export function isShared({ per }: Limit): boolean {
+  return per !== "run";
 }
 
 export function claimsOf(policies: Policies, facts: Facts): Claim[] {
@@ -36,8 +53,11 @@ export function claimsOf(policies: Policies, facts: Facts): Claim[] {
 
 const SCOPE_WORDS = { run: "this run's total", agent: "this agent's total", all: "the total" };
 
-/** The match that a claim makes when `used` of its limit is already taken, or null when it fits. */
-export function overrunOf({ policy, limit, amount, error }: Claim, used: number): RuleMatch | null {
+/**
+ * The match that a claim makes, or null when it fits. `used` has been sent, and `waiting` is ahead of this call and may
+ * never be. So `waiting` can put a call before a person, but never refuses it.
+ */
+export function overrunOf({ policy, limit, amount, error }: Claim, used: number, waiting = 0): RuleMatch | null {
   const when = limit.sum ?? null;
   if (error)
     return matchOf(policy, limit, {
@@ -45,13 +65,19 @@ export function overrunOf({ policy, limit, amount, error }: Claim, used: number)
       when,
       reason: `Limit "${limit.name}" could not be evaluated: ${error}`,
     });
-  const total = decimalSum(used, amount);
+  const certain = decimalSum(used, amount);
+  const total = decimalSum(certain, waiting);
   if (amount === 0 || total <= limit.max) return null;
   const window = limit.windowSeconds ? ` over ${limit.windowSeconds} s` : "";
-  const figures = `This brings ${SCOPE_WORDS[limit.per]}${window} to ${total}${limit.sum ? "" : " calls"}, above the limit of ${limit.max}`;
-  return matchOf(policy, limit, {
-    kind: "limit",
-    when,
-    reason: limit.reason ? `${limit.reason}. ${figures}` : figures,
-  });
+  const unsent = waiting > 0 ? `, counting ${waiting} not sent yet` : "";
+  const figures = `This brings ${SCOPE_WORDS[limit.per]}${window} to ${total}${limit.sum ? "" : " calls"}, above the limit of ${limit.max}${unsent}`;
+  const reason = limit.reason ? `${limit.reason}. ${figures}` : figures;
+  const match = matchOf(policy, limit, { kind: "limit", when, reason });
+  if (isShared(limit)) match.shared = true;
+  return certain > limit.max ? match : { ...match, decision: "escalate" };
+}
+
+/** Whether it was refused only by limits that other runs draw on too, which says nothing about its agent. */
+export function isBlameless({ verdict, matches }: Judgement): boolean {
+  return matches.every(({ decision, shadow, shared }) => shadow || decision !== verdict || shared);
 }

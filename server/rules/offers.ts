@@ -6,7 +6,7 @@ import type { Registry } from "./registry";
 
 /** A tool that an agent may call. One without a connector is built in: the engine carries it out itself. */
 export type Offer = Pick<Tool, "name" | "description" | "effect" | "inputSchema"> &
-  Partial<Pick<Tool, "connector" | "enabled">>;
+  Partial<Pick<Tool, "connector" | "enabled" | "polls" | "repeatable">>;
 
 const KEY = { type: "string", pattern: BLACKBOARD_KEY.source.replace("\\w", "A-Za-z0-9_") };
 

@@ -4,7 +4,8 @@ import { oversightSchema } from "@/server/contract/gate";
 import { LIMITS } from "@/server/contract/limits";
 import { type Resource, resourceSchema, versionInfoSchema } from "@/server/contract/resources";
 import { isJsonObject } from "@/server/contract/values";
-import { checkInput, type Fault, type Path, toProblem, withKeywordCase } from "./input-faults";
+import type { Fault, Path } from "./fault";
+import { checkInput, toProblem, withKeywordCase } from "./input-faults";
 import { readDocuments, type SourceDocument } from "./read-documents";
 import { advisorFaults, externalToolFaults, ownFaults, referenceFaults, resourceLabel } from "./resource-faults";
 

@@ -5,10 +5,10 @@ import { type Claim, claimsOf, overrunOf } from "./limits";
 import { applyPolicy, type Facts, type Policies, toolMatcher } from "./policy";
 
 /** A claim, and how much of its limit real calls have taken. */
-export type Standing = { claim: Claim; used: number };
+export type Standing = { claim: Claim; used: number; waiting: number };
 
 function withEarlierCalls(policies: Policies, facts: Facts, effectOf: EffectOf, standings: Standing[]): Standing[] {
-  const { calls } = facts.run;
+  const { calls = [] } = facts.run;
   const earlier = calls.flatMap(({ tool, args }, index) =>
     claimsOf(policies, {
       ...facts,
@@ -17,8 +17,9 @@ function withEarlierCalls(policies: Policies, facts: Facts, effectOf: EffectOf, 
       run: { ...facts.run, calls: calls.slice(0, index) },
     }),
   );
-  return standings.map(({ claim, used }) => ({
+  return standings.map(({ claim, used, waiting }) => ({
     claim,
+    waiting,
     used: earlier
       .filter(({ limit }) => limit === claim.limit)
       .reduce((sum, { amount }) => decimalSum(sum, amount), used),
@@ -35,7 +36,7 @@ export function explainVerdict(
   live: Standing[],
 ): Omit<Trial, "problems"> {
   const standings = withEarlierCalls(policies, facts, effectOf, live);
-  const overruns = standings.flatMap(({ claim, used }) => overrunOf(claim, used) ?? []);
+  const overruns = standings.flatMap(({ claim, used, waiting }) => overrunOf(claim, used, waiting) ?? []);
   const { verdict, reason, match: decisive, matches } = applyPolicy(policies, facts, overruns);
 
   function check(policy: Policy, source: Rule | Limit): CheckedRule {
@@ -45,7 +46,9 @@ export function explainVerdict(
     );
     const match = own.find((each) => each === decisive) ?? own[0];
     const standing = standings.find(({ claim }) => claim.limit === source);
-    const room = standing && `${decimalSum(standing.used, standing.claim.amount)} of ${standing.claim.limit.max}`;
+    const room =
+      standing &&
+      `${[standing.used, standing.waiting, standing.claim.amount].reduce((a, b) => decimalSum(a, b))} of ${standing.claim.limit.max}`;
     const applies = policy.enabled && toolMatcher(source.tool)(facts.tool?.name);
     const unmatched = applies ? "not_matched" : "not_applicable";
     return {

@@ -12,7 +12,7 @@ import {
 import type { Versioned } from "@/server/contract/resources";
 import { BUILT_IN_TOOLS, type Effect } from "@/server/contract/tool";
 import type { JsonObject } from "@/server/contract/values";
-import { type Bindings, bind, type Condition, compileCondition, sourcesOf } from "./expression";
+import { type Bindings, bind, type Condition, compileCondition } from "./expression";
 import type { Registry } from "./registry";
 
 export type AgentFacts = { name: string; scopes: string[]; capability: string | null; trust: number };
@@ -32,7 +32,8 @@ export type Facts = {
     labels: Record<string, string>;
     tokens: number;
     usd: number;
-    calls: EarlierCall[];
+    /** Left out when they are too large to load, so that a rule which reads them fails and a person is asked. */
+    calls?: EarlierCall[];
   };
 };
 
@@ -154,17 +155,4 @@ export function escalating({ matches }: Judgement): RuleMatch[] {
 
 export function judgesDispatch(policies: Policies): boolean {
   return enabledIn(policies).some(({ rules }) => rules.some(({ on }) => on === "dispatch"));
-}
-
-const readersOfCalls = new WeakMap<Policy, boolean>();
-
-function readsCalls(policy: Policy): boolean {
-  const reads = (source: string): boolean => /\brun\b(?!\.(?:id|pattern|labels|tokens|usd)\b)/.test(source);
-  if (!readersOfCalls.has(policy)) readersOfCalls.set(policy, sourcesOf(policy).some(reads));
-  return readersOfCalls.get(policy) === true;
-}
-
-/** A run's earlier calls take a query, which is saved unless some expression could be reading them. */
-export function mayReadCalls(policies: Policies): boolean {
-  return enabledIn(policies).some(readsCalls);
 }

@@ -15,7 +15,8 @@ import {
 import type { Problem } from "@/server/contract/errors";
 import { LIMITS } from "@/server/contract/limits";
 import { excerpt } from "@/server/contract/values";
-import { bulkFault, type Path, toProblem } from "./input-faults";
+import type { Path } from "./fault";
+import { bulkFault, toProblem } from "./input-faults";
 
 export type SourceDocument = {
   value: unknown;

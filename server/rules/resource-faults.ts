@@ -5,7 +5,8 @@ import { testFaults } from "./agent-tests";
 import { runsOwnTools } from "./agents";
 import { schemaFault } from "./arguments";
 import { expressionFault } from "./expression";
-import { type Fault, type Path, suggestion } from "./input-faults";
+import type { Fault, Path } from "./fault";
+import { suggestion } from "./input-faults";
 
 const ADVISORS = ["judge", "reviewer", "classifier"] as const;
 

@@ -4,9 +4,8 @@ import { holdKey } from "@/server/contract/holds";
 import { excerpt, type JsonObject } from "@/server/contract/values";
 import { argumentProblems, readArguments } from "./arguments";
 import { isOnOffer, type Offer } from "./offers";
-import { type History, repeatObjection } from "./repeats";
 
-export type Objection = { refusal: Refusal; message: string };
+export type Objection = { refusal: Refusal; message: string; blameless?: boolean };
 export type Screened = { args: JsonObject | null; objection: Objection } | { args: JsonObject; tool: Offer };
 
 /** Checks that a tool is there to be called and that the arguments fit it. */
@@ -35,7 +34,6 @@ export function checkFit(name: string, args: JsonObject, tools: Offer[], holds: 
 export function screenProposal(
   proposal: { tool: string; rawArgs: string },
   tools: Offer[],
-  history: History,
   holds: ReadonlySet<string>,
 ): Screened {
   const read = readArguments(proposal.rawArgs);
@@ -43,7 +41,5 @@ export function screenProposal(
     const message = `the text of the arguments ${read.fault}. Send the call again with complete, valid arguments.`;
     return { args: null, objection: { refusal: "invalid", message } };
   }
-  const repeat = repeatObjection(proposal.tool, read.args, history);
-  if (repeat) return { args: read.args, objection: { refusal: "repeated", message: repeat } };
   return checkFit(proposal.tool, read.args, tools, holds);
 }

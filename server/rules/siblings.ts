@@ -25,10 +25,9 @@ export function standingAmong(call: CallRecord, before: CallRecord[], elsewhere:
       wasOverruled(earlier) ||
       // Calls to one tool are a batch, and the failure of one says nothing about the next.
       (earlier.effect !== "read" && earlier.tool !== call.tool && fellThrough(earlier)) ||
-      // Ids rise with time, so those above a hand-off's were proposed after it.
       (earlier.tool === HAND_OFF &&
         call.tool !== HAND_OFF &&
-        elsewhere.some((other) => other.id > earlier.id && wasOverruled(other))),
+        elsewhere.some((other) => other.seq > earlier.seq && wasOverruled(other))),
   );
   if (undermining) return { type: "withdraw", because: undermining };
   const sideBySide = (earlier: CallRecord): boolean => call.tool === HAND_OFF && earlier.status === "delegated";

@@ -1,7 +1,7 @@
 import { z } from "zod";
 import { LIMITS } from "@/server/contract/limits";
 import { isJsonObject } from "@/server/contract/values";
-import type { Fault } from "./input-faults";
+import type { Fault } from "./fault";
 
 type Schema = z.core.$ZodType | undefined;
 

@@ -1,9 +1,9 @@
 import type { BlackboardEntry } from "@/server/contract/blackboard";
 import { badInput } from "@/server/contract/errors";
 import type { Page, PageRequest } from "@/server/contract/values";
-import { db, type Tx } from "./database";
-import { Prisma } from "./generated/client";
+import { db, type Queryable, read, sql } from "./database";
 import { toPage } from "./paging";
+import type { RunTx } from "./transaction";
 
 type Row = Omit<BlackboardEntry, "at"> & { at: Date };
 
@@ -11,26 +11,30 @@ function toEntry(row: Row): BlackboardEntry {
   return { ...row, at: row.at.toISOString() };
 }
 
-export async function insertEntry(tx: Tx, runId: string, entry: BlackboardEntry): Promise<void> {
-  await tx.blackboardEntry.createMany({ data: { ...entry, runId, value: entry.value ?? Prisma.JsonNull } });
+export function insertEntries(tx: RunTx, runId: string, entries: BlackboardEntry[]): void {
+  // A value of null is JSON's, which would otherwise arrive as SQL's.
+  tx.queue(
+    sql`INSERT INTO blackboard_entry ("runId", key, version, value, by, "delegationId", at)
+    SELECT ${runId}::uuid, key, version, coalesce(value, 'null'), by, "delegationId", at
+    FROM json_populate_recordset(NULL::blackboard_entry, ${JSON.stringify(entries)}::json)`,
+  );
 }
 
 /** The current entry of each of these keys that exists. */
-export async function currentEntries(tx: Tx, runId: string, keys: string[]): Promise<BlackboardEntry[]> {
-  const rows = await tx.$queryRaw<Row[]>`
-    SELECT DISTINCT ON (key) key, version, value, by, "delegationId", at FROM blackboard_entry
-    WHERE "runId" = ${runId}::uuid AND key = ANY (${keys}) ORDER BY key, version DESC`;
+export async function currentEntries(on: Queryable, runId: string, keys: string[]): Promise<BlackboardEntry[]> {
+  const rows = await read<Row>(
+    on,
+    sql`SELECT DISTINCT ON (key) key, version, value, by, "delegationId", at FROM blackboard_entry
+    WHERE "runId" = ${runId}::uuid AND key = ANY (${keys}) ORDER BY key, version DESC`,
+  );
   return rows.map(toEntry);
 }
 
-export async function keysAfter(tx: Tx, runId: string, after: string, limit: number): Promise<string[]> {
-  const where = { runId, version: 1, key: { gt: after } };
-  const rows = await tx.blackboardEntry.findMany({
-    where,
-    select: { key: true },
-    orderBy: { key: "asc" },
-    take: limit,
-  });
+export async function keysAfter(on: Queryable, runId: string, after: string, limit: number): Promise<string[]> {
+  const rows = await read<{ key: string }>(
+    on,
+    sql`SELECT key FROM blackboard_entry WHERE "runId" = ${runId}::uuid AND version = 1 AND key > ${after} ORDER BY key LIMIT ${limit}`,
+  );
   return rows.map(({ key }) => key);
 }
 

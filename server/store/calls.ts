@@ -1,54 +1,167 @@
-import { MAX as LAST_ID } from "uuid";
-import { REFUSALS } from "@/server/contract/calls";
+import { createHash } from "node:crypto";
+import { type CallStatus, type CallSummary, OPEN_CALL_STATUSES, REFUSALS } from "@/server/contract/calls";
 import { LIMITS } from "@/server/contract/limits";
+import { canonicalJson, type JsonObject } from "@/server/contract/values";
+import type { CallRecord } from "@/server/rules/call";
 import type { EarlierCall } from "@/server/rules/policy";
-import { read, sql, type Tx } from "./database";
-import { insertRows, patchRow } from "./row-sql";
+import { db, type Queryable, read, sql } from "./database";
 import type { CallRow } from "./rows";
+import type { RunTx } from "./transaction";
 
-export async function insertCalls(tx: Tx, calls: CallRow[]): Promise<void> {
-  await insertRows(tx, "call", calls);
+// Each of these asks one exact question, so no answer depends on how long a run has been.
+
+const QUOTED_RESULT_CHARS = 10_000;
+const SUMMARY_RESULT_CHARS = 500;
+const SUMMARIES = 200;
+
+/** A call as rules look back on it, with a long result cut. */
+export type PastCall = CallRecord & Pick<CallRow, "sentAt">;
+
+const PAST_CALL = sql`id, "delegationId", turn, seq, tool, effect, "proposedArgs", args, status, escalated, comment, attempts,
+  "externalKey", outlived, blameless, "sentAt", left(result, ${QUOTED_RESULT_CHARS}::int) AS result`;
+
+async function loadWhere(tx: RunTx, condition: ReturnType<typeof sql>): Promise<CallRow[]> {
+  const calls = await tx.read<CallRow>(sql`SELECT * FROM call WHERE ${condition} ORDER BY seq`);
+  return calls.map((call) => tx.track(call));
 }
 
-export async function loadCalls(tx: Tx, delegationId: string): Promise<CallRow[]> {
-  return read(tx, sql`SELECT * FROM call WHERE "delegationId" = ${delegationId}::uuid ORDER BY turn, position`);
+export function loadCalls(tx: RunTx, ids: string[]): Promise<CallRow[]> {
+  return loadWhere(tx, sql`id = ANY (${ids}::uuid[])`);
 }
 
-export async function updateCall(tx: Tx, call: CallRow, patch: Partial<CallRow>): Promise<void> {
-  await patchRow(tx, "call", call, patch);
-}
-
-/** Every call made for a step of the pattern, by whichever agent. */
-export async function callsForStep(tx: Tx, runId: string, rootStepId: string): Promise<CallRow[]> {
-  return (await tx.call.findMany({ where: { runId, rootStepId }, orderBy: { id: "asc" } })) as CallRow[];
-}
-
-export async function loadCall(tx: Tx, id: string): Promise<CallRow> {
-  const [call] = await read<CallRow>(tx, sql`SELECT * FROM call WHERE id = ${id}::uuid`);
+export async function loadCall(tx: RunTx, id: string): Promise<CallRow> {
+  const [call] = await loadWhere(tx, sql`id = ${id}::uuid`);
   if (!call) throw new Error(`There is no call ${id}.`);
   return call;
 }
 
-/** Effects that were sent and never answered, and that nobody has ruled on. */
-export async function toolsInDoubt(tx: Tx, runId: string): Promise<string[]> {
-  const calls = await tx.call.findMany({
-    where: { runId, status: "unknown", effect: { not: "read" } },
-    select: { tool: true },
-  });
-  return [...new Set(calls.map(({ tool }) => tool))];
+/** The calls that came in the delegation's replies. */
+export function callsOfReplies(tx: RunTx, delegationId: string): Promise<CallRow[]> {
+  return loadWhere(tx, sql`"delegationId" = ${delegationId}::uuid AND turn IS NOT NULL`);
 }
 
-/** The run's latest calls that have run or may yet, oldest first. */
-export async function callsBefore(tx: Tx, runId: string, beforeId: string | undefined): Promise<EarlierCall[]> {
-  const calls = await read<EarlierCall>(
-    tx,
-    sql`SELECT tool, args, status FROM call
-    WHERE "runId" = ${runId}::uuid AND id < ${beforeId ?? LAST_ID}::uuid AND status <> ALL (${REFUSALS})
-    ORDER BY id DESC LIMIT ${LIMITS.earlierCalls}`,
+export function openCalls(tx: RunTx, delegationId: string): Promise<CallRow[]> {
+  return loadWhere(tx, sql`"delegationId" = ${delegationId}::uuid AND status = ANY (${OPEN_CALL_STATUSES})`);
+}
+
+export async function hasCallIn(tx: RunTx, delegationId: string, statuses: readonly CallStatus[]): Promise<boolean> {
+  const found = await tx.read(
+    sql`SELECT FROM call WHERE "delegationId" = ${delegationId}::uuid AND status = ANY (${statuses}) LIMIT 1`,
   );
-  return calls.reverse();
+  return found.length > 0;
 }
 
-export async function escalatedCalls(tx: Tx, runId: string): Promise<CallRow[]> {
-  return (await tx.call.findMany({ where: { runId, escalated: true } })) as CallRow[];
+/** The first that was the agent's own fault or, with none, the first of all. */
+export async function firstBlockedCall(tx: RunTx, delegationId: string): Promise<PastCall | undefined> {
+  const [call] = await tx.read<PastCall>(
+    sql`SELECT ${PAST_CALL} FROM call WHERE "delegationId" = ${delegationId}::uuid AND status = 'blocked'
+    ORDER BY blameless, seq LIMIT 1`,
+  );
+  return call;
+}
+
+/** Whether a limit that other runs draw on has refused any of its calls. */
+export async function metSharedLimit(tx: RunTx, delegationId: string): Promise<boolean> {
+  const found = await tx.read(
+    sql`SELECT FROM call WHERE "delegationId" = ${delegationId}::uuid AND status IN ('blocked', 'revise') AND blameless LIMIT 1`,
+  );
+  return found.length > 0;
+}
+
+/** How many of the delegation's other replies policy has sent back. */
+export async function countRevisedTurns(tx: RunTx, { delegationId, turn }: CallRow): Promise<number> {
+  const [row] = await tx.read<{ turns: number }>(
+    sql`SELECT count(DISTINCT turn)::int AS turns FROM call
+    WHERE "delegationId" = ${delegationId}::uuid AND status = 'revise' AND turn <> ${turn}`,
+  );
+  return row?.turns ?? 0;
+}
+
+/** Every call made for a step of the pattern, by whichever agent. */
+export function callsForStep(tx: RunTx, runId: string, rootStepId: string): Promise<PastCall[]> {
+  return tx.read(
+    sql`SELECT ${PAST_CALL} FROM call WHERE "runId" = ${runId}::uuid AND "rootStepId" = ${rootStepId}::uuid ORDER BY seq`,
+  );
+}
+
+export function escalatedCalls(tx: RunTx, runId: string): Promise<PastCall[]> {
+  return tx.read(sql`SELECT ${PAST_CALL} FROM call WHERE "runId" = ${runId}::uuid AND escalated ORDER BY seq`);
+}
+
+/** Short on purpose: it only narrows a search, and must not give away arguments that have been redacted. */
+export function argsHashOf(tool: string, args: JsonObject | null): number {
+  return createHash("sha256")
+    .update(canonicalJson([tool, args]))
+    .digest()
+    .readIntBE(0, 3);
+}
+
+/** Of closed statuses one call says as much as many, so only the `latest` is wanted; of open ones, `every` call. */
+export type TwinStatuses = { latest: CallStatus[]; every: CallStatus[] };
+
+/** The step's other calls to the same tool with these arguments, oldest first. Every edited one is included. */
+export function twinsOf(tx: RunTx, call: CallRow, args: JsonObject, statuses: TwinStatuses): Promise<PastCall[]> {
+  const hash = args === call.proposedArgs && call.argsHash !== null ? call.argsHash : argsHashOf(call.tool, args);
+  return tx.read(
+    sql`WITH wanted AS (SELECT ${args}::jsonb AS args),
+    twin AS NOT MATERIALIZED (
+      SELECT * FROM call WHERE "runId" = ${call.runId}::uuid AND "rootStepId" = ${call.rootStepId}::uuid
+        AND id <> ${call.id}::uuid AND tool = ${call.tool}
+        AND (SELECT args FROM wanted) IN ("proposedArgs"::jsonb, call.args::jsonb))
+    SELECT ${PAST_CALL} FROM (
+      SELECT latest.* FROM unnest(${statuses.latest}::text[]) AS each (name), LATERAL (
+        SELECT * FROM twin WHERE "argsHash" = ${hash} AND status = each.name AND (status <> 'failed' OR attempts > 1)
+        ORDER BY seq DESC LIMIT 1) latest
+      UNION ALL SELECT * FROM twin WHERE "argsHash" = ${hash} AND status = ANY (${statuses.every}::text[])
+      UNION ALL SELECT * FROM twin WHERE "argsHash" IS NULL) found
+    ORDER BY seq`,
+  );
+}
+
+/** All the run's calls before `seq` that have run or may yet, oldest first. Undefined when they are too large to load. */
+export async function callsBefore(on: Queryable, runId: string, seq: number): Promise<EarlierCall[] | undefined> {
+  const [row] = await read<{ calls: string | null }>(
+    on,
+    sql`WITH earlier AS NOT MATERIALIZED (
+      SELECT seq, tool, args, status FROM call WHERE "runId" = ${runId}::uuid AND seq < ${seq} AND status <> ALL (${REFUSALS}))
+    SELECT CASE WHEN (SELECT coalesce(sum(octet_length(args::text) + 64), 0) FROM earlier) <= ${LIMITS.earlierCallsBytes}::int THEN (
+      SELECT coalesce(json_agg(json_build_object('tool', tool, 'args', args, 'status', status) ORDER BY seq), '[]')::text
+      FROM earlier) END AS calls`,
+  );
+  return row?.calls ? JSON.parse(row.calls) : undefined;
+}
+
+/** The results of the delegation's latest calls, oldest first. */
+export async function latestResults(tx: RunTx, delegationId: string, count: number): Promise<string[]> {
+  const rows = await tx.read<{ result: string }>(
+    sql`SELECT result FROM call WHERE "delegationId" = ${delegationId}::uuid AND result IS NOT NULL
+    ORDER BY seq DESC LIMIT ${count}`,
+  );
+  return rows.map(({ result }) => result).reverse();
+}
+
+/** The tools of the run's effects that were sent and never answered, and that nobody has ruled on. */
+export async function toolsInDoubt(tx: RunTx, runId: string): Promise<string[]> {
+  const calls = await tx.read<{ tool: string }>(
+    sql`SELECT DISTINCT tool FROM call WHERE "runId" = ${runId}::uuid AND status = 'unknown' AND effect <> 'read'`,
+  );
+  return calls.map(({ tool }) => tool);
+}
+
+/** Whether a tool has yet to answer a call whose work has ended. */
+export async function awaitsOutlivedCall(tx: RunTx, runId: string): Promise<boolean> {
+  const found = await tx.read(
+    sql`SELECT FROM call WHERE status = 'running' AND outlived AND "runId" = ${runId}::uuid LIMIT 1`,
+  );
+  return found.length > 0;
+}
+
+/** Those that are still open come first. */
+export async function outlivedCalls(runId: string): Promise<CallSummary[]> {
+  const calls = await read<Omit<CallSummary, "sentAt"> & { sentAt: Date | null }>(
+    db(),
+    sql`SELECT id, "delegationId", tool, args, status, "sentAt", left(result, ${SUMMARY_RESULT_CHARS}::int) AS result
+    FROM call WHERE "runId" = ${runId}::uuid AND outlived ORDER BY result IS NOT NULL, seq LIMIT ${SUMMARIES}`,
+  );
+  return calls.map((call) => ({ ...call, sentAt: call.sentAt?.toISOString() ?? null }));
 }

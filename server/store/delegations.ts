@@ -1,7 +1,8 @@
 import type { Amount } from "@/server/rules/budget";
-import { db, read, sql, type Tx } from "./database";
+import { sql } from "./database";
 import { insertRows, patchRow } from "./row-sql";
 import type { DelegationRow } from "./rows";
+import type { RunTx } from "./transaction";
 
 export type NewDelegation = Pick<
   DelegationRow,
@@ -20,71 +21,64 @@ export type NewDelegation = Pick<
   | "queueAt"
 >;
 
-export async function insertDelegation(tx: Tx, delegation: NewDelegation): Promise<void> {
-  await insertRows(tx, "delegation", [{ ...delegation, state: "queued" }]);
+export function insertDelegation(tx: RunTx, delegation: NewDelegation): void {
+  insertRows(tx, "delegation", [{ ...delegation, state: "queued" }]);
 }
 
-export async function loadDelegation(tx: Tx, id: string): Promise<DelegationRow> {
-  const [delegation] = await read<DelegationRow>(tx, sql`SELECT * FROM delegation WHERE id = ${id}::uuid`);
+export function updateDelegation(tx: RunTx, delegation: DelegationRow, patch: Partial<DelegationRow>): void {
+  patchRow(tx, "delegation", delegation, patch);
+}
+
+async function loadWhere(tx: RunTx, rest: ReturnType<typeof sql>): Promise<DelegationRow[]> {
+  const delegations = await tx.read<DelegationRow>(sql`SELECT * FROM delegation WHERE ${rest}`);
+  return delegations.map((delegation) => tx.track(delegation));
+}
+
+export async function loadDelegation(tx: RunTx, id: string): Promise<DelegationRow> {
+  const [delegation] = await loadWhere(tx, sql`id = ${id}::uuid`);
   if (!delegation) throw new Error(`There is no delegation ${id}.`);
   return delegation;
 }
 
-export async function updateDelegation(
-  tx: Tx,
-  delegation: DelegationRow,
-  patch: Partial<DelegationRow>,
-): Promise<void> {
-  await patchRow(tx, "delegation", delegation, patch);
-}
-
-export async function openDelegations(tx: Tx, runId: string, stepId?: string): Promise<DelegationRow[]> {
-  return read(
+export function openDelegations(tx: RunTx, runId: string, stepId?: string): Promise<DelegationRow[]> {
+  return loadWhere(
     tx,
-    sql`SELECT * FROM delegation
-    WHERE "runId" = ${runId}::uuid AND state IN ('queued', 'working', 'external', 'waiting')
+    sql`"runId" = ${runId}::uuid AND state IN ('queued', 'working', 'external', 'waiting')
       ${stepId ? sql`AND "stepId" = ${stepId}::uuid` : sql``} ORDER BY id`,
   );
 }
 
-export async function attemptsAt(tx: Tx, stepId: string): Promise<DelegationRow[]> {
-  return (await tx.delegation.findMany({ where: { stepId }, orderBy: { id: "asc" } })) as DelegationRow[];
+export function attemptsAt(tx: RunTx, stepId: string): Promise<DelegationRow[]> {
+  return loadWhere(tx, sql`"stepId" = ${stepId}::uuid ORDER BY id`);
 }
 
-export async function hasWorkUnderWay(tx: Tx, runId: string): Promise<boolean> {
-  const [row] = await read<{ found: boolean }>(
-    tx,
+export async function firstWaitingForBudget(tx: RunTx, runId: string): Promise<DelegationRow | undefined> {
+  const waiting = sql`"runId" = ${runId}::uuid AND state = 'waiting' AND "waitingFor" = 'budget' ORDER BY id LIMIT 1`;
+  return (await loadWhere(tx, waiting))[0];
+}
+
+export async function hasWorkUnderWay(tx: RunTx, runId: string): Promise<boolean> {
+  const [row] = await tx.read<{ found: boolean }>(
     sql`SELECT EXISTS (SELECT FROM delegation WHERE "runId" = ${runId}::uuid AND state IN ('queued', 'working', 'external'))
-      OR EXISTS (SELECT FROM step WHERE "runId" = ${runId}::uuid AND "classifyingAt" IS NOT NULL) AS found`,
+      OR EXISTS (SELECT FROM step WHERE "runId" = ${runId}::uuid AND "classifyingAt" IS NOT NULL)
+      OR EXISTS (SELECT FROM call WHERE status = 'running' AND outlived AND "runId" = ${runId}::uuid) AS found`,
   );
   return row?.found === true;
 }
 
 /** Queued and working delegations, by agent. */
-export async function loadByAgent(tx: Tx): Promise<Map<string, number>> {
-  const loads = await read<{ agent: string; count: number }>(
-    tx,
+export async function loadByAgent(tx: RunTx): Promise<Map<string, number>> {
+  const loads = await tx.read<{ agent: string; count: number }>(
     sql`SELECT agent, count(*)::int FROM delegation WHERE state IN ('queued', 'working') GROUP BY agent`,
   );
   return new Map(loads.map(({ agent, count }) => [agent, count]));
 }
 
 /** What the turns now being streamed may yet spend. */
-export async function reservedBudget(tx: Tx, runId: string): Promise<Amount> {
-  const { _sum } = await tx.delegation.aggregate({
-    where: { runId, state: { in: ["queued", "working"] }, openTurn: { not: null } },
-    _sum: { reservedTokens: true, reservedUsd: true },
-  });
-  return { tokens: _sum.reservedTokens ?? 0, usd: _sum.reservedUsd ?? 0 };
-}
-
-export async function firstWaitingForBudget(tx: Tx, runId: string): Promise<DelegationRow | null> {
-  const where = { runId, state: "waiting", heldFor: "budget" };
-  return (await tx.delegation.findFirst({ where, orderBy: { id: "asc" } })) as DelegationRow | null;
-}
-
-/** Delegations that have ended or are stuck, and whose remote task is due to be cancelled. */
-export function dueRecalls(take: number): Promise<{ id: string; runId: string }[]> {
-  const where = { recallAt: { lte: new Date() }, OR: [{ state: "ended" }, { heldFor: "stuck" }] };
-  return db().delegation.findMany({ where, select: { id: true, runId: true }, take });
+export async function reservedBudget(tx: RunTx, runId: string): Promise<Amount> {
+  const [reserved] = await tx.read<Amount>(
+    sql`SELECT coalesce(sum("reservedTokens"), 0) AS tokens, coalesce(sum("reservedUsd"), 0) AS usd FROM delegation
+    WHERE "runId" = ${runId}::uuid AND state IN ('queued', 'working') AND "openTurn" IS NOT NULL`,
+  );
+  return reserved ?? { tokens: 0, usd: 0 };
 }

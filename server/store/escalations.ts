@@ -1,50 +1,42 @@
-import { db, read, sql, type Tx } from "./database";
+import { sql } from "./database";
 import { insertRows, patchRow } from "./row-sql";
 import type { EscalationRow } from "./rows";
+import type { RunTx } from "./transaction";
 
 export type NewEscalation = Omit<
   EscalationRow,
   "status" | "decision" | "createdAt" | "closedAt" | "editedArgs" | "revision" | "approvals" | "claimedBy"
 >;
 
-export async function insertEscalation(tx: Tx, escalation: NewEscalation): Promise<void> {
-  await insertRows(tx, "escalation", [{ ...escalation, status: "open" }]);
+export function insertEscalation(tx: RunTx, escalation: NewEscalation): void {
+  insertRows(tx, "escalation", [{ ...escalation, status: "open" }]);
 }
 
-export async function updateEscalation(
-  tx: Tx,
-  escalation: EscalationRow,
-  patch: Partial<EscalationRow>,
-): Promise<void> {
-  await patchRow(tx, "escalation", escalation, patch);
+export function updateEscalation(tx: RunTx, escalation: EscalationRow, patch: Partial<EscalationRow>): void {
+  patchRow(tx, "escalation", escalation, patch);
 }
 
-export async function closeEscalation(
-  tx: Tx,
+export function closeEscalation(
+  tx: RunTx,
   escalation: EscalationRow,
   status: EscalationRow["status"],
   decision: EscalationRow["decision"] = null,
-): Promise<void> {
-  await patchRow(tx, "escalation", escalation, { status, decision, closedAt: new Date() });
+): void {
+  patchRow(tx, "escalation", escalation, { status, decision, closedAt: new Date() });
 }
 
-export type EscalationScope = { stepId?: string; delegationId?: string; callId?: string };
+/** One call's item, or the items that are not about a call: a step's, a delegation's or, with neither, the whole run's. */
+export type EscalationScope = { callId: string } | { stepId?: string; delegationId?: string };
 
-export async function openEscalations(tx: Tx, runId: string, scope: EscalationScope): Promise<EscalationRow[]> {
-  return (await tx.escalation.findMany({ where: { runId, status: "open", ...scope } })) as EscalationRow[];
+function inScope(scope: EscalationScope): ReturnType<typeof sql> {
+  if ("callId" in scope) return sql`"callId" = ${scope.callId}::uuid`;
+  const { stepId, delegationId } = scope;
+  if (delegationId) return sql`"callId" IS NULL AND "delegationId" = ${delegationId}::uuid`;
+  return stepId ? sql`"callId" IS NULL AND "stepId" = ${stepId}::uuid` : sql`"callId" IS NULL`;
 }
 
-export async function hasOpenEscalation(tx: Tx, runId: string): Promise<boolean> {
-  return (
-    (await read(tx, sql`SELECT FROM escalation WHERE "runId" = ${runId}::uuid AND status = 'open' LIMIT 1`)).length > 0
+export function openEscalations(tx: RunTx, runId: string, scope: EscalationScope): Promise<EscalationRow[]> {
+  return tx.read(
+    sql`SELECT * FROM escalation WHERE "runId" = ${runId}::uuid AND status = 'open' AND ${inScope(scope)} ORDER BY id`,
   );
-}
-
-/** Open items whose reminder or deadline has come. */
-export function dueEscalations(limit: number): Promise<{ id: string; runId: string }[]> {
-  return db().escalation.findMany({
-    where: { status: "open", OR: [{ remindAt: { lte: new Date() } }, { expiresAt: { lte: new Date() } }] },
-    select: { id: true, runId: true },
-    take: limit,
-  });
 }

@@ -2,9 +2,11 @@ import type { Actor } from "@/server/contract/access";
 import { WatchbillError } from "@/server/contract/errors";
 import type { Grant } from "@/server/contract/grants";
 import type { Page, PageRequest } from "@/server/contract/values";
-import { db, read, sql, type Tx } from "./database";
+import { db, type Queryable, read, sql, type Tx } from "./database";
 import type { Grant as Row } from "./generated/client";
 import { checkedCursor, toPage } from "./paging";
+import { insertRows } from "./row-sql";
+import type { RunTx } from "./transaction";
 
 function toGrant(row: Row): Grant {
   const times = {
@@ -19,20 +21,23 @@ function inForce(): { revokedAt: null; expiresAt: { gt: Date } } {
   return { revokedAt: null, expiresAt: { gt: new Date() } };
 }
 
-export async function insertGrant(tx: Tx, grant: Omit<Grant, "revokedBy" | "revokedAt">): Promise<void> {
-  await tx.grant.createMany({ data: grant });
+export function insertGrant(tx: RunTx, grant: Omit<Grant, "revokedBy" | "revokedAt">): void {
+  insertRows(tx, "grant", [grant]);
 }
 
-export async function grantsInForce(tx: Tx, agent: string, tool: string): Promise<Grant[]> {
-  const rows = await read<Row>(
-    tx,
-    sql`SELECT * FROM "grant" WHERE agent = ${agent} AND tool = ${tool} AND "revokedAt" IS NULL AND "expiresAt" > ${new Date()}`,
+async function inForceWhere(tx: RunTx, condition: ReturnType<typeof sql>): Promise<Grant[]> {
+  const rows = await tx.read<Row>(
+    sql`SELECT * FROM "grant" WHERE ${condition} AND "revokedAt" IS NULL AND "expiresAt" > ${new Date()}`,
   );
   return rows.map(toGrant);
 }
 
-export async function grantsInForceFrom(tx: Tx, runId: string): Promise<Grant[]> {
-  return (await tx.grant.findMany({ where: { runId, ...inForce() } })).map(toGrant);
+export function grantsInForce(tx: RunTx, agent: string, tool: string): Promise<Grant[]> {
+  return inForceWhere(tx, sql`agent = ${agent} AND tool = ${tool}`);
+}
+
+export function grantsInForceFrom(tx: RunTx, runId: string): Promise<Grant[]> {
+  return inForceWhere(tx, sql`"runId" = ${runId}::uuid`);
 }
 
 /** Newest first. */
@@ -48,19 +53,19 @@ export async function listGrants({ limit, cursor, active }: PageRequest & { acti
   return toPage(rows.map(toGrant), limit, ({ id }) => id);
 }
 
-export async function readGrant(id: string, tx: Tx = db()): Promise<Grant> {
-  const row = await tx.grant.findUnique({ where: { id } });
+export async function readGrant(id: string, on: Queryable = db()): Promise<Grant> {
+  const [row] = await read<Row>(on, sql`SELECT * FROM "grant" WHERE id = ${id}::uuid`);
   if (!row) throw new WatchbillError("NOT_FOUND", `There is no grant ${id}.`);
   return toGrant(row);
 }
 
 /** False when it had been revoked already. */
-export async function markRevoked(tx: Tx, id: string, revokedBy: Actor): Promise<boolean> {
-  const { count } = await tx.grant.updateMany({
-    where: { id, revokedAt: null },
-    data: { revokedBy, revokedAt: new Date() },
-  });
-  return count > 0;
+export async function markRevoked(tx: RunTx, id: string, revokedBy: Actor): Promise<boolean> {
+  const revoked = await tx.read(
+    sql`UPDATE "grant" SET "revokedBy" = ${revokedBy}::jsonb, "revokedAt" = ${new Date()}
+    WHERE id = ${id}::uuid AND "revokedAt" IS NULL RETURNING id`,
+  );
+  return revoked.length > 0;
 }
 
 /** A grant answers rules at their versions, so it is of no more use once one of their policies has changed. */

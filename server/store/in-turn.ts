@@ -1,16 +1,20 @@
-import { db, type Tx } from "./database";
+import { db, type Queryable, sql, type Tx, write } from "./database";
 
 type Queue = "registry" | "users" | "holds" | "audit";
 
+/** Saving a new limit adds up the stored calls, which can take minutes on a large database. */
+const LONGEST_MS: Partial<Record<Queue, number>> = { registry: 900_000 };
+
 /** Waits until no other transaction has this turn, on any replica, and keeps it until this one ends. */
-export async function takeTurn(tx: Tx, name: Queue): Promise<void> {
-  await tx.$executeRaw`SELECT pg_advisory_xact_lock(hashtextextended(${`watchbill:${name}`}, 0))`;
+export function takeTurn(on: Queryable, name: Queue): Promise<void> {
+  return write(on, sql`SELECT pg_advisory_xact_lock(hashtextextended(${`watchbill:${name}`}, 0))`);
 }
 
 /** Runs `work` in a transaction, one at a time for each name, across replicas. */
 export function inTurn<Result>(name: Queue, work: (tx: Tx) => Promise<Result>): Promise<Result> {
-  return db().$transaction(async (tx) => {
+  async function inOrder(tx: Tx): Promise<Result> {
     await takeTurn(tx, name);
     return work(tx);
-  });
+  }
+  return db().$transaction(inOrder, { timeout: LONGEST_MS[name] });
 }

@@ -1,6 +1,8 @@
 import type { Intervention } from "@/server/contract/supervision";
-import type { Tx } from "./database";
+import { sql } from "./database";
+import { insertRows, patchRow } from "./row-sql";
 import type { InterventionRow } from "./rows";
+import type { RunTx } from "./transaction";
 
 export function toIntervention({
   runId: _run,
@@ -12,18 +14,21 @@ export function toIntervention({
   return { ...rest, at: at.toISOString() };
 }
 
-export async function insertIntervention(tx: Tx, row: InterventionRow): Promise<void> {
-  await tx.intervention.createMany({ data: row });
+export function insertIntervention(tx: RunTx, row: InterventionRow): void {
+  insertRows(tx, "intervention", [row]);
 }
 
-export async function unresolvedInterventions(tx: Tx, runId: string, stepId?: string): Promise<InterventionRow[]> {
-  const where = { runId, stepId, result: null };
-  return (await tx.intervention.findMany({ where, orderBy: { id: "asc" } })) as InterventionRow[];
+export function unresolvedInterventions(tx: RunTx, runId: string, stepId?: string): Promise<InterventionRow[]> {
+  return tx.read(
+    sql`SELECT * FROM intervention WHERE "runId" = ${runId}::uuid AND result IS NULL
+      ${stepId ? sql`AND "stepId" = ${stepId}::uuid` : sql``} ORDER BY id`,
+  );
 }
 
-export async function resolveIntervention(
-  tx: Tx,
-  { id, ...data }: Pick<Intervention, "id" | "result" | "observedAfter" | "tokens">,
-): Promise<void> {
-  await tx.intervention.updateMany({ where: { id }, data });
+export function resolveIntervention(
+  tx: RunTx,
+  row: InterventionRow,
+  resolution: Pick<Intervention, "result" | "observedAfter" | "tokens">,
+): void {
+  patchRow(tx, "intervention", row, resolution);
 }

@@ -1,14 +1,16 @@
-import { atOnce, db, read, sql } from "./database";
+import { db, read, sql, transaction } from "./database";
 import { replicaCount } from "./replicas";
+import type { DelegationRow } from "./rows";
 
 /** The right to work on a delegation. It lasts while `epoch` is the row's own and the row is `working`. */
-export type Lease = { delegationId: string; runId: string; epoch: number };
-
-/** A lease that has not been renewed for this long belongs to a frozen process, or to nobody. */
-const LEASE_SECONDS = 15;
+export type Lease = { runId: string; delegationId: string; epoch: number };
 
 /** Saga steps that call a tool directly have no agent to set a limit. */
 const TOOL_STEP_SLOTS = 128;
+
+export function isCurrent(lease: Lease, { state, epoch }: Pick<DelegationRow, "state" | "epoch">): boolean {
+  return state === "working" && epoch === lease.epoch;
+}
 
 /**
  * Fills the agent's free slots from its queue. The advisory lock makes counting and claiming one act, so
@@ -16,9 +18,10 @@ const TOOL_STEP_SLOTS = 128;
  * A deleted agent keeps its last limit, and a pause of everything stops all claims.
  */
 export async function claimSlots(agent: string, executor: string): Promise<Lease[]> {
-  const [, leases] = await atOnce<[unknown[], Lease[]]>(
-    sql`SELECT pg_advisory_xact_lock(hashtext('agent slots'), hashtext(${agent}))`,
-    sql`WITH next AS MATERIALIZED (
+  const { claimed } = await transaction(async (tx) => {
+    tx.queue(sql`SELECT pg_advisory_xact_lock(hashtext('agent slots'), hashtext(${agent}))`);
+    const claimed = tx.read<Lease>(
+      sql`WITH next AS MATERIALIZED (
         SELECT id FROM delegation WHERE state = 'queued' AND agent = ${agent}
           AND NOT EXISTS (SELECT FROM hold WHERE target = 'all')
         ORDER BY "queueAt", id
@@ -30,36 +33,29 @@ export async function claimSlots(agent: string, executor: string): Promise<Lease
         FOR NO KEY UPDATE SKIP LOCKED)
       UPDATE delegation SET state = 'working', epoch = epoch + 1, executor = ${executor}, "leasedAt" = now()
       WHERE id = ANY (ARRAY(SELECT id FROM next)) RETURNING id AS "delegationId", "runId", epoch`,
-  );
-  return leases;
+    );
+    // Not awaited, so that the commit leaves with it and the lock is held for no round trip. A failure fails the commit.
+    claimed.catch(() => {});
+    return { claimed };
+  });
+  return claimed;
 }
 
-/** Renews the leases that this executor is working under, and returns those that it still holds. */
-export async function renewLeases(executor: string, delegationIds: string[]): Promise<Lease[]> {
-  // A locked row is skipped, not waited for: waiting could deadlock, and the next renewal comes soon.
-  return read(
+/** Those of these leases that have been taken over, or whose delegation has ended or been parked. */
+export async function lostLeases(leases: Lease[]): Promise<Lease[]> {
+  if (leases.length === 0) return [];
+  const rows = await read<Pick<DelegationRow, "id" | "state" | "epoch">>(
     db(),
-    sql`WITH held AS (
-      SELECT id, "runId", epoch FROM delegation
-      WHERE id = ANY (${delegationIds}::uuid[]) AND state = 'working' AND executor = ${executor}),
-    renewed AS (
-      UPDATE delegation SET "leasedAt" = now()
-      WHERE id IN (SELECT id FROM delegation WHERE id IN (SELECT id FROM held) FOR NO KEY UPDATE SKIP LOCKED))
-    SELECT id AS "delegationId", "runId", epoch FROM held`,
+    sql`SELECT id, state, epoch FROM delegation WHERE id = ANY (${leases.map(({ delegationId }) => delegationId)}::uuid[])`,
   );
-}
-
-/** Leases whose holder has lost its connection to the database, or has stopped renewing them. */
-export async function abandonedLeases(executor: string): Promise<Lease[]> {
-  return db().$queryRaw<Lease[]>`
-    SELECT id AS "delegationId", "runId", epoch FROM delegation
-    WHERE state = 'working' AND (
-      "leasedAt" < now() - make_interval(secs => ${LEASE_SECONDS})
-      OR (executor <> ${executor} AND executor NOT IN (
-        SELECT application_name FROM pg_stat_activity WHERE application_name IS NOT NULL)))`;
+  const byId = new Map(rows.map((row) => [row.id, row]));
+  return leases.filter((lease) => {
+    const row = byId.get(lease.delegationId);
+    return !row || !isCurrent(lease, row);
+  });
 }
 
 export async function agentsWithQueues(): Promise<string[]> {
-  const groups = await db().delegation.groupBy({ by: ["agent"], where: { state: "queued" } });
-  return groups.map(({ agent }) => agent);
+  const rows = await read<{ agent: string }>(db(), sql`SELECT DISTINCT agent FROM delegation WHERE state = 'queued'`);
+  return rows.map(({ agent }) => agent);
 }

@@ -1,6 +1,7 @@
 import type { RunEvent } from "@/server/contract/events";
 import type { LiveText, Topic } from "@/server/contract/live";
 import { log } from "@/server/log";
+import type { Job } from "./jobs";
 
 /** A hint that something has been committed. The tables are the truth: a lost notice costs time, never correctness. */
 export type Notice =
@@ -10,22 +11,16 @@ export type Notice =
   | { type: "text"; piece: LiveText }
   /** An agent may have both a free slot and queued work. */
   | { type: "work"; agent: string }
-  /** A notifier may have a delivery that is due. */
-  | { type: "deliver"; notifier: string }
-  /** A model is to be asked what this step needs. */
-  | { type: "classify"; runId: string; stepId: string }
-  /** The task that an A2A agent runs for this delegation is to be cancelled. */
-  | { type: "recall"; runId: string; delegationId: string }
+  /** A job that should begin at once, on this replica. */
+  | { type: "job"; job: Job }
   /** This agent, or with null every agent, must stop what it is saying. */
-  | { type: "held"; agent: string | null }
+  | { type: "silence"; agent: string | null }
   /** Nothing that is under way for this run is wanted any more. */
   | { type: "halted"; runId: string }
   /** Event `seq` concerns whoever is working on this delegation. With `ended`, their work is no longer wanted. */
   | { type: "interrupt"; delegationId: string; seq: number; ended: boolean }
   /** Runs have been charged this much more. */
   | { type: "spent"; inputTokens: number; outputTokens: number; usd: number }
-  /** A sweep has finished. */
-  | { type: "swept" }
   /** Notices may have been missed. */
   | { type: "resync" };
 

@@ -1,27 +1,40 @@
 import pg from "pg";
 import { log } from "@/server/log";
-import { nameSession, REPLICA } from "./replicas";
+
+const CONNECT_MS = 30_000;
 
 /** A new connection has to warm its caches and plan every statement again, which slows the first runs of each rush. */
-export const KEEP_OPEN = { idleTimeoutMillis: 300_000, keepAlive: true, keepAliveInitialDelayMillis: 10_000 };
+const KEEP_OPEN = { idleTimeoutMillis: 300_000, keepAlive: true, keepAliveInitialDelayMillis: 10_000 };
+
+/** Prisma's adapter reads and writes times without their zone, and `pg` parses only ISO dates. */
+const EVERY_SESSION = { TimeZone: "UTC", DateStyle: "ISO" };
 
 /** The connections that have reported an error. The statement under way fails too, which is where it is handled. */
-export const broken = new WeakSet<pg.PoolClient>();
+export const broken = new WeakSet<pg.ClientBase>();
 
-/** Keeps a lost connection from taking the process down, and names each session for `replica`. */
-export function tend(pool: pg.Pool, replica?: string): pg.Pool {
-  return pool
-    .on("error", (error) => log.warn({ cause: error.message }, "lost an idle database connection"))
-    .on("connect", (connection) => {
-      connection.on("error", () => broken.add(connection));
-      if (replica) nameSession(connection, replica);
-    });
-}
+export type PoolOptions = Pick<pg.PoolConfig, "max" | "pipeline" | "query_timeout"> & {
+  /** The server that the sessions belong to, so that other replicas can end them if it freezes. */
+  replica?: string;
+  settings?: Record<string, string>;
+};
 
 /**
- * A pool for DBOS. Its own listens for errors only once it has been handed a connection, so one that Postgres ends in
- * the packet that opens it would take the process down.
+ * Settings are made by a statement, which a connection must pass before it is used. As start-up options they would be
+ * refused or dropped by a pooler, and replaced by any in the URL.
  */
-export function openSidePool(connectionString: string): pg.Pool {
-  return tend(new pg.Pool({ connectionString, max: 4, connectionTimeoutMillis: 10_000, ...KEEP_OPEN }), REPLICA);
+export function openPool(connectionString: string, { replica, settings, ...config }: PoolOptions): pg.Pool {
+  const all = { ...EVERY_SESSION, ...settings, ...(replica && { application_name: `pool of ${replica}` }) };
+  async function onConnect(connection: pg.ClientBase): Promise<void> {
+    // Without a listener, a lost connection would take the process down.
+    connection.on("error", () => broken.add(connection));
+    await connection.query("SELECT set_config(key, value, false) FROM json_each_text($1)", [JSON.stringify(all)]);
+  }
+  const pool = new pg.Pool({
+    connectionString,
+    connectionTimeoutMillis: CONNECT_MS,
+    onConnect,
+    ...KEEP_OPEN,
+    ...config,
+  });
+  return pool.on("error", (error) => log.warn({ cause: error.message }, "lost an idle database connection"));
 }

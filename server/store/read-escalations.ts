@@ -6,29 +6,30 @@ import {
   type EscalationStatus,
 } from "@/server/contract/escalations";
 import { excerpt, idSchema, type Page, type PageRequest } from "@/server/contract/values";
-import { db, type Tx } from "./database";
+import { db, type Queryable, read, sql } from "./database";
 import { Prisma } from "./generated/client";
 import { checkedCursor, toPage } from "./paging";
 import type { EscalationRow } from "./rows";
 
 export function toEscalation(row: EscalationRow): Escalation {
   const { id, runId, delegationId, kind, status, reason, decision, revision, approvals, claimedBy } = row;
-  const { call } = row.evidence;
+  const { call, workEnded, ...evidence } = row.evidence;
   return {
     ...{ id, runId, delegationId, kind, status, reason, decision, revision, approvals, claimedBy },
-    ...row.evidence,
+    ...evidence,
     call: call && { ...call, args: row.editedArgs ?? call.args },
-    allowed: ALLOWED_DECISIONS[kind],
+    allowed: ALLOWED_DECISIONS[kind].filter((type) => !(workEnded && type === "retry")),
     createdAt: row.createdAt.toISOString(),
     expiresAt: row.expiresAt?.toISOString() ?? null,
     closedAt: row.closedAt?.toISOString() ?? null,
   };
 }
 
-export async function loadEscalation(id: string, tx: Tx = db()): Promise<EscalationRow> {
-  const row = idSchema.safeParse(id).success ? await tx.escalation.findUnique({ where: { id } }) : null;
+export async function loadEscalation(id: string, on: Queryable = db()): Promise<EscalationRow> {
+  const isId = idSchema.safeParse(id).success;
+  const [row] = isId ? await read<EscalationRow>(on, sql`SELECT * FROM escalation WHERE id = ${id}::uuid`) : [];
   if (!row) throw new WatchbillError("NOT_FOUND", `There is no escalation ${excerpt(id, 60)}.`);
-  return row as EscalationRow;
+  return row;
 }
 
 export async function readEscalation(id: string): Promise<Escalation> {

@@ -1,6 +1,7 @@
 import type { Recorded, RecordedCall, RecordedDelegation, RecordedDispatch } from "@/server/rules/backtest/records";
 import { db } from "./database";
 import { Prisma } from "./generated/client";
+import { firstIdAt } from "./ids";
 
 /** In milliseconds since 1970. */
 export type Period = { from: number; to: number };
@@ -8,11 +9,6 @@ export type Period = { from: number; to: number };
 export type Source<Row> = { count: () => Promise<number>; batches: () => AsyncGenerator<Row[]> };
 
 const BATCH_ROWS = 500;
-
-/** Ids begin with their time, so a period is a range of the primary key. */
-function firstIdAt(time: number): string {
-  return Math.max(0, time).toString(16).padStart(12, "0").padEnd(32, "0");
-}
 
 function inPeriod({ from, to }: Period): Prisma.Sql {
   return Prisma.sql`"runId" >= ${firstIdAt(from)}::uuid AND "runId" < ${firstIdAt(to)}::uuid`;

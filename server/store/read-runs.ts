@@ -4,7 +4,8 @@ import type { RunFilter } from "@/server/contract/run-filter";
 import type { Delegation, Run, RunSummary } from "@/server/contract/runs";
 import { NO_AGENT } from "@/server/contract/steps";
 import { excerpt, idSchema, type JsonObject, type Page, type PageRequest } from "@/server/contract/values";
-import { atOnce, db, read, sql } from "./database";
+import { outlivedCalls } from "./calls";
+import { db, pipelined, read, sql } from "./database";
 import { findRuns } from "./find-runs";
 import { toIntervention } from "./interventions";
 import { toPage } from "./paging";
@@ -79,7 +80,7 @@ export async function readRun(id: string, view: RunView = {}): Promise<Run> {
   if (!idSchema.safeParse(id).success) throw runNotFound(id);
   const newest = sql`WHERE "runId" = ${id}::uuid ORDER BY id DESC LIMIT ${view.brief ? BRIEF_ROWS : null}`;
   // The run is read first, so its delegations are at least as new as its `lastSeq`.
-  const [[row], listed, interventions] = await atOnce<[RunRow[], DelegationRow[], InterventionRow[]]>(
+  const [[row], listed, interventions] = await pipelined<[RunRow[], DelegationRow[], InterventionRow[]]>(
     sql`SELECT * FROM run WHERE id = ${id}::uuid`,
     sql`SELECT * FROM delegation ${newest}`,
     sql`SELECT * FROM intervention ${newest}`,
@@ -87,12 +88,16 @@ export async function readRun(id: string, view: RunView = {}): Promise<Run> {
   if (!row) throw runNotFound(id);
   const delegations = [...listed, ...(await olderAttempts(id, listed, view.include))].reverse();
   const request = row.request as JsonObject;
+  // Most runs cannot have any, and are spared the query.
+  const mayHaveOutlived =
+    view.brief || delegations.some(({ outcome, gatedAt }) => gatedAt || (outcome ?? "succeeded") !== "succeeded");
   return {
     ...toSummary(row, delegations),
     request: view.brief ? withoutLong(request, "items") : request,
     result: view.brief && row.result ? withoutLong(row.result, "outputs") : row.result,
     delegations: delegations.map(toDelegation),
     interventions: interventions.reverse().map(toIntervention),
+    outlivedCalls: mayHaveOutlived ? await outlivedCalls(id) : [],
     lastSeq: row.lastSeq,
   };
 }

@@ -2,7 +2,7 @@ import type { Actor } from "@/server/contract/access";
 import { type Resource, resourceSchema, type Versioned } from "@/server/contract/resources";
 import { loadFunctionsFor } from "@/server/rules/expression";
 import { buildRegistry, type Registry } from "@/server/rules/registry";
-import { db, read, sql, type Tx } from "./database";
+import { db, type Queryable, read, sql } from "./database";
 
 const CACHED_REVISIONS = 32;
 
@@ -16,12 +16,14 @@ function toResource({ version, spec, createdBy, createdAt }: Row): Versioned<Res
   return { ...resourceSchema.parse(spec), version, updatedBy: createdBy, updatedAt: createdAt.toISOString() };
 }
 
-export async function registryAt(revision: number, tx: Tx = db()): Promise<Registry> {
+export async function registryAt(revision: number, on: Queryable = db()): Promise<Registry> {
   let registry = cache.get(revision);
   if (!registry) {
-    const rows = await tx.$queryRaw<Row[]>`
-      SELECT DISTINCT ON (kind, name) version, spec, "createdBy", "createdAt" FROM resource_version
-      WHERE revision <= ${revision} ORDER BY kind, name, version DESC`;
+    const rows = await read<Row>(
+      on,
+      sql`SELECT DISTINCT ON (kind, name) version, spec, "createdBy", "createdAt" FROM resource_version
+      WHERE revision <= ${revision} ORDER BY kind, name, version DESC`,
+    );
     registry = buildRegistry(revision, rows.filter(({ spec }) => spec !== null).map(toResource));
     await loadFunctionsFor(registry.policies.values());
   }
@@ -31,10 +33,10 @@ export async function registryAt(revision: number, tx: Tx = db()): Promise<Regis
   return registry;
 }
 
-export async function currentRegistry(tx: Tx = db()): Promise<Registry> {
+export async function currentRegistry(on: Queryable = db()): Promise<Registry> {
   const [latest] = await read<{ revision: number | null }>(
-    tx,
+    on,
     sql`SELECT max(revision) AS revision FROM resource_version`,
   );
-  return registryAt(latest?.revision ?? 0, tx);
+  return registryAt(latest?.revision ?? 0, on);
 }

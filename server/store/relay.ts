@@ -1,17 +1,18 @@
 import pg from "pg";
 import { log } from "@/server/log";
 import { type Notice, onNotice, publish } from "./notices";
-import { callRoll, replicaCount, SILENCE_SECONDS } from "./replicas";
+import { checkIn, replicaCount, SILENCE_SECONDS } from "./replicas";
 
 const CHANNEL = "watchbill";
 const FLUSH_MS = 25;
 /** With no other replica known, only one that has just joined could be listening. */
 const FLUSH_ALONE_MS = 250;
 const RECONNECT_MS = 500;
-const ROLL_CALL_MS = 2000;
+const CHECK_IN_MS = 2000;
+const SETTLE_MS = 3000;
 /** Keeps a payload under NOTIFY's 8,000 bytes. */
 const NOTICES_PER_PAYLOAD = 60;
-const SHARED = new Set(["changed", "interrupt", "halted", "held", "swept", "work", "deliver", "resync"]);
+const SHARED = new Set(["changed", "interrupt", "halted", "silence", "work", "resync"]);
 
 function forOtherReplicas(notice: Notice): Notice | null {
   if (notice.type === "events") return { type: "events", runId: notice.runId };
@@ -20,15 +21,16 @@ function forOtherReplicas(notice: Notice): Notice | null {
 
 /**
  * Carries notices between replicas over LISTEN and NOTIFY. Its connection bears the executor's name, so that the
- * others can tell at once when this process has died. It also calls the roll, which must not wait for a pool that
- * a frozen replica's locks have drained.
+ * others can tell at once when this process has died. The check-in uses it too, because that must not wait for a pool
+ * that a frozen replica's locks have drained.
  */
 export class Relay {
   private client: pg.Client | null = null;
   private readonly outbox = new Set<string>();
   private flushTimer: NodeJS.Timeout | undefined;
   private reconnectTimer: NodeJS.Timeout | undefined;
-  private rollTimer: NodeJS.Timeout | undefined;
+  private checkInTimer: NodeJS.Timeout | undefined;
+  private reconnectedAt = -Infinity;
   private unsubscribe: (() => void) | undefined;
 
   constructor(
@@ -40,6 +42,11 @@ export class Relay {
     return this.client !== null;
   }
 
+  /** Just after an outage, a replica that seems to have gone may only be a little slower to reconnect. */
+  get isSettled(): boolean {
+    return this.connected && performance.now() - this.reconnectedAt > SETTLE_MS;
+  }
+
   async open(): Promise<void> {
     this.unsubscribe = onNotice((notice, origin) => origin === "here" && this.queue(notice));
     await this.connect();
@@ -49,7 +56,7 @@ export class Relay {
     this.unsubscribe?.();
     this.unsubscribe = undefined;
     clearTimeout(this.reconnectTimer);
-    clearTimeout(this.rollTimer);
+    clearTimeout(this.checkInTimer);
     await this.flush();
     await this.client?.end();
   }
@@ -73,25 +80,27 @@ export class Relay {
     }
     client.once("end", () => this.reconnect());
     this.client = client;
-    await this.callRoll(client);
+    await this.checkIn(client);
   }
 
-  private async callRoll(client: pg.Client): Promise<void> {
+  private async checkIn(client: pg.Client): Promise<void> {
     try {
       // A replica that has gone may have committed something without saying so.
-      if (await callRoll(client)) publish({ type: "resync" }, "elsewhere");
-      if (this.unsubscribe) this.rollTimer = setTimeout(() => void this.callRoll(client), ROLL_CALL_MS);
+      if (await checkIn(client)) publish({ type: "resync" }, "elsewhere");
+      if (this.unsubscribe) this.checkInTimer = setTimeout(() => void this.checkIn(client), CHECK_IN_MS);
     } catch (err) {
-      log.warn({ err }, "could not call the roll of replicas");
-      client.connection.stream.destroy();
+      log.warn({ err }, "could not check in with the database");
+      // Ending a client that has a query under way cuts the connection at once.
+      void client.end();
     }
   }
 
   private reconnect(): void {
     this.client = null;
-    clearTimeout(this.rollTimer);
+    clearTimeout(this.checkInTimer);
     if (!this.unsubscribe) return;
     this.reconnectTimer = setTimeout(() => {
+      this.reconnectedAt = performance.now();
       this.connect().then(
         () => publish({ type: "resync" }),
         () => this.reconnect(),

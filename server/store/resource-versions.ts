@@ -12,9 +12,10 @@ import { canonicalJson, nameSchema, type Page, type PageRequest } from "@/server
 import type { Head } from "@/server/rules/plan-changes";
 import { sha256 } from "@/server/rules/sha256";
 import { recordAudit } from "./audit/record";
-import { db, type Tx } from "./database";
+import { db, type Queryable, read, sql, type Tx } from "./database";
 import { Prisma, type ResourceVersion } from "./generated/client";
 import { endGrantsUnder } from "./grants";
+import { countLimitsOf } from "./limits/backfill";
 
 const BAD_CURSOR = { path: "cursor", message: "is not a cursor that this list returned" };
 
@@ -37,10 +38,20 @@ export function noSuchResource({ kind, name }: ResourceKey): WatchbillError {
   return new WatchbillError("NOT_FOUND", `There is no ${kind} named "${name}".`);
 }
 
-export async function readHeads(tx: Tx = db()): Promise<Head[]> {
-  const rows = await tx.$queryRaw<ResourceVersion[]>`
-    SELECT DISTINCT ON (kind, name) * FROM resource_version ORDER BY kind, name, version DESC`;
+export async function readHeads(on: Queryable = db()): Promise<Head[]> {
+  const rows = await read<ResourceVersion>(
+    on,
+    sql`SELECT DISTINCT ON (kind, name) * FROM resource_version ORDER BY kind, name, version DESC`,
+  );
   return rows.map((row) => ({ kind: row.kind as ResourceKind, name: row.name, ...toEntry(row) }));
+}
+
+/** Makes the limits of the stored policies count the calls before them. Call it inside `inTurn("registry")`. */
+export async function countLimits(tx: Tx): Promise<void> {
+  const rows = await tx.$queryRaw<ResourceVersion[]>`
+    SELECT DISTINCT ON (name) * FROM resource_version WHERE kind = 'Policy' ORDER BY name, version DESC`;
+  const policies = rows.filter(({ spec }) => spec !== null).map((row) => toVersioned<"Policy">(row));
+  await countLimitsOf(tx, { revision: 0, policies: new Map(policies.map((policy) => [policy.name, policy])) });
 }
 
 export type NewVersion = ResourceKey & { version: number; resource: Resource | null };
@@ -61,6 +72,7 @@ export async function appendVersions(
       createdBy: author,
     })),
   });
+  if (versions.some(({ kind }) => kind === "Policy")) await countLimits(tx);
   await endGrantsUnder(
     tx,
     versions.flatMap(({ kind, name }) => (kind === "Policy" ? name : [])),

@@ -1,5 +1,6 @@
 import { YEAR_SECONDS } from "@/server/contract/time";
-import { db } from "./database";
+import { db, sql } from "./database";
+import { spentKeyOf } from "./runs";
 
 // Each function deletes one batch in one statement, and resolves to 0 once nothing is left for it.
 
@@ -9,8 +10,9 @@ const EVENTS = 20_000;
 const ROWS = 5000;
 
 /**
- * A run stays while something still needs it: a grant in force, an agent's latest test results, a notification or the
- * cancelling of a remote task that is still to be sent. The lock keeps it from being retried at the same moment.
+ * A run stays while something still needs it: a grant in force, an agent's latest test results, a call whose outcome is
+ * open, a notification or the cancelling of a remote task that is still to be sent. The lock keeps it from being retried
+ * at the same moment. Its keys stay for good, so that a client's late retry cannot have its effects again.
  */
 export function pruneRuns(before: Date): Promise<number> {
   return db().$executeRaw`
@@ -18,7 +20,8 @@ export function pruneRuns(before: Date): Promise<number> {
       SELECT id, "lastSeq" FROM run
       WHERE "createdAt" < ${before} AND "completedAt" < ${before} AND status IN ('succeeded', 'failed', 'cancelled')
         AND NOT EXISTS (SELECT FROM "grant" WHERE "runId" = run.id AND "revokedAt" IS NULL AND "expiresAt" > now())
-        AND NOT EXISTS (SELECT FROM delegation WHERE "runId" = run.id AND "recallAt" IS NOT NULL)
+        AND NOT EXISTS (SELECT FROM remote_task JOIN delegation ON id = "delegationId" WHERE "runId" = run.id AND "cancelAt" IS NOT NULL)
+        AND NOT EXISTS (SELECT FROM call WHERE "runId" = run.id AND outlived AND call.status IN ('running', 'unknown'))
         AND NOT EXISTS (SELECT FROM escalation JOIN delivery ON "escalationId" = escalation.id
           WHERE "runId" = run.id AND delivery.status IN ('queued', 'sending', 'retrying'))
         AND NOT EXISTS (SELECT FROM agent_test test WHERE "runId" = run.id AND round = (
@@ -29,9 +32,13 @@ export function pruneRuns(before: Date): Promise<number> {
       WHERE ahead < ${EVENTS}),
     grants AS (DELETE FROM "grant" WHERE "runId" IN (SELECT id FROM batch)),
     tests AS (DELETE FROM agent_test WHERE "runId" IN (SELECT id FROM batch)),
-    uses AS (
-      DELETE FROM limit_use USING call
-      WHERE call."runId" IN (SELECT id FROM batch) AND "callId" = call.id AND scope = call."runId"::text)
+    uses AS (UPDATE limit_use SET "runId" = NULL WHERE "runId" IN (SELECT id FROM batch)),
+    totals AS (DELETE FROM limit_total WHERE scope IN (SELECT id::text FROM batch)),
+    keys AS (
+      INSERT INTO spent_key (key) SELECT key FROM (
+        SELECT unnest(ARRAY[${spentKeyOf(sql`"idempotencyKey"`)}, session]) AS key FROM run WHERE id IN (SELECT id FROM batch)
+        UNION ALL SELECT "externalKey" FROM call WHERE "runId" IN (SELECT id FROM batch) AND effect <> 'read') used
+      WHERE key IS NOT NULL ON CONFLICT DO NOTHING)
     DELETE FROM run WHERE id IN (SELECT id FROM batch)`;
 }
 
@@ -50,19 +57,22 @@ export function pruneTestDeliveries(before: Date): Promise<number> {
 
 /**
  * A limit can be edited to look further back, so no amount is ever dropped. Past the longest window only their sum
- * can matter, so the uses of pruned calls become one row for each limit and scope.
+ * can matter, so the uses of pruned calls become one row for each measure and agent. A running total that has yet to
+ * let go of them is dropped, and added up again when it is next needed.
  */
 export function foldLimitUses(): Promise<number> {
+  const before = new Date(Date.now() - YEAR_SECONDS * 1000);
   return db().$executeRaw`
     WITH old AS (
-      SELECT "callId", policy, "limit", scope, count(*) OVER (PARTITION BY policy, "limit", scope) AS alike
-      FROM limit_use WHERE "sentAt" < ${new Date(Date.now() - YEAR_SECONDS * 1000)}
-        AND NOT EXISTS (SELECT FROM call WHERE id = "callId")),
+      SELECT "callId", measure, agent, count(*) OVER (PARTITION BY measure, agent) AS alike
+      FROM limit_use WHERE "sentAt" < ${before} AND "runId" IS NULL),
     folded AS (
-      DELETE FROM limit_use WHERE ("callId", policy, "limit") IN (
-        SELECT "callId", policy, "limit" FROM old WHERE alike > 1 ORDER BY policy, "limit", scope LIMIT ${ROWS})
-      RETURNING *)
-    INSERT INTO limit_use ("callId", policy, "limit", scope, amount, "sentAt")
-    SELECT gen_random_uuid(), policy, "limit", scope, least(sum(amount::numeric), 1e308)::float8, max("sentAt")
-    FROM folded GROUP BY policy, "limit", scope`;
+      DELETE FROM limit_use WHERE ("callId", measure) IN (
+        SELECT "callId", measure FROM old WHERE alike > 1 ORDER BY measure, agent LIMIT ${ROWS})
+      RETURNING *),
+    totals AS (
+      DELETE FROM limit_total WHERE measure IN (SELECT measure FROM folded) AND "windowSeconds" > 0 AND since < ${before})
+    INSERT INTO limit_use ("callId", measure, agent, amount, "sentAt")
+    SELECT gen_random_uuid(), measure, agent, least(sum(amount::numeric), 1e308)::float8, max("sentAt")
+    FROM folded GROUP BY measure, agent`;
 }

@@ -1,10 +1,11 @@
-import type { Statement } from "./burst";
-import { type Tx, unsentWrites, write } from "./database";
+import type { Statement } from "./statement";
+import type { RunTx } from "./transaction";
 
-type Table = "run" | "step" | "delegation" | "turn" | "call" | "escalation" | "intervention" | "event" | "audit_entry";
+type Table =
+  "run" | "step" | "delegation" | "turn" | "call" | "escalation" | "intervention" | "event" | "grant" | "audit_entry";
 
-// The engine writes these rows many times for each task. Sent as one JSON parameter, they cost a fraction of what
-// Prisma's query builder does, and a null needs no translating. Column names come from our own types, never from input.
+// Rows are sent as one JSON parameter, so one statement takes any number of them and a null needs no translating.
+// Column names come from our own types, never from input.
 
 function columnsOf(row: object): string {
   const names = Object.keys(row).filter((name) => row[name as keyof object] !== undefined);
@@ -20,6 +21,10 @@ export function insertSql(table: Table, [first = {}]: object[], parameter: strin
 export function updateSql(table: Table, patch: object): string {
   const columns = columnsOf(patch);
   return `UPDATE "${table}" SET (${columns}) = (SELECT ${columns} FROM json_populate_record(NULL::"${table}", $2::json)) WHERE id = $1::uuid`;
+}
+
+export function insertion(table: Table, rows: object[]): Statement {
+  return { text: insertSql(table, rows, "$1"), values: [JSON.stringify(rows)] };
 }
 
 /** An insert of one row or an update of one, which can take in later changes to that row until it is sent. */
@@ -41,29 +46,22 @@ class RowWrite implements Statement {
 }
 
 /** Only across other writes of single rows, which cannot tell that a change came early. */
-function amendable(tx: Tx, table: Table, id: string): RowWrite | undefined {
-  const last = unsentWrites(tx).findLast(
-    (each) => !(each instanceof RowWrite) || (each.table === table && each.id === id),
-  );
+function amendable(tx: RunTx, table: Table, id: string): RowWrite | undefined {
+  const last = tx.unsent.findLast((each) => !(each instanceof RowWrite) || (each.table === table && each.id === id));
   return last instanceof RowWrite ? last : undefined;
 }
 
-export async function insertRows(tx: Tx, table: Table, rows: object[]): Promise<void> {
+export function insertRows(tx: RunTx, table: Table, rows: object[]): void {
   const only: { id?: string } | undefined = rows.length === 1 ? rows[0] : undefined;
-  if (only) await write(tx, new RowWrite(table, only.id, { ...only }, true));
-  else await write(tx, { text: insertSql(table, rows, "$1"), values: [JSON.stringify(rows)] });
+  tx.queue(only ? new RowWrite(table, only.id, { ...only }, true) : insertion(table, rows));
 }
 
 /** Changes the stored row and the one in hand alike. */
-export async function patchRow<Row extends { id: string }>(
-  tx: Tx,
-  table: Table,
-  row: Row,
-  patch: Partial<Row>,
-): Promise<void> {
-  const earlier = amendable(tx, table, row.id);
+export function patchRow<Row extends { id: string }>(tx: RunTx, table: Table, row: Row, patch: Partial<Row>): void {
   const changes = Object.fromEntries(Object.entries(patch).filter(([, value]) => value !== undefined));
+  if (Object.keys(changes).length === 0) return;
+  const earlier = amendable(tx, table, row.id);
   if (earlier) Object.assign(earlier.columns, changes);
-  else await write(tx, new RowWrite(table, row.id, changes, false));
-  Object.assign(row, patch);
+  else tx.queue(new RowWrite(table, row.id, changes, false));
+  Object.assign(row, changes);
 }

@@ -10,7 +10,6 @@ import type { StepRole, StepStatus } from "@/server/contract/steps";
 import type { Intervention } from "@/server/contract/supervision";
 import type { Effect } from "@/server/contract/tool";
 import type { Json, JsonObject } from "@/server/contract/values";
-import type { RemoteTask } from "@/server/rules/a2a/remote-task";
 import type { Ruling } from "@/server/rules/patterns/plan";
 import type { Facts } from "@/server/rules/policy";
 import type * as Model from "./generated/client";
@@ -47,8 +46,7 @@ export type DelegationRow = Narrow<
   Model.Delegation,
   {
     state: DelegationState;
-    heldFor: "dispatch" | "stuck" | "review" | "question" | "budget" | null;
-    remote: RemoteTask | null;
+    waitingFor: "dispatch" | "stuck" | "review" | "question" | "budget" | null;
     outcome: Outcome | null;
     failure: Failure | null;
   }
@@ -87,7 +85,10 @@ export type Evidence = Pick<
   | "launchedBy"
   | "lastOutput"
   | "call"
->;
+> & {
+  /** For an `unknown_outcome`: nobody is left to send the call again. */
+  workEnded?: boolean;
+};
 
 export type EscalationRow = Narrow<
   Model.Escalation,

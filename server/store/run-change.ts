@@ -7,8 +7,9 @@ import { type About, auditRecordOf } from "@/server/rules/audit/from-event";
 import { type Registry, thresholdsNamed } from "@/server/rules/registry";
 import { addUsage, NO_USAGE } from "@/server/rules/usage";
 import { unsealedRow } from "./audit/record";
-import { piped, read, sql, type Tx, write } from "./database";
-import { Lines } from "./lines";
+import { sql, transaction } from "./database";
+import { KeyedQueue } from "./keyed-queue";
+import { SHARE_FENCE } from "./limits/backfill";
 import { announce, type Notice, publish } from "./notices";
 import { CommitInDoubt } from "./outages";
 import { runNotFound } from "./read-runs";
@@ -16,6 +17,7 @@ import { registryAt } from "./registry";
 import { insertSql, updateSql } from "./row-sql";
 import type { RunRow } from "./rows";
 import { indexOutput, indexRun } from "./run-index";
+import type { RunTx } from "./transaction";
 
 /** A run without its large columns, which most changes have no use for. */
 export type LockedRun = Omit<RunRow, "task" | "request" | "output" | "result" | "idempotencyKey" | "session">;
@@ -34,7 +36,7 @@ export class RunChange {
   private spent = NO_USAGE;
 
   constructor(
-    readonly tx: Tx,
+    readonly tx: RunTx,
     readonly run: LockedRun,
     private readonly latestRevision: number,
     /** What operators have stopped, by `holdKey`. */
@@ -111,11 +113,11 @@ export class RunChange {
     ).filter(([, rows]) => rows.length > 0);
     const inserts = logs.map(([table, rows], index) => `log${index} AS (${insertSql(table, rows, `$${index + 3}`)})`);
     const text = `${inserts.length > 0 ? `WITH ${inserts.join(", ")} ` : ""}${updateSql("run", patch)}`;
-    await write(this.tx, {
+    this.tx.queue({
       text,
       values: [id, JSON.stringify(patch), ...logs.map(([, rows]) => JSON.stringify(rows))],
     });
-    if (patch.output) await indexOutput(this.tx, id, patch.output);
+    if (patch.output) indexOutput(this.tx, id, patch.output);
   }
 
   publish(): void {
@@ -129,18 +131,18 @@ export class RunChange {
 type Body<Result> = (change: RunChange) => Promise<Result>;
 
 /** A transaction whose run is being locked. A read issued now leaves with the lock, and runs once it is held. */
-type Opening = { tx: Tx; opened: Promise<RunChange> };
+type Opening = { tx: RunTx; opened: Promise<RunChange> };
 
 async function transact<Result>(
-  open: (tx: Tx) => Promise<RunChange>,
+  open: (tx: RunTx) => Promise<RunChange>,
   body: (opening: Opening) => Promise<Result>,
 ): Promise<Result> {
-  const [change, result] = await piped(async (tx) => {
+  const [change, result] = await transaction(async (tx) => {
     const opened = open(tx);
     const outcome = await Promise.all([opened, body({ tx, opened })]);
     await outcome[0].flush();
     return outcome;
-  }).catch((error: unknown) => {
+  }, `BEGIN; ${SHARE_FENCE}`).catch((error: unknown) => {
     if (error instanceof CommitInDoubt) publish({ type: "resync" });
     throw error;
   });
@@ -148,20 +150,20 @@ async function transact<Result>(
   return result;
 }
 
-const LOCKED = sql`id, pattern, status, priority, labels, revision, thresholds, budget, cancelling, "retriedAtStage",
+const LOCKED = sql`id, pattern, status, priority, labels, revision, thresholds, budget, cancelling, restored, "retriedAtStage",
   "blackboardKeys", stage, "stageSteps", concurrency, "maxFailures", failure, "inputTokens", "outputTokens", usd, estimated, "lastSeq",
   "createdBy", "createdAt", "completedAt",
   (SELECT coalesce(max(revision), 0) FROM resource_version) AS latest, ARRAY(SELECT target FROM hold) AS holds`;
 
 type LockedRow = LockedRun & { latest: number; holds: string[] };
 
-async function lock(tx: Tx, id: string): Promise<RunChange> {
-  const [row] = await read<LockedRow>(tx, sql`SELECT ${LOCKED} FROM run WHERE id = ${id}::uuid FOR NO KEY UPDATE`);
+async function lock(tx: RunTx, id: string): Promise<RunChange> {
+  const [row] = await tx.read<LockedRow>(sql`SELECT ${LOCKED} FROM run WHERE id = ${id}::uuid FOR NO KEY UPDATE`);
   if (!row) throw runNotFound(id);
   return new RunChange(tx, row, row.latest, new Set(row.holds));
 }
 
-const lines = new Lines<Opening>((id, body) => transact((tx) => lock(tx, id), body));
+const queue = new KeyedQueue<Opening>((id, body) => transact((tx) => lock(tx, id), body));
 
 /**
  * `changeRun` for a body that always begins with the same reads: `load` makes them in the lock's own round trip. Changes
@@ -169,12 +171,12 @@ const lines = new Lines<Opening>((id, body) => transact((tx) => lock(tx, id), bo
  */
 export function changeRunWith<Loaded, Result>(
   id: string,
-  load: (tx: Tx) => Promise<Loaded>,
+  load: (tx: RunTx) => Promise<Loaded>,
   body: (change: RunChange, loaded: Loaded) => Promise<Result>,
   group?: string,
 ): Promise<Result> {
   if (!idSchema.safeParse(id).success) return Promise.reject(runNotFound(id));
-  return lines.join(id, async ({ tx, opened }) => body(...(await Promise.all([opened, load(tx)]))), group);
+  return queue.join(id, async ({ tx, opened }) => body(...(await Promise.all([opened, load(tx)]))), group);
 }
 
 /** The only way to change a run. Changes to one run happen one after another, on every replica. */
@@ -201,12 +203,12 @@ export type NewRun = Pick<
 /** Stores a run together with its first change. Resolves to false, storing nothing, when its key or session is taken. */
 export async function createRun(run: NewRun, body: Body<void>): Promise<boolean> {
   const keyTaken = Symbol();
-  async function insert(tx: Tx): Promise<RunChange> {
+  async function insert(tx: RunTx): Promise<RunChange> {
     const rows = [{ ...run, status: "queued" }];
     const text = `${insertSql("run", rows, "$1")} ON CONFLICT DO NOTHING RETURNING ${LOCKED.text}`;
-    const [row] = await read<LockedRow>(tx, { text, values: [JSON.stringify(rows)] });
+    const [row] = await tx.read<LockedRow>({ text, values: [JSON.stringify(rows)] });
     if (!row) throw keyTaken;
-    await indexRun(tx, run);
+    indexRun(tx, run);
     return new RunChange(tx, row, run.revision, new Set(row.holds));
   }
   try {

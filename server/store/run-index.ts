@@ -1,36 +1,34 @@
 import { idSchema } from "@/server/contract/values";
 import { searchWords } from "@/server/rules/search-words";
-import { sql, type Tx, write } from "./database";
+import { sql } from "./database";
 import { Prisma } from "./generated/client";
 import type { RunRow } from "./rows";
+import type { RunTx } from "./transaction";
 
 type Findable = Pick<RunRow, "id" | "task" | "labels"> & { output?: string | null };
 
 /** Makes a run findable by its text, by the short form of its id, and by its labels. */
-export async function indexRun(tx: Tx, { id, task, output, labels }: Findable): Promise<void> {
+export function indexRun(tx: RunTx, { id, task, output, labels }: Findable): void {
   const words = [id.slice(-8), task, output ?? ""].flatMap(searchWords);
-  await write(
-    tx,
+  tx.queue(
     sql`INSERT INTO run_words VALUES (${id}::uuid, array_to_tsvector(${words}::text[]))
     ON CONFLICT ("runId") DO UPDATE SET words = excluded.words`,
   );
   if (Object.keys(labels).length === 0) return;
-  await write(
-    tx,
+  tx.queue(
     sql`INSERT INTO run_label SELECT ${id}::uuid, key, value FROM json_each_text(${JSON.stringify(labels)}::json)`,
   );
 }
 
 /** For a run whose text has been rewritten. */
-export async function reindexRun(tx: Tx, id: string): Promise<void> {
-  await tx.runLabel.deleteMany({ where: { runId: id } });
-  const select = { id: true, task: true, output: true, labels: true };
-  await indexRun(tx, (await tx.run.findUniqueOrThrow({ where: { id }, select })) as Findable);
+export async function reindexRun(tx: RunTx, id: string): Promise<void> {
+  tx.queue(sql`DELETE FROM run_label WHERE "runId" = ${id}::uuid`);
+  const runs = await tx.read<Findable>(sql`SELECT id, task, output, labels FROM run WHERE id = ${id}::uuid`);
+  for (const run of runs) indexRun(tx, run);
 }
 
-export async function indexOutput(tx: Tx, id: string, output: string): Promise<void> {
-  await write(
-    tx,
+export function indexOutput(tx: RunTx, id: string, output: string): void {
+  tx.queue(
     sql`UPDATE run_words SET words = words || array_to_tsvector(${searchWords(output)}::text[]) WHERE "runId" = ${id}::uuid`,
   );
 }

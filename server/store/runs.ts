@@ -1,12 +1,25 @@
 import type { RunRequest } from "@/server/contract/run-request";
-import { db, read, sql, type Tx } from "./database";
+import { db, type Queryable, read, sql } from "./database";
 
-export async function loadRequest(tx: Tx, id: string): Promise<RunRequest> {
-  const [run] = await read<{ request: RunRequest }>(tx, sql`SELECT request FROM run WHERE id = ${id}::uuid`);
+export async function loadRequest(on: Queryable, id: string): Promise<RunRequest> {
+  const [run] = await read<{ request: RunRequest }>(on, sql`SELECT request FROM run WHERE id = ${id}::uuid`);
   if (!run) throw new Error(`There is no run ${id}.`);
   return run.request;
 }
 
-export function findRunByKey(idempotencyKey: string): Promise<{ id: string; request: unknown } | null> {
-  return db().run.findUnique({ where: { idempotencyKey }, select: { id: true, request: true } });
+/** How an `idempotencyKey` is kept once its run has gone: as a hash, since it may hold what the run was deleted for. */
+export function spentKeyOf(key: ReturnType<typeof sql>): ReturnType<typeof sql> {
+  return sql`'run:' || encode(sha256(convert_to(${key}, 'UTF8')), 'hex')`;
+}
+
+export type KeyedRun = { id: string; request: unknown; prunedAt: null } | { prunedAt: Date };
+
+/** One statement, so that pruning meanwhile cannot hide the key. */
+export async function findRunByKey(idempotencyKey: string): Promise<KeyedRun | undefined> {
+  const [run] = await read<KeyedRun>(
+    db(),
+    sql`SELECT id, request, NULL::timestamptz AS "prunedAt" FROM run WHERE "idempotencyKey" = ${idempotencyKey}
+    UNION ALL SELECT NULL, NULL, "prunedAt" FROM spent_key WHERE key = ${spentKeyOf(sql`${idempotencyKey}`)}`,
+  );
+  return run;
 }

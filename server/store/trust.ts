@@ -1,13 +1,17 @@
 import type { TrustChange } from "@/server/contract/supervision";
 import type { Page, PageRequest } from "@/server/contract/values";
 import type { TrustRecord } from "@/server/rules/trust";
-import { db, read, sql, type Tx, write } from "./database";
+import { db, type Queryable, read, sql } from "./database";
 import { checkedCursor, toPage } from "./paging";
+import type { RunTx } from "./transaction";
 
 /** Each agent's records, by capability. */
-export async function trustRecords(agents: string[], tx: Tx = db()): Promise<Map<string, Map<string, TrustRecord>>> {
+export async function trustRecords(
+  agents: string[],
+  on: Queryable = db(),
+): Promise<Map<string, Map<string, TrustRecord>>> {
   const rows = await read<{ agent: string; capability: string; record: TrustRecord }>(
-    tx,
+    on,
     sql`SELECT agent, capability, record FROM trust WHERE agent = ANY (${agents})`,
   );
   const records = new Map(agents.map((agent) => [agent, new Map<string, TrustRecord>()]));
@@ -16,19 +20,17 @@ export async function trustRecords(agents: string[], tx: Tx = db()): Promise<Map
 }
 
 /** Holds the record until the transaction ends, so that runs which finish together are all counted. */
-export async function lockTrust(tx: Tx, agent: string, capability: string): Promise<TrustRecord | undefined> {
-  const [row] = await read<{ record: TrustRecord | null }>(
-    tx,
+export async function lockTrust(tx: RunTx, agent: string, capability: string): Promise<TrustRecord | undefined> {
+  const [row] = await tx.read<{ record: TrustRecord | null }>(
     sql`INSERT INTO trust (agent, capability) VALUES (${agent}, ${capability})
     ON CONFLICT (agent, capability) DO UPDATE SET record = trust.record RETURNING record`,
   );
   return row?.record ?? undefined;
 }
 
-export async function saveTrust(tx: Tx, agent: string, record: TrustRecord, change: TrustChange): Promise<void> {
+export function saveTrust(tx: RunTx, agent: string, record: TrustRecord, change: TrustChange): void {
   const { delegationId, runId, capability, succeeded, quality, before, score, samples, at } = change;
-  await write(
-    tx,
+  tx.queue(
     sql`WITH saved AS (
       UPDATE trust SET record = ${JSON.stringify(record)}::jsonb WHERE agent = ${agent} AND capability = ${capability})
     INSERT INTO trust_change ("delegationId", "runId", agent, capability, succeeded, quality, before, score, samples, at)

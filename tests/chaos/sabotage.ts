@@ -8,11 +8,11 @@ type Patch = { file: string; find: string; put: string };
 /** How to take each protection out of the bundle under test. The product has no switch for any of them. */
 export const PROTECTIONS = {
   /** Writes are sent again like any other call. */
-  "single-send": [{ file: "server/engine/gate/send.ts", find: 'effect !== "write" && attempts', put: "attempts" }],
+  "single-send": [{ file: "server/rules/call-state.ts", find: 'effect !== "write" && attempts', put: "attempts" }],
   /** `escalate` is treated as `approve`. */
   approval: [
-    { file: "server/engine/gate/admit.ts", find: 'call.judgement?.verdict === "escalate"', put: "false" },
-    { file: "server/engine/gate/release.ts", find: 'judgement.verdict === "escalate"', put: "false" },
+    { file: "server/engine/gate/propose.ts", find: 'call.judgement?.verdict === "escalate"', put: "false" },
+    { file: "server/engine/gate/authorize.ts", find: 'judgement.verdict === "escalate"', put: "false" },
   ],
   /** Some events take their number and are not stored. */
   "whole-log": [

@@ -6,7 +6,7 @@ import { CommandError, EXIT, misuse } from "@/server/cli/exit";
 import type { Restored } from "@/server/cli/subcommands/backup";
 import { MACHINE_ACTOR } from "@/server/contract/accounts";
 import { listTables } from "@/server/store/backup/catalog";
-import { hasReplicas, loadRows, pauseEverything } from "@/server/store/backup/load";
+import { hasReplicas, loadRows, markRestored, pauseEverything } from "@/server/store/backup/load";
 import { deriveKeys } from "@/server/store/secrets";
 import type { Config } from "../config";
 import { keptKey, makeDataFolder } from "../data-folder";
@@ -63,7 +63,7 @@ async function openEmptyDatabase({ databaseUrl, dataDir }: Config, teardown: Tea
 
 function reasonToPause({ takenAt }: Header): string {
   const time = `${takenAt.slice(0, 16).replace("T", " ")} UTC`;
-  return `Restored from a backup of ${time}. Unfinished runs and open items may have had their effects since then. Check them, and cancel those that did, before you resume.`;
+  return `Restored from a backup of ${time}. Unfinished runs and open items may have had their effects since then. Each of their effects now needs a person. Make sure that the old server has stopped before you resume.`;
 }
 
 /** One transaction, so whatever goes wrong leaves the database empty. */
@@ -83,6 +83,7 @@ export function restore(file: string, migrationsFolder?: string): Promise<Restor
       await loadRows(client, header, readRows(file, header, secret));
       for (const migration of later) await applyMigration(client, migration);
       deriveKeys(secret);
+      await markRestored(client);
       const unfinishedRuns = await pauseEverything(client, reasonToPause(header), MACHINE_ACTOR);
       if (!config.secret) await keptKey(keyFile(config), secret);
       await client.query("COMMIT");

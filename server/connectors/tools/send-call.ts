@@ -4,6 +4,7 @@ import type { ToolConnector } from "@/server/contract/connections";
 import { messageOf } from "@/server/contract/errors";
 import { LIMITS } from "@/server/contract/limits";
 import { excerpt } from "@/server/contract/values";
+import { RESULT_CUT_NOTE } from "@/server/rules/call";
 import { resolveHeaders } from "../http/headers";
 import { type Body, readBody, retryAfterMs } from "../http/response";
 import { send } from "../http/send";
@@ -17,7 +18,7 @@ const ERROR_CHARS = 4000;
 
 const NOTES: Record<Body["ending"], string> = {
   complete: "",
-  too_large: `\n[The result was cut here: it is larger than ${LIMITS.toolResultBytes} bytes.]`,
+  too_large: RESULT_CUT_NOTE,
   broken: "\n[The call succeeded, but its result broke off here.]",
 };
 

@@ -5,72 +5,78 @@ import { badInput, WatchbillError } from "@/server/contract/errors";
 import type { Decision } from "@/server/contract/escalations";
 import type { GrantRequest } from "@/server/contract/grants";
 import { type JsonObject, sameJson } from "@/server/contract/values";
-import { termsOf } from "@/server/rules/approvals";
-import { argumentProblems } from "@/server/rules/arguments";
+import { deadlineOf, reasonsOf, termsOf, tripsAnew } from "@/server/rules/approvals";
 import { aboutItem } from "@/server/rules/audit/from-event";
 import { unknownName } from "@/server/rules/check-request";
 import { grantableRules } from "@/server/rules/grants";
-import { updateCall } from "@/server/store/calls";
 import { updateDelegation } from "@/server/store/delegations";
 import { updateEscalation } from "@/server/store/escalations";
 import { insertGrant } from "@/server/store/grants";
 import type { CallRow, EscalationRow } from "@/server/store/rows";
-import { judge } from "../gate/judge";
-import { refuseCall } from "../gate/settle";
+import type { Work } from "../context/work";
+import { approveCall, editCall, expireCall, rejectCall } from "../gate/decide";
+import { tightenDeadline } from "../inbox/items";
 import { failWork } from "../run/finish";
-import { callIn, toolsOf, type Work } from "../work/work";
 import { rejection } from "./stuck";
 
 export type Decider = { actor: Actor; email: string };
 
-/** An edit goes through the schema and policy again, voids earlier approvals, and can only add to the terms. */
-async function edit(work: Work, item: EscalationRow, args: JsonObject): Promise<void> {
-  const call = callIn(work, item.callId);
-  if (call.attempts > 0)
-    throw badInput({ path: "args", message: "cannot be changed: the call has been sent once, under this key" });
-  const tool = (await toolsOf(work)).find(({ name }) => name === call.tool);
-  if (!tool) throw badInput({ path: "args", message: `cannot be checked: the tool ${call.tool} has been deleted` });
-  const problems = argumentProblems(tool.inputSchema, args);
-  if (problems.length > 0) throw badInput(...problems);
-  const { judgement } = await judge(work, call, tool, args);
-  const { verdict, reason, match } = judgement;
-  if (verdict === "block" || verdict === "revise") {
-    throw badInput({
-      path: "args",
-      message: `policy refuses this edit (rule "${match?.rule}": ${verdict}). ${reason}`,
-    });
-  }
-  await updateCall(work.change.tx, call, { args, judgement: verdict === "escalate" ? judgement : call.judgement });
+/**
+ * An edit voids earlier approvals, and can only add to the terms. Resolves to whether it trips anything new, which the
+ * item then shows, with its deadline.
+ */
+async function edit(work: Work, item: EscalationRow, call: CallRow, args: JsonObject): Promise<boolean> {
+  const shown = call.judgement;
+  const judgement = await editCall(work, call, args);
+  const isNews = judgement.verdict === "escalate" && tripsAnew(judgement, shown);
   const evidence = { ...item.evidence, terms: termsOf(judgement, item.evidence.terms) };
-  await updateEscalation(work.change.tx, item, {
-    evidence,
-    editedArgs: args,
-    approvals: [],
-    revision: item.revision + 1,
-  });
+  if (isNews && evidence.call) {
+    evidence.call = { ...evidence.call, judgement, grantable: grantableRules(judgement) !== null };
+    updateEscalation(work.change.tx, item, { reason: reasonsOf(judgement) });
+    const deadline = deadlineOf(judgement);
+    if (deadline) await tightenDeadline(work.change, item, deadline);
+  }
+  updateEscalation(work.change.tx, item, { evidence, editedArgs: args, approvals: [], revision: item.revision + 1 });
+  return isNews;
+}
+
+/** The same request again, as a client sends after a lost answer, does not show that anybody has read the news. */
+function refuseIfUnread({ editedArgs, approvals, reason, revision }: EscalationRow, decision: Decision): void {
+  if (!decision.args || !editedArgs || approvals.length > 0 || decision.revision !== undefined) return;
+  const message = `This edit has been stored, and needs a second look: ${reason}. To approve it, send revision ${revision}.`;
+  throw new WatchbillError("CONFLICT", message);
 }
 
 /** Adds this person's approval to the item. True once it has all that its rules ask for. */
-export async function endorse(work: Work, item: EscalationRow, decision: Decision, by: Decider): Promise<boolean> {
+export async function endorse(
+  work: Work,
+  item: EscalationRow,
+  call: CallRow | null,
+  decision: Decision,
+  by: Decider,
+): Promise<boolean> {
   const { change } = work;
   const { args, grant, comment = "" } = decision;
-  if (!item.callId && (args || grant))
+  if (!call && (args || grant))
     throw badInput({ path: args ? "args" : "grant", message: "goes only with a tool call" });
   const person = { id: by.actor.id, email: by.email };
   const launcherId = change.run.createdBy.id;
-  const refuseIfBarred = (): void => {
-    const bar = barredFrom(unmetTerms(item.evidence.terms, item.approvals, launcherId), person, launcherId);
-    if (bar) throw new WatchbillError("FORBIDDEN", bar);
-  };
 
-  const isEdit = args !== undefined && !sameJson(args, callIn(work, item.callId).args);
-  if (isEdit) await edit(work, item, args);
+  const isEdit = call !== null && args !== undefined && !sameJson(args, call.args);
+  if (!isEdit) refuseIfUnread(item, decision);
+  const needsSecondLook = isEdit && (await edit(work, item, call, args));
   if (item.approvals.some(({ id }) => id === person.id)) {
     throw new WatchbillError("CONFLICT", "You have approved this already. It is waiting for someone else.");
   }
-  refuseIfBarred();
+  const bar = barredFrom(unmetTerms(item.evidence.terms, item.approvals, launcherId), person, launcherId);
+  if (bar) throw new WatchbillError("FORBIDDEN", bar);
+  if (needsSecondLook) {
+    const edited = { escalationId: item.id, callId: call.id, by: by.actor, args, reason: item.reason };
+    change.emit("escalation.edited", edited, item.delegationId, aboutItem(item.evidence));
+    return false;
+  }
   const approvals = [...item.approvals, { ...person, name: by.actor.name, comment, at: new Date().toISOString() }];
-  await updateEscalation(change.tx, item, { approvals });
+  updateEscalation(change.tx, item, { approvals });
   if (unmetTerms(item.evidence.terms, approvals, launcherId).length === 0) return true;
 
   if (grant)
@@ -86,18 +92,18 @@ export async function endorse(work: Work, item: EscalationRow, decision: Decisio
   return false;
 }
 
-async function makeGrant(
+function makeGrant(
   { change, delegation }: Work,
   item: EscalationRow,
   call: CallRow,
   { seconds, vary }: GrantRequest,
   by: Actor,
-): Promise<void> {
+): void {
   const rules = grantableRules(call.judgement);
   if (!rules || item.approvals.length > 1) {
     throw badInput({
       path: "grant",
-      message: "cannot answer for a limit, low trust, a faulty rule or a second approver",
+      message: "cannot answer for a limit, a repeat, low trust, a faulty rule or a second approver",
     });
   }
   const args = call.args ?? {};
@@ -113,7 +119,7 @@ async function makeGrant(
     vary,
     expiresAt: new Date(now + seconds * 1000).toISOString(),
   };
-  await insertGrant(change.tx, {
+  insertGrant(change.tx, {
     ...grant,
     id,
     runId: call.runId,
@@ -127,30 +133,17 @@ async function makeGrant(
 export async function decideApproval(
   work: Work,
   item: EscalationRow,
+  call: CallRow | null,
   { decision, comment, grant }: Decision,
   by: Actor,
 ): Promise<void> {
-  const { change, delegation } = work;
-  if (!item.callId) {
-    if (decision === "reject") return failWork(work, rejection(comment));
-    return updateDelegation(change.tx, delegation, { heldFor: null, vouched: true });
-  }
-  const call = callIn(work, item.callId);
-  if (decision === "reject") {
-    const message = `a person rejected this call. ${comment ? `Their reason: ${comment}` : "They gave no reason."}`;
-    return refuseCall(change, call, { refusal: "rejected", message: `${message}\nDo not propose it again.` });
-  }
-  if (grant) await makeGrant(work, item, call, grant, by);
-  await updateCall(change.tx, call, {
-    status: "approved",
-    approvers: item.approvals.map(({ id, name, email }) => ({ id, name, email })),
-    comment: item.approvals.flatMap((approval) => approval.comment || []).join("\n") || null,
-  });
+  if (decision === "reject") return call ? rejectCall(work, call, comment) : failWork(work, rejection(comment));
+  if (!call) return updateDelegation(work.change.tx, work.delegation, { waitingFor: null, dispatchApproved: true });
+  if (grant) makeGrant(work, item, call, grant, by);
+  await approveCall(work, call, item.approvals);
 }
 
-export function expireApproval(work: Work, { callId }: EscalationRow): Promise<void> {
-  if (!callId)
-    return failWork(work, { reason: "rejected", message: "Nobody approved the dispatch before its deadline." });
-  const message = "nobody approved it before the deadline, so it is denied.\nDo not propose it again.";
-  return refuseCall(work.change, callIn(work, callId), { refusal: "expired", message });
+export function expireApproval(work: Work, call: CallRow | null): Promise<void> {
+  if (call) return expireCall(work, call);
+  return failWork(work, { reason: "rejected", message: "Nobody approved the dispatch before its deadline." });
 }

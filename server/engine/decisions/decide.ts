@@ -1,18 +1,18 @@
-import type { Actor } from "@/server/contract/access";
 import type { Decision, DecisionType, EscalationStatus } from "@/server/contract/escalations";
 import { aboutItem } from "@/server/rules/audit/from-event";
+import { loadCall } from "@/server/store/calls";
 import { closeEscalation } from "@/server/store/escalations";
-import type { EscalationRow } from "@/server/store/rows";
+import type { CallRow, EscalationRow } from "@/server/store/rows";
 import type { RunChange } from "@/server/store/run-change";
 import { loadStep } from "@/server/store/steps";
-import { carryOn } from "../outside/session";
-import { callIn, loadWork, type Work } from "../work/work";
+import { loadWork, type Work } from "../context/work";
+import { resumeDelegation } from "../drivers/external/session";
+import { decideUnknownOutcome } from "../gate/decide";
 import { type Decider, decideApproval, endorse, expireApproval } from "./approval";
 import { decideQuestion } from "./question";
 import { decideReview } from "./review";
 import { decideRuling } from "./ruling";
 import { decideStuckWork, decideUnassigned } from "./stuck";
-import { decideUnknownOutcome } from "./unknown-outcome";
 
 const STATUS_AFTER: Record<DecisionType, EscalationStatus> = {
   approve: "approved",
@@ -20,12 +20,21 @@ const STATUS_AFTER: Record<DecisionType, EscalationStatus> = {
   retry: "retried",
 };
 
-function decideForWork(work: Work, item: EscalationRow, decision: Decision, by: Actor): Promise<void> {
+type Subject = [work: Work | null, call: CallRow | null];
+
+function decideForWork(
+  work: Work,
+  item: EscalationRow,
+  call: CallRow | null,
+  decision: Decision,
+  { actor, email }: Decider,
+): Promise<void> {
   switch (item.kind) {
     case "approval":
-      return decideApproval(work, item, decision, by);
+      return decideApproval(work, item, call, decision, actor);
     case "unknown_outcome":
-      return decideUnknownOutcome(work, callIn(work, item.callId), decision);
+      if (!call) throw new Error(`Item ${item.id} has no call.`);
+      return decideUnknownOutcome(work, call, decision, { ...actor, email });
     case "review":
       return decideReview(work, decision);
     case "question":
@@ -35,8 +44,11 @@ function decideForWork(work: Work, item: EscalationRow, decision: Decision, by: 
   }
 }
 
-async function workBehind(change: RunChange, { delegationId }: EscalationRow): Promise<Work | null> {
-  return delegationId ? loadWork(change, delegationId) : null;
+function subjectOf(change: RunChange, { delegationId, callId }: EscalationRow): Promise<Subject> {
+  return Promise.all([
+    delegationId ? loadWork(change, delegationId) : null,
+    callId ? loadCall(change.tx, callId) : null,
+  ]);
 }
 
 /** Carries out a decision on an open item. One that is refused throws, which undoes the whole change. */
@@ -47,14 +59,14 @@ export async function applyDecision(
   decider: Decider,
 ): Promise<void> {
   const { id: escalationId, kind, callId, delegationId, stepId } = item;
-  const work = await workBehind(change, item);
+  const [work, call] = await subjectOf(change, item);
   const approving = kind === "approval" && given.decision === "approve";
-  if (work && approving && !(await endorse(work, item, given, decider))) return;
+  if (work && approving && !(await endorse(work, item, call, given, decider))) return;
 
   // The record names the arguments that were approved, whichever of the approvers wrote them.
   const decision = { ...given, args: (approving && item.editedArgs) || undefined, revision: undefined };
   const by = decider.actor;
-  await closeEscalation(change.tx, item, STATUS_AFTER[decision.decision], { ...decision, by });
+  closeEscalation(change.tx, item, STATUS_AFTER[decision.decision], { ...decision, by });
   change.emit(
     "escalation.decided",
     { escalationId, kind, callId, by, ...decision },
@@ -62,8 +74,8 @@ export async function applyDecision(
     aboutItem(item.evidence),
   );
   if (work) {
-    await decideForWork(work, item, decision, by);
-    await carryOn(work);
+    await decideForWork(work, item, call, decision, decider);
+    await resumeDelegation(work);
   } else if (stepId) {
     const step = await loadStep(change.tx, stepId);
     await (step.ruling ? decideRuling(change, step, step.ruling, decision) : decideUnassigned(change, step, decision));
@@ -74,10 +86,10 @@ export async function applyDecision(
 export async function expireIfOverdue(change: RunChange, item: EscalationRow): Promise<void> {
   const { id: escalationId, status, expiresAt, delegationId } = item;
   if (status !== "open" || !expiresAt || expiresAt > new Date()) return;
-  await closeEscalation(change.tx, item, "expired");
+  closeEscalation(change.tx, item, "expired");
   change.emit("escalation.expired", { escalationId }, delegationId, aboutItem(item.evidence));
-  const work = await workBehind(change, item);
+  const [work, call] = await subjectOf(change, item);
   if (!work) return;
-  await expireApproval(work, item);
-  await carryOn(work);
+  await expireApproval(work, call);
+  await resumeDelegation(work);
 }

@@ -5,12 +5,12 @@ import { steeringNote } from "@/server/rules/notes";
 import type { StepRow } from "@/server/store/rows";
 import type { RunChange } from "@/server/store/run-change";
 import { updateStep } from "@/server/store/steps";
+import type { Work } from "../context/work";
 import { endStep } from "../run/advance";
 import { type Choice, chooseByRouting, chooseNamed, chooseReplacement, TOOL_STEP } from "../run/choose";
 import { dispatch } from "../run/dispatch";
 import { endWork, failWork, redirectWork } from "../run/finish";
 import { chooseForPerson } from "../run/signals";
-import type { Work } from "../work/work";
 
 export function rejection(comment: string | undefined): Failure {
   return { reason: "rejected", message: `A person rejected it. ${comment ?? ""}`.trim() };
@@ -48,7 +48,7 @@ export async function decideStuckWork(work: Work, { decision, output = "", agent
     return endStep(change, step, { status: "succeeded", doneBy: null, output, failure: null });
   }
   await redirectWork(work, failure, await chooseForRetry(change, step, agent, delegation.agent), { comment });
-  await updateStep(change.tx, step, { redirects: 0 });
+  updateStep(change.tx, step, { redirects: 0 });
 }
 
 /** No agent could take the step. */
@@ -60,6 +60,6 @@ export async function decideUnassigned(change: RunChange, step: StepRow, decided
     return endStep(change, step, { status: "failed", doneBy: null, output: null, failure: rejection(comment) });
   }
   const choice = await chooseForRetry(change, step, agent);
-  if (comment) await updateStep(change.tx, step, { steering: [...step.steering, comment] });
+  if (comment) updateStep(change.tx, step, { steering: [...step.steering, comment] });
   await dispatch(change, step, choice, { briefing: comment ? steeringNote(comment) : undefined });
 }

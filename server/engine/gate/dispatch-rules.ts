@@ -1,39 +1,30 @@
-import type { Judgement } from "@/server/contract/policy";
+import type { Failure } from "@/server/contract/outcomes";
 import { deadlineOf, termsOf } from "@/server/rules/approvals";
 import { applyPolicy, judgesDispatch } from "@/server/rules/policy";
 import { updateDelegation } from "@/server/store/delegations";
-import { escalate } from "../inbox";
-import { failWork } from "../run/finish";
-import type { Work } from "../work/work";
+import type { Work } from "../context/work";
+import { escalate } from "../inbox/items";
 import { circumstancesOf } from "./facts";
 
-async function holdDispatch(work: Work, judgement: Judgement): Promise<void> {
-  await updateDelegation(work.change.tx, work.delegation, { heldFor: "dispatch" });
-  const { reason } = judgement;
-  await escalate(work, {
-    kind: "approval",
-    reason,
-    dispatch: judgement,
-    terms: termsOf(judgement),
-    expiresInSeconds: deadlineOf(judgement),
-  });
-}
+type Ruling = { type: "go" | "wait" } | { type: "blocked"; failure: Failure };
 
-/** Whether policy lets this agent begin on this task. If not, the delegation has been held or has failed. */
-export async function clearDispatch(work: Work): Promise<boolean> {
+/** Whether policy lets this agent begin on this task. With `wait`, a person has been asked. */
+export async function authorizeDispatch(work: Work): Promise<Ruling> {
   const { change, delegation, step } = work;
   const registry = await change.currentRegistry();
-  if (step.call || !judgesDispatch(registry)) return true;
+  if (step.call || !judgesDispatch(registry)) return { type: "go" };
 
   const args = { task: step.task, capability: delegation.capability };
   const judgement = applyPolicy(registry, { args, ...(await circumstancesOf(work)) });
+  const { verdict, reason } = judgement;
   change.emit("dispatch.judged", judgement, delegation.id, { agent: delegation.agent });
-  if (judgement.verdict === "approve" || (judgement.verdict === "escalate" && delegation.vouched)) return true;
-  if (judgement.verdict === "escalate") await holdDispatch(work, judgement);
-  else
-    await failWork(work, {
-      reason: "blocked",
-      message: `Policy blocks giving this task to ${delegation.agent}. ${judgement.reason}`,
-    });
-  return false;
+  if (verdict === "approve" || (verdict === "escalate" && delegation.dispatchApproved)) return { type: "go" };
+  if (verdict !== "escalate") {
+    const message = `Policy blocks giving this task to ${delegation.agent}. ${reason}`;
+    return { type: "blocked", failure: { reason: "blocked", message } };
+  }
+  updateDelegation(change.tx, delegation, { waitingFor: "dispatch" });
+  const terms = { terms: termsOf(judgement), expiresInSeconds: deadlineOf(judgement) };
+  await escalate(work, { kind: "approval", reason, dispatch: judgement, ...terms });
+  return { type: "wait" };
 }

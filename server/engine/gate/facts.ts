@@ -1,10 +1,11 @@
-import { type AgentFacts, type Facts, mayReadCalls } from "@/server/rules/policy";
+import { needsEarlierCalls } from "@/server/rules/earlier-calls";
+import type { AgentFacts, Facts } from "@/server/rules/policy";
 import { callsBefore } from "@/server/store/calls";
 import { loadDelegation } from "@/server/store/delegations";
-import type { DelegationRow } from "@/server/store/rows";
+import type { CallRow, DelegationRow } from "@/server/store/rows";
 import type { RunChange } from "@/server/store/run-change";
-import { scoreOf, trustIn } from "../supervise/trust";
-import type { Work } from "../work/work";
+import { scoreOf, trustIn } from "../context/trust";
+import type { Work } from "../context/work";
 
 /** Scopes are read as they are now, so that taking one away protects runs already under way. */
 async function agentFacts(
@@ -16,8 +17,8 @@ async function agentFacts(
   return { name, scopes, capability, trust };
 }
 
-/** Who is acting, and in what run. `beforeCallId` leaves out that call and those proposed after it. */
-export async function circumstancesOf(work: Work, beforeCallId?: string): Promise<Omit<Facts, "args" | "tool">> {
+/** Who is acting, and in what run, for a call or, with none, for a dispatch. */
+export async function circumstancesOf(work: Work, call?: CallRow): Promise<Omit<Facts, "args" | "tool">> {
   const { change, delegation, step } = work;
   const { id, pattern, labels, inputTokens, outputTokens, usd } = change.run;
   const above: AgentFacts[] = [];
@@ -26,7 +27,8 @@ export async function circumstancesOf(work: Work, beforeCallId?: string): Promis
     above.push(await agentFacts(change, parent, await trustIn(change, parent.agent, parent.capability)));
   }
   const agent = await agentFacts(change, delegation, await scoreOf(change, work.trustRecord));
-  const calls = mayReadCalls(await change.currentRegistry()) ? await callsBefore(change.tx, id, beforeCallId) : [];
-  const run = { id, pattern, labels, tokens: inputTokens + outputTokens, usd, calls };
+  const isRead = needsEarlierCalls(await change.currentRegistry(), call?.tool);
+  const calls = isRead ? await callsBefore(change.tx, id, call?.seq ?? change.run.lastSeq + 1) : [];
+  const run = { id, pattern, labels, tokens: inputTokens + outputTokens, usd, ...(calls && { calls }) };
   return { agent, above, run };
 }

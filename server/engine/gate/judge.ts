@@ -1,45 +1,87 @@
 import { LIMITS } from "@/server/contract/limits";
 import type { Judgement, RuleMatch } from "@/server/contract/policy";
-import type { JsonObject } from "@/server/contract/values";
+import { excerpt, type JsonObject } from "@/server/contract/values";
+import { RESTORED_CAUTION } from "@/server/rules/approvals";
 import { grantableRules, grantCovers } from "@/server/rules/grants";
-import { type Claim, claimsOf, overrunOf } from "@/server/rules/limits";
+import { type Claim, claimsOf, isBlameless, isShared, overrunOf } from "@/server/rules/limits";
 import type { Offer } from "@/server/rules/offers";
-import { applyPolicy, type Facts, mayReadCalls } from "@/server/rules/policy";
+import { applyPolicy, escalating, type Facts } from "@/server/rules/policy";
+import { describeRepeat } from "@/server/rules/repeats";
+import { outdatedBy } from "@/server/rules/saga-calls";
 import type { Objection } from "@/server/rules/screening";
+import { countRevisedTurns, escalatedCalls, type PastCall } from "@/server/store/calls";
 import { grantsInForce } from "@/server/store/grants";
-import { amountUsed, lockSharedLimits, reserve } from "@/server/store/limit-uses";
+import { amountTaken, lockSharedLimits, reserve } from "@/server/store/limits/ledger";
 import type { CallRow } from "@/server/store/rows";
-import type { Work } from "../work/work";
-import { cautionAbout } from "./cautions";
+import { distrustOf } from "../context/trust";
+import { isQuarantined, type Work } from "../context/work";
 import { circumstancesOf } from "./facts";
 
-async function overrunsOf({ change: { tx } }: Work, callId: string, claims: Claim[]): Promise<RuleMatch[]> {
+const QUOTED_RESULT_CHARS = 2000;
+const HISTORY_TOO_LARGE = `The arguments of this run's earlier calls exceed ${LIMITS.earlierCallsBytes} bytes, so rules cannot read them`;
+
+/** A call with the tool and the arguments that it is judged by. */
+export type Case = {
+  call: CallRow;
+  tool: Offer;
+  args: JsonObject;
+  /** The earlier call whose effect it would repeat. */
+  repeats?: PastCall;
+  /** The calls before it in its reply that policy has cleared. They have not been sent yet, but will be. */
+  siblings?: string[];
+};
+
+async function overrunsOf(
+  { change: { tx } }: Work,
+  { call, siblings = [] }: Case,
+  claims: Claim[],
+): Promise<RuleMatch[]> {
   // A limit on one run is already guarded by that run's lock.
-  if (claims.some(({ limit }) => limit.per !== "run")) await lockSharedLimits(tx);
-  const overruns: RuleMatch[] = [];
-  for (const claim of claims) {
-    const overrun = overrunOf(claim, await amountUsed(tx, callId, claim));
-    if (overrun) overruns.push(overrun);
-  }
-  return overruns;
+  if (claims.some(({ limit }) => isShared(limit))) lockSharedLimits(tx);
+  const overruns = claims.map(async (claim) => {
+    const { sent, waiting } = await amountTaken(tx, call.id, claim, siblings);
+    return overrunOf(claim, sent, waiting) ?? [];
+  });
+  return (await Promise.all(overruns)).flat();
 }
 
-async function withCaution(work: Work, judgement: Judgement, tool: Offer, args: JsonObject): Promise<Judgement> {
-  const { verdict } = judgement;
-  const caution =
-    tool.effect !== "read" && (verdict === "approve" || verdict === "escalate") && (await cautionAbout(work, args));
-  if (!caution) return judgement;
-  return verdict === "approve"
-    ? { ...judgement, verdict: "escalate", reason: caution, match: null, caution }
-    : { ...judgement, caution };
+async function doubtAboutSource(work: Work, args: JsonObject): Promise<string | null> {
+  const { change, step } = work;
+  if (step.call) return outdatedBy(await escalatedCalls(change.tx, step.runId), args);
+  const suspect = step.chain.find((name) => isQuarantined(change, name));
+  return suspect ? `This work was handed on by ${suspect}, which is quarantined` : distrustOf(work);
 }
 
-async function withGrant(
-  { change, delegation }: Work,
+/** Adds whatever makes the call need a person, whether or not the rules ask for one. */
+async function withCautions(
+  work: Work,
+  { tool, args, repeats }: Case,
+  facts: Facts,
   judgement: Judgement,
-  tool: Offer,
-  args: JsonObject,
 ): Promise<Judgement> {
+  const hasEffects = tool.effect !== "read";
+  const caution = [
+    repeats && describeRepeat(repeats),
+    hasEffects && tool.connector && work.change.run.restored && RESTORED_CAUTION,
+    hasEffects && (await doubtAboutSource(work, args)),
+    !facts.run.calls && escalating(judgement).some(({ kind }) => kind === "error") && HISTORY_TOO_LARGE,
+  ]
+    .filter(Boolean)
+    .join(". ");
+  if (!caution) return judgement;
+  const repeatOf = repeats && {
+    id: repeats.id,
+    delegationId: repeats.delegationId,
+    status: repeats.status,
+    sentAt: repeats.sentAt?.toISOString() ?? null,
+    result: repeats.result && excerpt(repeats.result, QUOTED_RESULT_CHARS),
+  };
+  return judgement.verdict === "approve"
+    ? { ...judgement, verdict: "escalate", reason: caution, match: null, caution, repeatOf }
+    : { ...judgement, caution, repeatOf };
+}
+
+async function withGrant({ change, delegation }: Work, { tool, args }: Case, judgement: Judgement): Promise<Judgement> {
   const rules = grantableRules(judgement);
   if (!rules) return judgement;
   const grants = await grantsInForce(change.tx, delegation.agent, tool.name);
@@ -49,41 +91,37 @@ async function withGrant(
   return { ...judgement, verdict: "approve", reason, grant: { id: grant.id, by: grant.createdBy } };
 }
 
-export type Judged = { judgement: Judgement; facts: Facts; hasReserved: boolean };
-
 /** Judges a call and, unless it is refused, reserves what it takes of each limit, in the same act. */
-export async function judge(work: Work, call: CallRow, tool: Offer, args: JsonObject): Promise<Judged> {
-  const { change } = work;
+export async function judge(work: Work, judged: Case): Promise<{ judgement: Judgement; facts: Facts }> {
+  const { change, delegation } = work;
+  const { call, tool, args } = judged;
   const registry = await change.currentRegistry();
-  // Where the facts take a round trip, the grants come along in it.
-  const [circumstances, grants] = await Promise.all([
-    circumstancesOf(work, call.id),
-    mayReadCalls(registry) ? grantsInForce(change.tx, work.delegation.agent, tool.name) : null,
-  ]);
-  const facts = { args, tool: { name: tool.name, effect: tool.effect }, ...circumstances };
+  const facts = { args, tool: { name: tool.name, effect: tool.effect }, ...(await circumstancesOf(work, call)) };
   const claims = claimsOf(registry, facts);
-  let judgement = await withCaution(
-    work,
-    applyPolicy(registry, facts, await overrunsOf(work, call.id, claims)),
-    tool,
-    args,
-  );
-  // Any that were found are read again, since one may have ended during the wait for the limits.
-  if (!call.escalated && grants?.length !== 0) judgement = await withGrant(work, judgement, tool, args);
+  let judgement = applyPolicy(registry, facts, await overrunsOf(work, judged, claims));
+  if (judgement.verdict === "block" || judgement.verdict === "revise") return { judgement, facts };
 
-  const reserving = judgement.verdict === "approve" || judgement.verdict === "escalate" ? claims : [];
-  for (const claim of reserving) await reserve(change.tx, call.id, claim);
-  return { judgement, facts, hasReserved: reserving.length > 0 };
+  judgement = await withCautions(work, judged, facts, judgement);
+  if (!call.escalated) judgement = await withGrant(work, judged, judgement);
+  if (claims.length > 0) {
+    const spender = { callId: call.id, runId: call.runId, agent: delegation.agent };
+    reserve(change.tx, spender, claims, call.escalated || judgement.verdict === "escalate");
+  }
+  return { judgement, facts };
 }
 
-/** The refusal that a verdict of `block` or `revise` amounts to. An agent that keeps needing `revise` is blocked. */
-export function objectionTo({ calls }: Work, call: CallRow, { verdict, reason }: Judgement): Objection | null {
-  if (verdict === "block") return { refusal: "blocked", message: `policy blocks it. ${reason}` };
-  if (verdict !== "revise") return null;
-  const revisedTurns = new Set(
-    calls.filter(({ status, turn }) => status === "revise" && turn !== call.turn).map(({ turn }) => turn),
-  );
-  return revisedTurns.size < LIMITS.revisionsPerDelegation
-    ? { refusal: "revise", message: `policy asks you to change it. ${reason}` }
-    : { refusal: "blocked", message: `policy still refuses it after ${revisedTurns.size} revisions. ${reason}` };
+export function logJudgement({ change, delegation }: Work, { id, tool, args }: CallRow, judgement: Judgement): void {
+  change.emit("call.judged", { callId: id, ...judgement }, delegation.id, { agent: delegation.agent, tool, args });
+}
+
+/** The refusal that a verdict of `block` or `revise` amounts to. A model that keeps needing `revise` is blocked. */
+export async function objectionTo({ change }: Work, call: CallRow, judgement: Judgement): Promise<Objection | null> {
+  const { verdict, reason } = judgement;
+  if (verdict !== "block" && verdict !== "revise") return null;
+  const blameless = isBlameless(judgement);
+  if (verdict === "block") return { refusal: "blocked", message: `policy blocks it. ${reason}`, blameless };
+  const revised = call.turn === null ? 0 : await countRevisedTurns(change.tx, call);
+  return revised < LIMITS.revisionsPerDelegation
+    ? { refusal: "revise", message: `policy asks you to change it. ${reason}`, blameless }
+    : { refusal: "blocked", message: `policy still refuses it after ${revised} revisions. ${reason}`, blameless };
 }

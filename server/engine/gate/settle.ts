@@ -1,24 +1,52 @@
-import { mayHaveHappened } from "@/server/rules/call";
-import type { Objection } from "@/server/rules/screening";
-import { updateCall } from "@/server/store/calls";
-import { releaseReservations } from "@/server/store/limit-uses";
+import type { ToolOutcome } from "@/server/connectors/tools/types";
+import type { GateResult } from "@/server/contract/gate";
+import { storable } from "@/server/contract/values";
+import { storedResult } from "@/server/rules/call";
+import { accepts, type CallEvent } from "@/server/rules/call-state";
+import { updateCall } from "@/server/store/call-writes";
 import type { CallRow } from "@/server/store/rows";
-import type { RunChange } from "@/server/store/run-change";
+import type { Work } from "../context/work";
+import { applyEvent } from "./apply-event";
 
-export async function refuseCall(change: RunChange, call: CallRow, { refusal, message }: Objection): Promise<void> {
-  await updateCall(change.tx, call, { status: refusal, result: message });
-  // One that was sent and never answered may have happened, and keeps counting unless a person says that it did not.
-  if (call.attempts === 0 || refusal === "rejected") await releaseReservations(change.tx, call.id);
-  change.emit("call.refused", { callId: call.id, refusal, message }, call.delegationId);
+/** The attempt that is out will get no answer. A `write` is never sent again unasked. */
+export function settleUnanswered(work: Work, call: CallRow, cause: string): Promise<void> {
+  return applyEvent(work, call, { type: "lose", cause });
 }
 
-export async function succeedCall(change: RunChange, call: CallRow, result: string): Promise<void> {
-  await updateCall(change.tx, call, { status: "succeeded", result });
-  change.emit("call.succeeded", { callId: call.id, result }, call.delegationId);
+/** Records what came of an attempt that Watchbill sent, however late it comes. */
+export async function settleSent(work: Work, call: CallRow, attempt: number, outcome: ToolOutcome): Promise<void> {
+  if (outcome.type !== "unknown") {
+    const [ok, text] = outcome.type === "succeeded" ? [true, outcome.result] : [false, outcome.error];
+    await applyEvent(work, call, { type: "answer", attempt, ok, text });
+  } else if (call.status === "running" && call.attempts === attempt) {
+    await settleUnanswered(work, call, outcome.cause);
+  }
 }
 
-export async function failCall(change: RunChange, call: CallRow, error: string): Promise<void> {
-  await updateCall(change.tx, call, { status: "failed", result: error });
-  if (!mayHaveHappened(call)) await releaseReservations(change.tx, call.id);
-  change.emit("call.failed", { callId: call.id, error }, call.delegationId);
+/** Records whatever an agent says of a call that it ran itself. False when the call was not one that it might run. */
+export async function settleReported(work: Work, call: CallRow, { ok, output, unknown }: GateResult): Promise<boolean> {
+  const whole = storable(typeof output === "string" ? output : (JSON.stringify(output) ?? ""));
+  const text = storedResult(whole);
+  const isUnclaimed = call.attempts === 0 && accepts(call, "send");
+  if (isUnclaimed) await applyEvent(work, call, { type: "send", effect: call.effect }, { sentAt: new Date() });
+
+  const cannotTell = unknown && call.effect !== "read";
+  if (cannotTell && accepts(call, "doubt")) {
+    await applyEvent(work, call, { type: "doubt", cause: `The agent cannot tell. ${text}`.trim() });
+  } else if (!cannotTell || call.status !== "unknown") {
+    const { status } = call;
+    await applyEvent(work, call, { type: "answer", attempt: call.attempts, ok, text });
+    const keepsJson = call.status !== status && typeof output !== "string" && text === whole;
+    if (keepsJson) updateCall(work.change.tx, call, { output: { value: output ?? null } });
+  }
+  return call.attempts > 0;
+}
+
+/** Records what became of a call to a built-in tool. */
+export function settleBuiltIn(
+  work: Work,
+  call: CallRow,
+  event: Extract<CallEvent, { type: "complete" | "delegate" | "refuse" }>,
+): Promise<void> {
+  return applyEvent(work, call, event);
 }

@@ -5,7 +5,7 @@ import { log } from "@/server/log";
 import { retryDelayMs } from "@/server/rules/notifications/back-off";
 import { type Message, messageAbout } from "@/server/rules/notifications/message";
 import { announce } from "@/server/store/notices";
-import { type Claim, type Settlement, settleDelivery } from "@/server/store/outbox";
+import { beginAttempt, type Delivery, type Settlement, settleDelivery } from "@/server/store/outbox";
 import { readEscalation } from "@/server/store/read-escalations";
 import { notifySettings, type Receiver, receiverNamed } from "./receivers";
 
@@ -24,26 +24,29 @@ export async function attemptTo(
   };
 }
 
-async function tryOnce(claim: Claim, stop: AbortSignal): Promise<Settlement> {
-  const [item, receiver] = await Promise.all([readEscalation(claim.escalationId), receiverNamed(claim.notifier)]);
+async function tryOnce(delivery: Delivery, stop: AbortSignal): Promise<Settlement> {
+  const [item, receiver] = await Promise.all([readEscalation(delivery.escalationId), receiverNamed(delivery.notifier)]);
   if (item.status !== "open")
     return { status: "skipped", note: `The item was closed (${item.status}) before this could be delivered.` };
   if (!receiver) return { status: "skipped", note: "The notifier was removed before this could be delivered." };
   if (!receiver.enabled)
     return { status: "skipped", note: "The notifier was turned off before this could be delivered." };
 
-  const message = messageAbout(item, claim.type, claim.createdAt.toISOString(), notifySettings().publicUrl);
-  const { attempt, receipt } = await attemptTo(receiver, claim.id, message, stop);
+  const message = messageAbout(item, delivery.type, delivery.createdAt.toISOString(), notifySettings().publicUrl);
+  const { attempt, receipt } = await attemptTo(receiver, delivery.id, message, stop);
   if (receipt.ok) return { status: "delivered", attempt };
   // A shutdown is not the receiver's fault, so the next start tries at once.
   if (stop.aborted) return { status: "retrying", attempt, retryInMs: 0 };
-  const retryInMs = receipt.final ? null : retryDelayMs(claim.failures + 1, receipt.retryAfterMs);
-  const about = { deliveryId: claim.id, notifier: claim.notifier, cause: receipt.message };
+  const retryInMs = receipt.final ? null : retryDelayMs(delivery.failures + 1, receipt.retryAfterMs);
+  const about = { deliveryId: delivery.id, notifier: delivery.notifier, cause: receipt.message };
   log.warn(about, retryInMs === null ? "gave up on a notification" : "a notification failed, and will be retried");
   return retryInMs === null ? { status: "failed", attempt } : { status: "retrying", attempt, retryInMs };
 }
 
-export async function deliver(claim: Claim, stop: AbortSignal): Promise<void> {
-  await settleDelivery(claim, await tryOnce(claim, stop));
+export async function deliver(id: string, epoch: number, stop: AbortSignal): Promise<void> {
+  const delivery = await beginAttempt(id, epoch);
+  announce(["deliveries"]);
+  if (!delivery) return;
+  await settleDelivery(delivery, await tryOnce(delivery, stop));
   announce(["deliveries"]);
 }

@@ -1,5 +1,5 @@
 import type { EscalationKind } from "@/server/contract/escalations";
-import { insertDeliveries } from "@/server/store/outbox";
+import { insertDelivery } from "@/server/store/outbox";
 import type { RunChange } from "@/server/store/run-change";
 import { notifiersFor } from "./receivers";
 
@@ -11,7 +11,6 @@ export async function queueDeliveries(
 ): Promise<void> {
   const notifiers = notifiersFor(item.kind, await change.currentRegistry());
   if (notifiers.length === 0) return;
-  await insertDeliveries(change.tx, notifiers, type, item.id);
-  for (const notifier of notifiers) change.notify({ type: "deliver", notifier });
+  await Promise.all(notifiers.map((notifier) => insertDelivery(change.tx, { notifier, type, escalationId: item.id })));
   change.notify({ type: "changed", topics: ["deliveries"] });
 }

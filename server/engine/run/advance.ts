@@ -10,11 +10,11 @@ import type { StepRow } from "@/server/store/rows";
 import type { RunChange } from "@/server/store/run-change";
 import { loadRequest } from "@/server/store/runs";
 import { activateSteps, countSteps, insertSteps, loadStages, updateStep } from "@/server/store/steps";
-import { handBack } from "../gate/hand-off";
-import { resolveTheRest } from "../supervise/interventions";
+import { noteIfWaiting } from "../context/waiting";
 import { assign, newStep } from "./dispatch";
+import { handBack } from "./hand-off";
+import { resolveTheRest } from "./interventions";
 import { stopAllWork } from "./stop";
-import { noteIfWaiting } from "./waiting";
 
 async function blackboardFor({ tx, run }: RunChange, request: RunRequest): Promise<Map<string, Json>> {
   if (run.blackboardKeys === 0) return new Map();
@@ -52,7 +52,7 @@ async function beginStage(
       reviewed: request.review === "always" && order.delivered === true,
     }),
   );
-  await insertSteps(change.tx, steps);
+  insertSteps(change.tx, steps);
   change.emit("stage.started", { stage, role, name: steps[0]?.name ?? null, steps: steps.length });
   for (const [position, step] of steps.slice(0, concurrency).entries()) {
     const message = plan.steps[position]?.fault;
@@ -105,11 +105,11 @@ export async function startPending(change: RunChange, count: number): Promise<bo
 }
 
 /** Records a step's result, then starts the next of its stage or, if it was the last, moves the run on. */
-export async function endStep(change: RunChange, step: StepRow, result: StepResult): Promise<void> {
+export async function endStep(change: RunChange, step: StepRow, result: StepResult, blameless = false): Promise<void> {
   const { tx, run } = change;
-  await updateStep(tx, step, result);
+  updateStep(tx, step, result);
   if (step.intervened) await resolveTheRest(change, result.failure ? "failed" : "succeeded", step);
-  if (step.callId) return handBack(change, step.callId, result);
+  if (step.callId) return handBack(change, step.callId, result, blameless);
 
   if (result.status === "failed" && (await countSteps(tx, run.id, run.stage, "failed")) > run.maxFailures) {
     await stopAllWork(change, "Another step failed");

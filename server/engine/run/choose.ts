@@ -9,7 +9,7 @@ import { attemptsAt, loadByAgent } from "@/server/store/delegations";
 import type { StepRow } from "@/server/store/rows";
 import type { RunChange } from "@/server/store/run-change";
 import { trustRecords } from "@/server/store/trust";
-import { isQuarantined } from "../work/work";
+import { isQuarantined } from "../context/work";
 
 export type Choice = { agent: Pick<Versioned<Agent>, "name" | "version" | "scripted" | "price">; routing: Routing };
 
@@ -17,7 +17,10 @@ export const TOOL_STEP: Choice = {
   agent: { name: NO_AGENT, version: 0, scripted: false },
   routing: {
     need: { capability: null, domain: null, complexity: null, source: "named" },
-    ...{ reason: "The step calls a tool directly.", warning: null, runnerUp: null, candidates: [] },
+    reason: "The step calls a tool directly.",
+    warning: null,
+    runnerUp: null,
+    candidates: [],
   },
 };
 

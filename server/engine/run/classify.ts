@@ -7,11 +7,11 @@ import { estimateTokens } from "@/server/rules/usage";
 import { onNotice } from "@/server/store/notices";
 import { changeRun, type RunChange } from "@/server/store/run-change";
 import { loadStep, updateStep } from "@/server/store/steps";
-import { consult } from "../consult";
-import { isPaused, isQuarantined } from "../work/work";
+import { isPaused, isQuarantined } from "../context/work";
+import { consult } from "../monitor/consult";
 import { assign } from "./dispatch";
 
-export const CLASSIFY_SECONDS = 20;
+const CLASSIFY_SECONDS = 20;
 const ANSWER_TOKENS = 100;
 
 /** Not while anything is stopped, nor unless the budget has room for a whole stage to ask at once. */
@@ -33,14 +33,13 @@ export async function classifyStep(runId: string, stepId: string): Promise<void>
   const asked = await changeRun(runId, async (change) => {
     const step = await loadStep(change.tx, stepId);
     if (!step.classifyingAt) return null;
-    await updateStep(change.tx, step, { classifyingAt: new Date() });
     const registry = await change.pinnedRegistry();
     const classifier = registry.agents.get((await change.thresholds()).classifier ?? "");
     const agents = agentsForOpenTasks(registry);
     const isAvailable = classifier && !isDisabled(await change.currentRegistry(), classifier.name);
     if (isAvailable && mayAsk(change, classifier, classifierPrompt(step.task, agents)))
       return { task: step.task, agents, classifier };
-    await updateStep(change.tx, step, { need: classifyByText(step.task, agents), classifyingAt: null });
+    updateStep(change.tx, step, { need: classifyByText(step.task, agents), classifyingAt: null });
     await assign(change, step);
     return null;
   });
@@ -60,7 +59,7 @@ export async function classifyStep(runId: string, stepId: string): Promise<void>
     change.charge(answer.usage);
     const step = await loadStep(change.tx, stepId);
     if (!step.classifyingAt) return;
-    await updateStep(change.tx, step, { need, classifyingAt: null });
+    updateStep(change.tx, step, { need, classifyingAt: null });
     change.emit("routing.classified", { stepId, need, classifier: classifier.name, fault, usage: answer.usage });
     await assign(change, step);
   });

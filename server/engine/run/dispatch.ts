@@ -8,10 +8,10 @@ import { insertDelegation } from "@/server/store/delegations";
 import type { StepRow } from "@/server/store/rows";
 import type { RunChange } from "@/server/store/run-change";
 import { updateStep } from "@/server/store/steps";
-import { escalateUnassigned, raise } from "../inbox";
-import { trustIn } from "../supervise/trust";
+import { trustIn } from "../context/trust";
+import { noteIfWaiting, noteQueued } from "../context/waiting";
+import { escalateUnassigned, raise } from "../inbox/items";
 import { type Choice, chooseByRouting, chooseNamed, TOOL_STEP } from "./choose";
-import { noteIfWaiting, noteQueued } from "./waiting";
 
 export function newStep(
   runId: string,
@@ -22,22 +22,31 @@ export function newStep(
   const pinned = order.pinned ?? (agent !== null && capability === null);
   const id = newId();
   return {
-    ...{ id, runId, name, agent, capability, task, status: "active", reviewed: false },
-    ...{
-      pinned,
-      call,
-      ruling,
-      trust: null,
-      steering: [],
-      resumed: resumes !== undefined,
-      rootId: resumes ?? id,
-      callId: null,
-      lineage: [],
-      chain: [],
-      need: null,
-      classifyingAt: null,
-    },
-    ...{ redirects: 0, intervened: false, output: null, failure: null, doneBy: null },
+    id,
+    runId,
+    name,
+    agent,
+    capability,
+    task,
+    pinned,
+    call,
+    ruling,
+    status: "active",
+    reviewed: false,
+    trust: null,
+    steering: [],
+    resumed: resumes !== undefined,
+    rootId: resumes ?? id,
+    callId: null,
+    lineage: [],
+    chain: [],
+    need: null,
+    classifyingAt: null,
+    redirects: 0,
+    intervened: false,
+    output: null,
+    failure: null,
+    doneBy: null,
     ...place,
   };
 }
@@ -65,7 +74,7 @@ export async function dispatch(
   const queueAt = new Date(Date.now() - run.priority * MS_PER_PRIORITY);
   const notes = briefing ? [briefing] : [];
   const { id: runId, pattern, revision } = run;
-  await insertDelegation(change.tx, { ...facts, id, runId, pattern, revision, queueAt, notes });
+  insertDelegation(change.tx, { ...facts, id, runId, pattern, revision, queueAt, notes });
   const limits = limitsOf(await change.thresholds());
   change.emit("delegation.dispatched", { ...facts, task: step.task, callId: step.callId, routing, limits }, id);
   if (routing.warning) change.emit("routing.warned", { stepId: step.id, warning: routing.warning }, id);
@@ -75,7 +84,7 @@ export async function dispatch(
   }
   if (briefing) change.emit("delegation.instructed", { kind: "briefing", text: briefing }, id);
   if (step.role === "ballot")
-    await updateStep(change.tx, step, { trust: await trustIn(change, agent.name, facts.capability) });
+    updateStep(change.tx, step, { trust: await trustIn(change, agent.name, facts.capability) });
   noteQueued(change, agent.name);
 }
 
@@ -101,8 +110,8 @@ export async function assign(change: RunChange, step: StepRow): Promise<void> {
   if (step.call) return dispatch(change, step, TOOL_STEP);
   if (step.ruling) return askForRuling(change, step, step.ruling);
   if (!step.agent && !step.capability && !step.need && (await change.thresholds()).classifier) {
-    await updateStep(change.tx, step, { classifyingAt: new Date() });
-    return change.notify({ type: "classify", runId: step.runId, stepId: step.id });
+    updateStep(change.tx, step, { classifyingAt: new Date() });
+    return change.notify({ type: "job", job: { name: "classify", args: [step.runId, step.id] } });
   }
   const choice = step.agent
     ? await chooseNamed(change, step, step.agent, "The request named this agent.")

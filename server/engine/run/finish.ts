@@ -1,15 +1,15 @@
 import { v7 as newId } from "uuid";
-import { isOpenCall } from "@/server/contract/calls";
 import type { Failure, Outcome } from "@/server/contract/outcomes";
+import { type CallRecord, failureFrom } from "@/server/rules/call";
 import { briefingNote } from "@/server/rules/notes";
 import { callsForStep } from "@/server/store/calls";
 import { updateStep } from "@/server/store/steps";
-import { resolveCorrections } from "../supervise/interventions";
-import { learnFrom } from "../supervise/trust";
-import type { Work } from "../work/work";
+import { learnFrom } from "../context/trust";
+import type { Work } from "../context/work";
 import { endStep } from "./advance";
 import type { Choice } from "./choose";
 import { dispatch } from "./dispatch";
+import { resolveCorrections } from "./interventions";
 import { endDelegation, windUp } from "./stop";
 
 /** A failure that says nothing about the agent, such as an outage, leaves its trust as it was. */
@@ -21,11 +21,11 @@ export async function endWork(
   failure: Failure | null,
   { blameless }: Blame = {},
 ): Promise<void> {
-  const { change, delegation, step, calls } = work;
-  const leavesCallsOpen = calls.some(({ status }) => isOpenCall(status));
-  if (outcome !== "succeeded" || leavesCallsOpen) await windUp(change, delegation, calls, "The delegation was stopped");
+  const { change, delegation, step } = work;
+  // Only an agent that runs its own calls can succeed with some still open.
+  if (outcome !== "succeeded" || delegation.gatedAt) await windUp(work, "The delegation was stopped");
   if (step.intervened) await resolveCorrections(change, delegation, outcome);
-  await endDelegation(change, delegation, outcome, failure);
+  endDelegation(change, delegation, outcome, failure);
   if (!blameless && !delegation.blameless && delegation.startedAt) learnFrom(work, outcome === "succeeded");
 }
 
@@ -36,7 +36,13 @@ export async function succeedWork(work: Work, output: string): Promise<void> {
 
 export async function failWork(work: Work, failure: Failure, blame?: Blame): Promise<void> {
   await endWork(work, "failed", failure, blame);
-  await endStep(work.change, work.step, { status: "failed", doneBy: work.delegation.agent, output: null, failure });
+  const result = { status: "failed", doneBy: work.delegation.agent, output: null, failure } as const;
+  await endStep(work.change, work.step, result, blame?.blameless);
+}
+
+/** Policy has blocked a call of the delegation's. */
+export function failBlockedWork(work: Work, call: CallRecord): Promise<void> {
+  return failWork(work, failureFrom(call), { blameless: call.blameless });
 }
 
 /** Ends this attempt, and hands the step to another agent with word of what has been done so far. */
@@ -54,7 +60,7 @@ export async function redirectWork(
     delegation.id,
   );
   await endWork(work, "redirected", failure, how);
-  await updateStep(change.tx, step, {
+  updateStep(change.tx, step, {
     redirects: step.redirects + 1,
     steering: [...step.steering, how.comment || []].flat(),
   });

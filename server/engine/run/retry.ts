@@ -11,6 +11,6 @@ export async function retryRun(change: RunChange): Promise<void> {
   change.pinLatest();
   change.update({ status: "running", failure: null, result: null, completedAt: null, retriedAtStage: run.stage + 1 });
   change.emit("run.retried", {});
-  if (run.pattern !== "saga") await reopenSteps(tx, run.id, run.stage);
+  if (run.pattern !== "saga") reopenSteps(tx, run.id, run.stage);
   if (!(await startPending(change, run.concurrency))) await advanceRun(change);
 }

@@ -9,15 +9,11 @@ import { openDelegations } from "@/server/store/delegations";
 import type { DelegationRow, StepRow } from "@/server/store/rows";
 import type { RunChange } from "@/server/store/run-change";
 import { loadStep, updateStep } from "@/server/store/steps";
-import { recordIntervention } from "../supervise/interventions";
-import { instruct, loadWork } from "../work/work";
+import { wakeAll } from "../context/waiting";
+import { instruct, interrupt, loadWork } from "../context/work";
 import { type Choice, chooseNamed, chooseReplacement } from "./choose";
 import { redirectWork } from "./finish";
-import { noteIfWaiting, wake } from "./waiting";
-
-function interrupt(change: RunChange, { id }: DelegationRow): void {
-  change.notify({ type: "interrupt", delegationId: id, seq: change.run.lastSeq, ended: false });
-}
+import { recordIntervention } from "./interventions";
 
 /** Replies being streamed are stopped, and asked for again on resume. A tool call under way is let finish. */
 export async function pauseRun(change: RunChange): Promise<void> {
@@ -29,17 +25,14 @@ export async function pauseRun(change: RunChange): Promise<void> {
 export async function resumeRun(change: RunChange): Promise<void> {
   change.update({ status: "running" });
   change.emit("run.resumed", {});
-  for (const delegation of await openDelegations(change.tx, change.run.id)) {
-    if (!delegation.heldFor) await wake(change, delegation);
-  }
-  await noteIfWaiting(change);
+  await wakeAll(change);
 }
 
 async function targetsOf(change: RunChange, { delegationId }: Signal): Promise<DelegationRow[]> {
   const open = await openDelegations(change.tx, change.run.id);
   const targets = open.filter(
-    ({ id, agent, heldFor, answer }) =>
-      agent !== NO_AGENT && (!delegationId || id === delegationId) && heldFor !== "stuck" && answer === null,
+    ({ id, agent, waitingFor, answer }) =>
+      agent !== NO_AGENT && (!delegationId || id === delegationId) && waitingFor !== "stuck" && answer === null,
   );
   if (targets.length > 0) return targets;
   const subject = delegationId ? `Delegation ${delegationId} is not` : "No agent is";
@@ -50,8 +43,8 @@ export async function steerRun(change: RunChange, signal: Signal): Promise<void>
   const { message = "" } = signal;
   for (const delegation of await targetsOf(change, signal)) {
     const step = await loadStep(change.tx, delegation.stepId);
-    await updateStep(change.tx, step, { steering: [...step.steering, message] });
-    await instruct(change, delegation, "steer", steeringNote(message));
+    updateStep(change.tx, step, { steering: [...step.steering, message] });
+    instruct(change, delegation, "steer", steeringNote(message));
     interrupt(change, delegation);
   }
 }

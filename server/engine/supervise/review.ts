@@ -1,16 +1,19 @@
-import { isOpenCall } from "@/server/contract/calls";
+import { OPEN_CALL_STATUSES } from "@/server/contract/calls";
 import { readReview, reviewQuestion } from "@/server/rules/assessment";
 import { unfinishedBy } from "@/server/rules/saga-calls";
-import { callsForStep } from "@/server/store/calls";
+import { callsForStep, hasCallIn, latestResults } from "@/server/store/calls";
 import { updateDelegation } from "@/server/store/delegations";
-import { consult } from "../consult";
-import { escalate } from "../inbox";
+import type { Move, Round } from "../context/round";
+import { distrustOf } from "../context/trust";
+import { advisorOf, isPaused, isQuarantined, type Work } from "../context/work";
+import { escalate } from "../inbox/items";
+import { consult } from "../monitor/consult";
 import { failWork, succeedWork } from "../run/finish";
-import type { Move } from "../work/move";
-import { advisorOf, isPaused, isQuarantined, toolResultsOf, type Work } from "../work/work";
-import { distrustOf } from "./trust";
 
-async function reasonToReview(work: Work): Promise<string | null> {
+/** As many as a reviewer is shown. */
+const RESULTS_SHOWN = 10;
+
+function reasonToReview(work: Work): string | null {
   if (work.step.reviewed) return "The run asks for its output to be reviewed";
   if (work.agent?.review === "always") return `Every output of ${work.delegation.agent} is reviewed`;
   return distrustOf(work);
@@ -20,7 +23,7 @@ async function reasonToReview(work: Work): Promise<string | null> {
 export async function deliver(work: Work, answer: string): Promise<void> {
   const { change, delegation } = work;
   const isStopped = isPaused(change) || isQuarantined(change, delegation.agent);
-  if (isStopped) await updateDelegation(change.tx, delegation, { answer, answerCleared: true, heldFor: null });
+  if (isStopped) updateDelegation(change.tx, delegation, { answer, answerCleared: true, waitingFor: null });
   else await succeedWork(work, answer);
 }
 
@@ -34,43 +37,42 @@ async function failIfUnfinished(work: Work): Promise<boolean> {
 
 /** Takes a final answer that has passed the monitors. It is kept back while the agent's own calls are open. */
 export async function offerAnswer(work: Work, answer: string): Promise<void> {
-  const { change, delegation, calls } = work;
+  const { change, delegation } = work;
   if (await failIfUnfinished(work)) return;
-  if (await reasonToReview(work)) await updateDelegation(change.tx, delegation, { answer });
-  else if (calls.some(({ status }) => isOpenCall(status)))
-    await updateDelegation(change.tx, delegation, { answer, answerCleared: true });
+  if (reasonToReview(work)) updateDelegation(change.tx, delegation, { answer });
+  else if (delegation.gatedAt && (await hasCallIn(change.tx, delegation.id, OPEN_CALL_STATUSES)))
+    updateDelegation(change.tx, delegation, { answer, answerCleared: true });
   else await deliver(work, answer);
 }
 
 async function askPerson(work: Work, answer: string, doubt?: string): Promise<void> {
-  await updateDelegation(work.change.tx, work.delegation, { heldFor: "review" });
-  const reason = [(await reasonToReview(work)) ?? "The output was kept back for review", doubt]
-    .filter(Boolean)
-    .join(". ");
+  updateDelegation(work.change.tx, work.delegation, { waitingFor: "review" });
+  const reason = [reasonToReview(work) ?? "The output was kept back for review", doubt].filter(Boolean).join(". ");
   await escalate(work, { kind: "review", reason, lastOutput: answer });
 }
 
 /** Puts the answer to the reviewer agent or, with none, to a person. Only a person can turn an answer down. */
-export async function reviewMove(work: Work, answer: string): Promise<Move | null> {
-  if (await failIfUnfinished(work)) return null;
+export async function review(work: Work, answer: string): Promise<Round> {
+  if (await failIfUnfinished(work)) return { type: "ended" };
   if (work.delegation.answerCleared) {
     await succeedWork(work, answer);
-    return null;
+    return { type: "ended" };
   }
   const reviewer = await advisorOf(work, "reviewer");
   if (!reviewer || reviewer.name === work.delegation.agent) {
     await askPerson(work, answer);
-    return null;
+    return { type: "wait" };
   }
-  const question = reviewQuestion(work.step.task, answer, toolResultsOf(work));
+  const results = await latestResults(work.change.tx, work.delegation.id, RESULTS_SHOWN);
+  const question = reviewQuestion(work.step.task, answer, results);
   const seconds = work.thresholds.maxIdleSeconds;
-  return async ({ all }) => {
+  const move: Move = async ({ all }) => {
     const { text, fault, usage } = await consult(reviewer, question, seconds, all);
     const { approved, reason } = fault ? { approved: false, reason: `It failed: ${fault}` } : readReview(text);
-    return async (current, held) => {
+    return async (current, hasLease) => {
       const { change, delegation } = current;
       change.charge(usage);
-      if (!held) return;
+      if (!hasLease) return;
       change.emit(
         approved ? "output.approved" : "output.questioned",
         { reviewer: reviewer.name, reason, usage },
@@ -80,4 +82,5 @@ export async function reviewMove(work: Work, answer: string): Promise<Move | nul
       else await askPerson(current, answer, `${reviewer.name} did not approve it. ${reason}`.trim());
     };
   };
+  return { type: "go", move };
 }

@@ -1,7 +1,7 @@
 import { setTimeout as sleep } from "node:timers/promises";
 import { post } from "@/server/connectors/notifiers/post";
 import { log } from "@/server/log";
-import { engineHealth } from "../lifecycle";
+import { engineHealth } from "../jobs/engine";
 
 export type HeartbeatSettings = { url: string; seconds: number };
 

@@ -9,7 +9,7 @@ export type RemoteTask = {
   contextId: string;
   /** The turn that sent the last message. */
   turn: number;
-  /** The length of the run's log when the task was sent. Calls placed before that were an earlier task's. */
+  /** The length of the run's log when the task was sent. Calls proposed by then were an earlier task's. */
   sinceSeq: number;
   /** How many of the delegation's waiting notes that message carried. */
   toldNotes: number;
@@ -31,10 +31,6 @@ export function errandFor(remote: RemoteTask | null, notes: string[]): Errand {
 
 export function isOpen(remote: RemoteTask | null): remote is RemoteTask {
   return remote !== null && remote.state !== "over" && remote.taskId !== "";
-}
-
-export function isOfEarlierTask({ position }: { position: number }, remote: RemoteTask | null): boolean {
-  return position < (remote?.sinceSeq ?? 0);
 }
 
 /** A message has left, and there is no task to ask what became of it. */

@@ -1,8 +1,8 @@
 import { type CallStatus, REFUSALS } from "@/server/contract/calls";
-import { LIMITS } from "@/server/contract/limits";
 import type { Judgement, Policy, RuleMatch } from "@/server/contract/policy";
+import { mayReadCalls } from "../earlier-calls";
 import { claimsOf, overrunOf } from "../limits";
-import { applyPolicy, type EarlierCall, type Facts, mayReadCalls, type Policies } from "../policy";
+import { applyPolicy, type EarlierCall, type Facts, type Policies } from "../policy";
 import { policiesWhere, withDraft } from "../policy-draft";
 import { Ledger } from "./ledger";
 import type { RecordedCall } from "./records";
@@ -63,7 +63,6 @@ export class CallReplay {
 
     if (this.keepsCalls && !REFUSALS.some((refusal) => refusal === status)) {
       calls.push({ tool, args: call.editedArgs ?? args, status });
-      if (calls.length > LIMITS.earlierCalls) calls.shift();
     }
     return change ? [{ subject: "call", summary: `${tool} ${JSON.stringify(args)}`, ...change }] : [];
   }

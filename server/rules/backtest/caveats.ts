@@ -2,7 +2,8 @@ import { MONITORS } from "@/server/contract/backtest";
 import type { Policy } from "@/server/contract/policy";
 import type { Thresholds } from "@/server/contract/thresholds";
 import { canonicalJson } from "@/server/contract/values";
-import { enabledIn, mayReadCalls, type Policies } from "../policy";
+import { mayReadCalls } from "../earlier-calls";
+import { enabledIn, type Policies } from "../policy";
 import { readsUnrecorded } from "./dispatches";
 
 function only(caveats: (string | false)[]): string[] {

@@ -11,7 +11,7 @@ const FREE_FORM = /^(args|proposedArgs|editedArgs|value|labels|opaque|items|blac
 
 /** Fields that Watchbill reads to know what happened and who did it. Every other field counts as text. */
 const BOOKKEEPING =
-  /^(id|at|type|kind|status|state|pattern|role|effect|outcome|action|verdict|decision|signal|refusal|channel|heldFor|scope|allowed|(?!provider)\w+(Id|At))$/;
+  /^(id|at|type|kind|status|state|pattern|role|effect|outcome|action|verdict|decision|signal|refusal|channel|waitingFor|scope|allowed|(?!provider)\w+(Id|At))$/;
 
 const PEOPLE = /^(by|\w+By)$/;
 

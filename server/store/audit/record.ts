@@ -3,8 +3,8 @@ import type { Rewrite } from "@/server/contract/audit";
 import type { JsonObject } from "@/server/contract/values";
 import { digestOf } from "@/server/rules/audit/chain";
 import type { AuditRecord } from "@/server/rules/audit/from-event";
-import type { Tx } from "../database";
-import { insertRows } from "../row-sql";
+import { type Queryable, write } from "../database";
+import { insertion } from "../row-sql";
 import { proofOf } from "./keys";
 
 /** Needs no lock and reads nothing: the row joins the chain later. */
@@ -24,15 +24,16 @@ export function unsealedRow(record: AuditRecord, rewrote: Rewrite[] | null = nul
 }
 
 /** Call it in the transaction that makes the change. A run's events are recorded by `RunChange` itself. */
-export async function recordAudit(tx: Tx, ...records: AuditRecord[]): Promise<void> {
+export async function recordAudit(on: Queryable, ...records: AuditRecord[]): Promise<void> {
   const rows = records.map((record) => unsealedRow(record));
-  if (rows.length > 0) await insertRows(tx, "audit_entry", rows);
+  if (rows.length > 0) await write(on, insertion("audit_entry", rows));
 }
 
 export function recordRedaction(
-  tx: Tx,
+  on: Queryable,
   record: Pick<AuditRecord, "actor" | "runId" | "details">,
   rewrote: Rewrite[],
 ): Promise<void> {
-  return insertRows(tx, "audit_entry", [unsealedRow({ ...record, action: "run.redacted", subject: null }, rewrote)]);
+  const row = unsealedRow({ ...record, action: "run.redacted", subject: null }, rewrote);
+  return write(on, insertion("audit_entry", [row]));
 }

@@ -1,6 +1,6 @@
 import { log } from "@/server/log";
 import { GENESIS, hashOf, type Link, trustedHead } from "@/server/rules/audit/chain";
-import { db, type Tx } from "../database";
+import { db, type Queryable, sql, write } from "../database";
 import { Prisma } from "../generated/client";
 import { inTurn } from "../in-turn";
 import { readHeader, writeHead } from "./head";
@@ -11,12 +11,12 @@ import { selectEntries } from "./select";
 const BATCH = 1000;
 
 /** Sealing signs whatever it builds on, so what it finds wrong goes into the chain, where it stays a fault for good. */
-async function noteTampering(tx: Tx, finding: string): Promise<void> {
+async function noteTampering(tx: Queryable, finding: string): Promise<void> {
   log.error({ finding }, "the audit log has been tampered with");
   await recordAudit(tx, { action: "audit.tampered", actor: null, subject: finding });
 }
 
-async function endOfChain(tx: Tx): Promise<Link> {
+async function endOfChain(tx: Queryable): Promise<Link> {
   const { signed, publicKey } = await readHeader(tx);
   const head = trustedHead(signed, publicKey);
   if (head) return head;
@@ -27,7 +27,7 @@ async function endOfChain(tx: Tx): Promise<Link> {
 }
 
 /** Resolves to whether more may be waiting. Call it inside `inTurn("audit")`. */
-export async function sealBatch(tx: Tx): Promise<boolean> {
+export async function sealBatch(tx: Queryable): Promise<boolean> {
   let end = await endOfChain(tx);
   const waiting = await selectEntries(tx, Prisma.sql`WHERE seq IS NULL ORDER BY seq, arrival LIMIT ${BATCH}`);
   const links: (Link & { arrival: string; previous: string })[] = [];
@@ -35,15 +35,17 @@ export async function sealBatch(tx: Tx): Promise<boolean> {
   for (const { arrival, proof, entry } of waiting) {
     const previous = end.hash;
     end = { seq: end.seq + 1, hash: hashOf(previous, entry) };
-    links.push({ arrival: String(arrival), previous, ...end });
+    links.push({ arrival, previous, ...end });
     if (proof === proofOf(entry)) continue;
     forged = true;
     await noteTampering(tx, `Entry ${end.seq} was inserted or altered before it was sealed.`);
   }
-  await tx.$executeRaw`
-    UPDATE audit_entry SET seq = link.seq, previous = link.previous, hash = link.hash, proof = NULL
+  await write(
+    tx,
+    sql`UPDATE audit_entry SET seq = link.seq, previous = link.previous, hash = link.hash, proof = NULL
     FROM json_to_recordset(${JSON.stringify(links)}::json) AS link(arrival bigint, seq int, previous text, hash text)
-    WHERE audit_entry.arrival = link.arrival AND audit_entry.arrival = ANY(${links.map(({ arrival }) => arrival)}::bigint[])`;
+    WHERE audit_entry.arrival = link.arrival AND audit_entry.arrival = ANY(${links.map(({ arrival }) => arrival)}::text[]::bigint[])`,
+  );
   await writeHead(tx, end);
   return forged || waiting.length === BATCH;
 }

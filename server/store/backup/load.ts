@@ -2,9 +2,10 @@ import { finished } from "node:stream/promises";
 import type pg from "pg";
 import copy from "pg-copy-streams";
 import type { Actor } from "@/server/contract/access";
+import { RESTORED_CAUTION } from "@/server/rules/approvals";
 import { unsealedRow } from "../audit/record";
 import { REPLICA_NAMES } from "../replicas";
-import { insertSql } from "../row-sql";
+import { insertion } from "../row-sql";
 import { COPY_SETTINGS, copyTarget, quoted, type Table } from "./catalog";
 import type { Snapshot } from "./snapshot";
 
@@ -32,6 +33,20 @@ export async function loadRows(client: pg.Client, snapshot: Snapshot, batches: A
   await client.query(`ANALYZE ${snapshot.tables.map(({ name }) => quoted(name)).join(", ")}`);
 }
 
+/**
+ * The runs that could still act may have done so since the backup, so none of their effects goes ahead on a word given
+ * before it. A failed run counts, because it can be retried.
+ */
+export async function markRestored(client: pg.Client): Promise<void> {
+  await client.query(
+    `WITH restored AS (UPDATE run SET restored = true WHERE status NOT IN ('succeeded', 'cancelled') RETURNING id),
+    calls AS (UPDATE call SET approvers = '[]' WHERE status IN ('approved', 'running') AND "runId" IN (SELECT id FROM restored))
+    UPDATE escalation SET approvals = '[]', revision = revision + 1, reason = rtrim(reason, '.') || '. ' || $1
+    WHERE status = 'open' AND "callId" IS NOT NULL AND strpos(reason, $1) = 0 AND "runId" IN (SELECT id FROM restored)`,
+    [RESTORED_CAUTION],
+  );
+}
+
 /** On the restore's own connection, so that the rows never exist without the hold. Returns how many runs it holds. */
 export async function pauseEverything(client: pg.Client, reason: string, by: Actor): Promise<number> {
   await client.query(
@@ -41,7 +56,7 @@ export async function pauseEverything(client: pg.Client, reason: string, by: Act
     [reason, JSON.stringify(by)],
   );
   const entries = [unsealedRow({ action: "hold.placed", actor: by, subject: null, details: { scope: "all", reason } })];
-  await client.query(insertSql("audit_entry", entries, "$1"), [JSON.stringify(entries)]);
+  await client.query(insertion("audit_entry", entries));
   const { rows } = await client.query(`SELECT count(*)::int AS runs FROM run WHERE "completedAt" IS NULL`);
   return rows[0].runs;
 }

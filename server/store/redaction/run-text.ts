@@ -1,5 +1,6 @@
 import type { JsonObject } from "@/server/contract/values";
-import type { Tx } from "../database";
+import { sql } from "../database";
+import type { RunTx } from "../transaction";
 
 // Table and column names here come from Postgres's catalogue. The leaked text is never sent to Postgres, which might log it.
 
@@ -19,13 +20,16 @@ export type Source = { table: string; columns: string[]; where: string };
 export type TextRow = { address: string; values: JsonObject };
 
 /** Every table with rows of a run, and its columns that can hold text. One that is added later is found too. Labels are indexed anew. */
-export async function textSources(tx: Tx): Promise<Source[]> {
-  const tables = await tx.$queryRaw<{ table: string; every: string[]; columns: string[] | null }[]>`
-    SELECT relname::text AS "table", array_agg(attname::text) AS every,
+export async function textSources(tx: RunTx): Promise<Source[]> {
+  const tables = await tx.read<{
+    table: string;
+    every: string[];
+    columns: string[] | null;
+  }>(sql`SELECT relname::text AS "table", array_agg(attname::text) AS every,
       array_agg(attname::text ORDER BY attnum) FILTER (WHERE typname ~ '^_?(text|varchar|jsonb?)$') AS columns
     FROM pg_class JOIN pg_attribute ON attrelid = pg_class.oid JOIN pg_type ON pg_type.oid = atttypid
     WHERE relkind = 'r' AND relnamespace = current_schema()::regnamespace AND attnum > 0 AND relname <> 'run_label'
-    GROUP BY relname ORDER BY relname`;
+    GROUP BY relname ORDER BY relname`);
   return tables.flatMap(({ table, every, columns }) => {
     const where = table === "run" ? "id = $1::uuid" : Object.entries(TIES).find(([tie]) => every.includes(tie))?.[1];
     return where && columns ? [{ table, columns, where }] : [];
@@ -38,36 +42,35 @@ function listOf(columns: string[]): string {
 
 /** `order` sorts the rows. With `lock`, nobody else can change one between our reading and writing it. */
 export async function* readText(
-  tx: Tx,
+  tx: RunTx,
   runId: string,
   { table, columns, where, order }: Source & { order?: string },
   lock: boolean,
 ): AsyncGenerator<TextRow[]> {
   const values = `(SELECT to_json(picked)::text FROM (SELECT ${listOf(columns)}) picked)`;
-  await tx.$executeRawUnsafe(
-    `DECLARE run_text NO SCROLL CURSOR FOR SELECT ctid::text AS address, ${values} AS json FROM "${table}"
+  tx.queue({
+    text: `DECLARE run_text NO SCROLL CURSOR FOR SELECT ctid::text AS address, ${values} AS json FROM "${table}"
      WHERE ${where} ${order ? `ORDER BY ${order}` : ""} ${lock ? "FOR NO KEY UPDATE" : ""}`,
-    runId,
-  );
+    values: [runId],
+  });
   for (;;) {
-    const rows = await tx.$queryRawUnsafe<{ address: string; json: string }[]>(`FETCH ${BATCH} FROM run_text`);
+    const rows = await tx.read<{ address: string; json: string }>({ text: `FETCH ${BATCH} FROM run_text`, values: [] });
     yield rows.map(({ address, json }) => ({ address, values: JSON.parse(json) as JsonObject }));
     if (rows.length < BATCH) break;
   }
-  await tx.$executeRawUnsafe("CLOSE run_text");
+  tx.queue(sql`CLOSE run_text`);
 }
 
 /** Sets only the columns that each row brings: writing back a JSON null would turn it into SQL's. */
-export async function writeText(tx: Tx, table: string, rows: TextRow[]): Promise<void> {
+export function writeText(tx: RunTx, table: string, rows: TextRow[]): void {
   const columnsOf = ({ values }: TextRow): string => listOf(Object.keys(values));
   for (const columns of new Set(rows.map(columnsOf))) {
     const alike = rows.filter((row) => columnsOf(row) === columns);
-    await tx.$executeRawUnsafe(
-      `UPDATE "${table}" SET (${columns}) = (SELECT ${columns} FROM json_populate_record(NULL::"${table}", patch."values"))
+    tx.queue({
+      text: `UPDATE "${table}" SET (${columns}) = (SELECT ${columns} FROM json_populate_record(NULL::"${table}", patch."values"))
        FROM json_to_recordset($1::json) AS patch(address tid, "values" json)
        WHERE "${table}".ctid = patch.address AND "${table}".ctid = ANY($2::text[]::tid[])`,
-      JSON.stringify(alike),
-      alike.map(({ address }) => address),
-    );
+      values: [JSON.stringify(alike), alike.map(({ address }) => address)],
+    });
   }
 }

@@ -5,7 +5,7 @@ import type { Places } from "@/server/contract/redaction";
 import { digestOf } from "@/server/rules/audit/chain";
 import { redactColumns, redactStream } from "@/server/rules/redaction/fields";
 import type { Leak } from "@/server/rules/redaction/leak";
-import type { Tx } from "../database";
+import type { RunTx } from "../transaction";
 import { readText, type Source, type TextRow, textSources, writeText } from "./run-text";
 
 type Content = Pick<AuditEntry, "id" | "salt" | "subject" | "details">;
@@ -16,7 +16,7 @@ export class Scrub {
   private readonly counts = new Map<string, number>();
 
   constructor(
-    private readonly tx: Tx,
+    private readonly tx: RunTx,
     private readonly runId: string,
     private readonly leak: Leak,
     private readonly write: boolean,
@@ -92,6 +92,6 @@ export class Scrub {
   private async save(table: string, patches: TextRow[], holders?: number): Promise<void> {
     const changed = patches.filter(({ values }) => Object.keys(values).length > 0);
     this.counts.set(table, (this.counts.get(table) ?? 0) + (holders ?? changed.length));
-    if (this.write) await writeText(this.tx, table, changed);
+    if (this.write) writeText(this.tx, table, changed);
   }
 }

@@ -1,0 +1,85 @@
+import type { Agent } from "@/server/contract/agent";
+import { holdKey } from "@/server/contract/holds";
+import type { Usage } from "@/server/contract/outcomes";
+import type { NoteKind } from "@/server/contract/supervision";
+import type { Thresholds } from "@/server/contract/thresholds";
+import { type Offer, offersTo } from "@/server/rules/offers";
+import { isDisabled } from "@/server/rules/registry";
+import { addUsage } from "@/server/rules/usage";
+import { updateDelegation } from "@/server/store/delegations";
+import type { DelegationRow } from "@/server/store/rows";
+import type { RunChange } from "@/server/store/run-change";
+import { loadWorkRows, type WorkRows } from "@/server/store/work-rows";
+
+/** A delegation and its setting, read inside one change to its run. */
+export type Work = WorkRows & {
+  change: RunChange;
+  /** Null for a saga step that calls a tool directly. */
+  agent: Agent | null;
+  thresholds: Thresholds;
+};
+
+/** Whether a delegation can go on, has to wait, or has ended. */
+export type Progress = "go" | "wait" | "ended";
+
+export async function workFrom(change: RunChange, rows: WorkRows): Promise<Work> {
+  const { revision, agent: name } = rows.delegation;
+  const agent = (await change.pinnedRegistry(revision)).agents.get(name) ?? null;
+  return { change, ...rows, agent, thresholds: await change.thresholds(revision) };
+}
+
+export async function loadWork(change: RunChange, delegationId: string): Promise<Work> {
+  return workFrom(change, await loadWorkRows(change.tx, delegationId));
+}
+
+export function agentOf({ agent, delegation }: Work): Agent {
+  if (!agent) throw new Error(`Revision ${delegation.revision} has no agent ${delegation.agent}.`);
+  return agent;
+}
+
+/** The tools that the agent may call, as they are registered now. */
+export async function toolsOf(work: Work): Promise<Offer[]> {
+  const { change, step } = work;
+  const registry = await change.currentRegistry();
+  if (step.call) return [registry.tools.get(step.call.tool) ?? []].flat();
+  const { pattern, blackboardKeys } = change.run;
+  return offersTo(agentOf(work), registry, { pattern, blackboardKeys, handedOn: step.callId !== null });
+}
+
+/** The agent that the thresholds name for a role, if they name one. */
+export async function advisorOf(work: Work, role: "judge" | "reviewer"): Promise<Agent | undefined> {
+  const name = work.thresholds[role];
+  return name && !isQuarantined(work.change, name) && !isDisabled(await work.change.currentRegistry(), name)
+    ? (await work.change.pinnedRegistry(work.delegation.revision)).agents.get(name)
+    : undefined;
+}
+
+/** By a signal to this run, or by the hold on everything. */
+export function isPaused({ run, holds }: RunChange): boolean {
+  return run.status === "paused" || holds.has("all");
+}
+
+export function isQuarantined({ holds }: RunChange, name: string): boolean {
+  return holds.has(holdKey({ scope: "agent", name }));
+}
+
+export function chainOf({ step, delegation }: Work): string[] {
+  return [...step.chain, delegation.agent];
+}
+
+/** Charges usage to the delegation and to its run, and stores `patch` in the same write. */
+export function charge({ change, delegation }: Work, usage: Usage, patch: Partial<DelegationRow> = {}): void {
+  change.charge(usage);
+  updateDelegation(change.tx, delegation, { ...addUsage(delegation, usage), ...patch });
+}
+
+/** Leaves a message for the agent's next turn. */
+export function instruct(change: RunChange, delegation: DelegationRow, kind: NoteKind, text: string): void {
+  updateDelegation(change.tx, delegation, { notes: [...delegation.notes, text] });
+  change.emit("delegation.instructed", { kind, text }, delegation.id);
+}
+
+/** Tells the delegation's worker, on whichever replica, to stop the reply being streamed and read the rows again. */
+export function interrupt(change: RunChange, { id, state }: DelegationRow): void {
+  change.notify({ type: "interrupt", delegationId: id, seq: change.run.lastSeq, ended: state === "ended" });
+}

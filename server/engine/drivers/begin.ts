@@ -1,0 +1,38 @@
+import { awaitsOutlivedCall } from "@/server/store/calls";
+import { updateDelegation } from "@/server/store/delegations";
+import { isQuarantined, type Progress, type Work } from "../context/work";
+import { authorizeDispatch } from "../gate/dispatch-rules";
+import { failWork } from "../run/finish";
+import { intervene } from "../supervise/intervene";
+
+async function start(work: Work): Promise<Progress> {
+  const { change, step } = work;
+  // It must not overtake the effect that it is to undo, or to make again.
+  const followsEarlierWork = step.role === "compensation" || step.resumed;
+  if (followsEarlierWork && (await awaitsOutlivedCall(change.tx, step.runId))) return "wait";
+  const ruling = await authorizeDispatch(work);
+  if (ruling.type !== "blocked") return ruling.type;
+  await failWork(work, ruling.failure);
+  return "ended";
+}
+
+/** The checks that every driver's round begins with. */
+export async function beginRound(work: Work): Promise<Progress> {
+  const { change, delegation } = work;
+  if (change.run.status === "paused" || delegation.waitingFor) return "wait";
+  if (isQuarantined(change, delegation.agent)) {
+    const message = `An operator has quarantined ${delegation.agent}.`;
+    return intervene(work, { reason: "quarantined", message, observed: null, threshold: null }, { blameless: true });
+  }
+  const progress = delegation.startedAt ? "go" : await start(work);
+  if (progress !== "go") return progress;
+  if (change.run.status === "queued") {
+    change.update({ status: "running" });
+    change.emit("run.started", {});
+  }
+  if (!delegation.startedAt) {
+    updateDelegation(change.tx, delegation, { startedAt: new Date() });
+    change.emit("delegation.started", {}, delegation.id);
+  }
+  return "go";
+}

@@ -1,0 +1,81 @@
+import { v7 as newId } from "uuid";
+import type { Actor } from "@/server/contract/access";
+import { OPEN_CALL_STATUSES } from "@/server/contract/calls";
+import { SESSION_PATTERN } from "@/server/contract/gate";
+import type { Failure } from "@/server/contract/outcomes";
+import { runRequestSchema } from "@/server/contract/run-request";
+import { failureFrom } from "@/server/rules/call";
+import { firstBlockedCall, hasCallIn, metSharedLimit, openCalls } from "@/server/store/calls";
+import { openDelegations, updateDelegation } from "@/server/store/delegations";
+import { createRun } from "@/server/store/run-change";
+import { keyOf } from "@/server/store/sessions";
+import { noteContinued, noteIfWaiting, wake } from "../../context/waiting";
+import type { Work } from "../../context/work";
+import { withdraw } from "../../gate/abandon";
+import { advanceRun } from "../../run/advance";
+import { failWork, succeedWork } from "../../run/finish";
+
+export function isSession({ change }: Work): boolean {
+  return change.run.pattern === SESSION_PATTERN;
+}
+
+/** A session is one delegation that no worker takes. Does nothing when another request has just opened it. */
+export async function openSession(agent: string, session: string, revision: number, by: Actor): Promise<void> {
+  const request = runRequestSchema.parse({ task: `Session ${session}`, agent, labels: { session } });
+  const { task, priority, labels, thresholds } = request;
+  const pattern = SESSION_PATTERN;
+  const run = { id: newId(), pattern, task, request, priority, labels, revision, thresholds, createdBy: by };
+  await createRun({ ...run, budget: null, idempotencyKey: null, session: keyOf(agent, session) }, async (change) => {
+    change.emit("run.created", { pattern, task, by, revision });
+    await advanceRun(change, request);
+    change.update({ status: "running" });
+    change.emit("run.started", {});
+    for (const delegation of await openDelegations(change.tx, run.id)) {
+      const now = new Date();
+      updateDelegation(change.tx, delegation, { state: "external", startedAt: now, gatedAt: now });
+      change.emit("delegation.started", {}, delegation.id);
+    }
+  });
+}
+
+/** Has a delegation take account of a call that was held, decided or answered: by its worker, or here for a session. */
+export async function resumeDelegation(work: Work): Promise<void> {
+  const { change, delegation } = work;
+  if (!isSession(work)) return wake(change, delegation);
+  if (delegation.state === "ended") return;
+  if (delegation.wrappingUp && !(await hasCallIn(change.tx, delegation.id, OPEN_CALL_STATUSES)))
+    return delegation.failure ? failWork(work, delegation.failure) : succeedWork(work, "");
+  const needsPerson = await hasCallIn(change.tx, delegation.id, ["held", "unknown"]);
+  const state = needsPerson ? "waiting" : "external";
+  if (state !== delegation.state) updateDelegation(change.tx, delegation, { state });
+  if (needsPerson) await noteIfWaiting(change);
+  else noteContinued(change);
+}
+
+/** A session that only fell silent says nothing about its agent, and nor does one that failed for a shared limit. */
+async function endingOf(
+  { change: { tx }, delegation: { id } }: Work,
+  ok?: boolean,
+): Promise<{ failure: Failure | null; blameless: boolean }> {
+  if (ok) return { failure: null, blameless: false };
+  const block = await firstBlockedCall(tx, id);
+  if (ok === undefined) return { failure: block ? failureFrom(block) : null, blameless: true };
+  if (block) return { failure: failureFrom(block), blameless: block.blameless };
+  const failure = { reason: "agent_error", message: "The agent reported that the session failed." } as const;
+  return { failure, blameless: await metSharedLimit(tx, id) };
+}
+
+/**
+ * Takes no more calls, and frees the session's name. The run ends at once, unless a call with effects was claimed and
+ * never reported: then it waits until a person has said what became of that.
+ */
+export async function closeSession(work: Work, { ok, cause }: { ok?: boolean; cause: string }): Promise<void> {
+  const { change, delegation } = work;
+  change.update({ session: null });
+  if (!delegation.wrappingUp) {
+    change.emit("session.closed", { ok: ok ?? null, cause }, delegation.id);
+    updateDelegation(change.tx, delegation, { wrappingUp: true, ...(await endingOf(work, ok)) });
+  }
+  await withdraw(work, await openCalls(change.tx, delegation.id), cause);
+  await resumeDelegation(work);
+}

@@ -1,0 +1,89 @@
+import { streamReply } from "@/server/connectors/agents/stream-reply";
+import type { Prompt, ReplyPart } from "@/server/connectors/agents/types";
+import { secretNames } from "@/server/connectors/secret-values";
+import type { Agent } from "@/server/contract/agent";
+import { isOpenCall } from "@/server/contract/calls";
+import { isOnOffer } from "@/server/rules/offers";
+import { readSecrets } from "@/server/store/secrets";
+import type { Move, Round, Working } from "../context/round";
+import { agentOf, toolsOf } from "../context/work";
+import { resultsIn } from "../conversation/conversation";
+import { messagesOf } from "../conversation/messages";
+import { propose } from "../gate/propose";
+import { Monitor } from "../monitor/monitor";
+import { failBlockedWork } from "../run/finish";
+import { checkBetweenTurns } from "../supervise/between-turns";
+import { intervene } from "../supervise/intervene";
+import { offerAnswer, review } from "../supervise/review";
+import { beginRound } from "./begin";
+import { sendNextCall } from "./send";
+import { answerError, closeAbandonedTurn, closeTurn, keepReply, type OpenTurn, openTurn, wasSteered } from "./turn";
+
+async function promptFor(work: Working): Promise<Prompt> {
+  const { step, conversation, delegation } = work;
+  const tools = (await toolsOf(work))
+    .filter(isOnOffer)
+    .map(({ name, description, inputSchema }) => ({ name, description, inputSchema }));
+  return {
+    instructions: agentOf(work).instructions,
+    messages: messagesOf(step.task, conversation, delegation.notes),
+    tools,
+  };
+}
+
+async function* replyOf({ connector }: Agent, prompt: Prompt, stop: AbortSignal): AsyncGenerator<ReplyPart> {
+  for await (const part of streamReply(connector, prompt, await readSecrets(secretNames(connector)), stop)) {
+    yield part;
+    stop.throwIfAborted();
+  }
+}
+
+async function recordReply(work: Working, hasLease: boolean, turn: OpenTurn, monitor: Monitor): Promise<void> {
+  // Whoever took over has already closed this turn, with an estimate.
+  if (work.delegation.openTurn !== turn.turn) return;
+  await closeTurn(work, hasLease, monitor, "Stopped by the supervisor");
+  if (!hasLease) return;
+  const isOutdated = wasSteered(work, turn);
+  keepReply(work, turn, monitor);
+
+  const { end, error, breach, text } = monitor;
+  const proposals = (end?.calls ?? []).map((call) => ({ ...call, turn: turn.turn, externalKey: null }));
+  if (breach) await intervene(work, breach);
+  else if (error) await answerError(work, error);
+  else if (proposals.length > 0) work.conversation.calls.push(...(await propose(work, proposals)));
+  else if (end && !isOutdated) await offerAnswer(work, text);
+}
+
+function asking(agent: Agent, turn: OpenTurn): Move {
+  return async ({ reply, all }) => {
+    const monitor = new Monitor(turn);
+    await monitor.watch(replyOf(agent, turn.prompt, AbortSignal.any([reply, monitor.tripped])), reply);
+    if (monitor.end?.calls.length === 0) await monitor.checkAnswer(turn.toolResults.length > 0, all);
+    return (work, hasLease) => recordReply(work, hasLease, turn, monitor);
+  };
+}
+
+/** Drives a model: Watchbill asks it for each reply, and sends the calls that the gate lets through. */
+export async function driveModel(work: Working): Promise<Round> {
+  const { delegation, conversation } = work;
+  if (delegation.openTurn !== null) await closeAbandonedTurn(work, delegation.openTurn, await promptFor(work));
+  const begun = await beginRound(work);
+  if (begun !== "go") return { type: begun };
+  if (delegation.answer !== null) return review(work, delegation.answer);
+
+  const move = await sendNextCall(work);
+  if (move) return { type: "go", move };
+  const blocked = conversation.calls.filter(({ status }) => status === "blocked");
+  const block = blocked.find(({ blameless }) => !blameless) ?? blocked[0];
+  if (block) {
+    await failBlockedWork(work, block);
+    return { type: "ended" };
+  }
+  if (conversation.calls.some(({ status }) => isOpenCall(status))) return { type: "wait" };
+
+  const { progress, repeats } = await checkBetweenTurns(work, conversation, true);
+  if (progress !== "go") return { type: progress };
+  const request = { prompt: await promptFor(work), toolResults: resultsIn(conversation), repeats, mayWrapUp: true };
+  const opened = await openTurn(work, request);
+  return opened.type === "go" ? { type: "go", move: asking(agentOf(work), opened.turn) } : opened;
+}

@@ -1,0 +1,83 @@
+import { deadlineOf, reasonsOf, termsOf } from "@/server/rules/approvals";
+import { limitStanding, waitsForPerson } from "@/server/rules/call";
+import { type CallEvent, transition } from "@/server/rules/call-state";
+import { grantableRules } from "@/server/rules/grants";
+import { isShared, limitsCovering } from "@/server/rules/limits";
+import { updateCall } from "@/server/store/call-writes";
+import { openEscalations, updateEscalation } from "@/server/store/escalations";
+import { countAsSent, giveBack, lockSharedLimits } from "@/server/store/limits/ledger";
+import type { CallRow, Evidence } from "@/server/store/rows";
+import { wakeAll } from "../context/waiting";
+import { toolsOf, type Work } from "../context/work";
+import { escalate, voidEscalations } from "../inbox/items";
+
+async function updateLedger({ change }: Work, before: CallRow, call: CallRow): Promise<void> {
+  const [was, is] = [limitStanding(before), limitStanding(call)];
+  if (was === is) return;
+  const limits = limitsCovering(await change.currentRegistry(), call.tool);
+  // An amount that was sent stays in the ledger after its limit has gone. One that only waits does not.
+  if (limits.length === 0 && was !== "sent") return;
+  if (is === "none") return giveBack(change.tx, call.id);
+  if (limits.some(isShared)) lockSharedLimits(change.tx);
+  countAsSent(change.tx, call.id);
+}
+
+async function evidenceOf(work: Work, call: CallRow): Promise<Evidence["call"]> {
+  const { id, tool, effect, judgement } = call;
+  return {
+    id,
+    tool,
+    args: call.args ?? {},
+    proposedArgs: call.proposedArgs ?? {},
+    grantable: call.status === "held" && call.attempts === 0 && grantableRules(judgement) !== null,
+    effect,
+    inputSchema: (await toolsOf(work)).find(({ name }) => name === tool)?.inputSchema ?? {},
+    judgement,
+  };
+}
+
+async function raiseItem(work: Work, call: CallRow, cause: string | undefined): Promise<void> {
+  const { judgement, attempts, outlived } = call;
+  const evidence = await evidenceOf(work, call);
+  if (call.status === "held" && judgement) {
+    const terms = { terms: termsOf(judgement), expiresInSeconds: deadlineOf(judgement) };
+    return escalate(work, { kind: "approval", reason: reasonsOf(judgement), ...terms, call: evidence });
+  }
+  const reason = `The call to ${call.tool} may or may not have happened. ${cause}`;
+  return escalate(work, { kind: "unknown_outcome", reason, attempts, call: evidence, workEnded: outlived });
+}
+
+/** A call has one open item while it waits for a person, and none at any other time. */
+async function updateInbox(work: Work, before: CallRow, call: CallRow, cause: string | undefined): Promise<void> {
+  const { change } = work;
+  const scope = { callId: call.id };
+  if (call.status !== before.status) {
+    if (waitsForPerson(before)) await voidEscalations(change, scope, cause ?? "The call no longer waits for a person");
+    if (waitsForPerson(call)) await raiseItem(work, call, cause);
+  } else if (call.status === "unknown" && call.outlived !== before.outlived) {
+    for (const item of await openEscalations(change.tx, call.runId, scope))
+      updateEscalation(change.tx, item, { evidence: { ...item.evidence, workEnded: true } });
+    change.notify({ type: "changed", topics: ["inbox"] });
+  }
+}
+
+/**
+ * The one way in which a call's state changes. It stores the transition, with any columns in `also`, and keeps the log,
+ * the limits' ledger and the inbox in step with it.
+ */
+export async function applyEvent(
+  work: Work,
+  call: CallRow,
+  event: CallEvent,
+  also: Partial<Omit<CallRow, "status">> = {},
+): Promise<void> {
+  const { change } = work;
+  const before = { ...call };
+  const { patch, events, cause } = transition(call, event);
+  updateCall(change.tx, call, { ...patch, ...also });
+  for (const { type, data } of events) change.emit(type, data, call.delegationId);
+  await updateLedger(work, before, call);
+  await updateInbox(work, before, call, cause);
+  // A compensation or a retry may have been waiting to learn what became of it.
+  if (before.outlived && before.status === "running" && call.status !== "running") await wakeAll(change);
+}

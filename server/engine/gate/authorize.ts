@@ -1,0 +1,75 @@
+import { unmetTerms } from "@/server/contract/approval-terms";
+import type { Judgement } from "@/server/contract/policy";
+import type { JsonObject } from "@/server/contract/values";
+import { hasNewRisk, termsOf } from "@/server/rules/approvals";
+import type { Offer } from "@/server/rules/offers";
+import { repeatOnSending } from "@/server/rules/repeats";
+import { checkFit, type Objection } from "@/server/rules/screening";
+import { updateCall } from "@/server/store/call-writes";
+import type { CallRow } from "@/server/store/rows";
+import { toolsOf, type Work } from "../context/work";
+import { applyEvent } from "./apply-event";
+import { type Case, judge, logJudgement, objectionTo } from "./judge";
+import { type Conditions, isFreshlyJudged } from "./propose";
+import { checkRepeat } from "./repeats";
+
+/** Leave to run a call, once. */
+export type Clearance = { tool: Offer; args: JsonObject };
+
+async function refuse(work: Work, call: CallRow, objection: Objection): Promise<null> {
+  await applyEvent(work, call, { type: "refuse", ...objection });
+  return null;
+}
+
+/** An approval satisfies `escalate`, but not terms that its approvers do not meet, nor a risk that they were not shown. */
+function isApproved({ change }: Work, call: CallRow, judgement: Judgement): boolean {
+  if (!call.escalated || call.approvers.length === 0 || hasNewRisk(judgement, call.judgement)) return false;
+  return unmetTerms(termsOf(judgement), call.approvers, change.run.createdBy.id).length === 0;
+}
+
+/** Resolves to the judgement under which the call may go. Null when it has been refused or held instead. */
+async function judgeAgain(work: Work, pending: Case, remembersFrom?: number): Promise<Judgement | null> {
+  const { call } = pending;
+  const repeat = call.attempts === 0 ? await checkRepeat(work, pending, repeatOnSending, remembersFrom) : null;
+  if (repeat?.type === "refuse") return refuse(work, call, { refusal: "repeated", message: repeat.message });
+  const { judgement } = await judge(work, { ...pending, repeats: repeat?.type === "ask" ? repeat.earlier : undefined });
+  const needsPerson = judgement.verdict === "escalate" && !isApproved(work, call, judgement);
+  const isNews = judgement.revision !== call.judgement?.revision || judgement.verdict !== call.judgement.verdict;
+  if (isNews || call.escalated) {
+    updateCall(work.change.tx, call, { judgement });
+    logJudgement(work, call, judgement);
+  }
+  const objection = await objectionTo(work, call, judgement);
+  if (objection) return refuse(work, call, objection);
+  if (!needsPerson) return judgement;
+  await applyEvent(work, call, { type: "hold" });
+  return null;
+}
+
+/**
+ * The last look before a call runs, against its tool, policy and the step's other calls as they are now. For any tool but
+ * a built-in one it stores the intent to send, and the caller must commit that first. Null when the call may not go.
+ */
+export async function authorize(
+  work: Work,
+  call: CallRow,
+  { bar, remembersFrom, claimKey }: Conditions & { claimKey?: string } = {},
+): Promise<Clearance | null> {
+  if (bar) return refuse(work, call, bar);
+  const fit = checkFit(call.tool, call.args ?? {}, await toolsOf(work), work.change.holds);
+  if ("objection" in fit) return refuse(work, call, fit.objection);
+  const judgement = isFreshlyJudged(call) ? call.judgement : await judgeAgain(work, { ...fit, call }, remembersFrom);
+  if (!judgement) return null;
+
+  const { connector, effect } = fit.tool;
+  if (!connector) return fit;
+  if (call.attempts > 0 && call.effect !== "write" && effect === "write") {
+    const cause = "It was to be sent again, but the tool has been marked as a write since.";
+    await applyEvent(work, call, { type: "doubt", cause }, { effect });
+    return null;
+  }
+  const approvers = judgement.grant ? [{ ...judgement.grant.by, email: "" }] : call.approvers;
+  const sending = { sentAt: call.sentAt ?? new Date(), approvers, claimKey: claimKey ?? null };
+  await applyEvent(work, call, { type: "send", effect }, sending);
+  return fit;
+}

@@ -1,0 +1,125 @@
+import { v7 as newId } from "uuid";
+import type { ProposedCall } from "@/server/connectors/agents/types";
+import { excerpt } from "@/server/contract/values";
+import { repeatOnProposal } from "@/server/rules/repeats";
+import { type Objection, screenProposal } from "@/server/rules/screening";
+import { insertCall } from "@/server/store/call-writes";
+import { argsHashOf } from "@/server/store/calls";
+import type { CallRow } from "@/server/store/rows";
+import { toolsOf, type Work } from "../context/work";
+import { applyEvent } from "./apply-event";
+import { type Case, judge, logJudgement, objectionTo } from "./judge";
+import { checkRepeat } from "./repeats";
+
+const RAW_ARGS_KEPT = 10_000;
+
+/** A call comes in a `turn`'s reply, or from an agent that will run it itself under an `externalKey`. */
+export type Proposal = ProposedCall & Pick<CallRow, "turn" | "externalKey">;
+
+/** What a driver knows that bears on a call. */
+export type Conditions = {
+  /** It is to be refused, whatever it is. */
+  bar?: Objection | null;
+  /** The agent need not remember its calls from before this place in the log. */
+  remembersFrom?: number;
+};
+
+/** Each transaction reads its own copy of a call, so a later one never finds the call here. */
+const freshlyJudged = new WeakSet<CallRow>();
+
+function newCall(
+  { change, delegation, step }: Work,
+  id: string,
+  proposal: Proposal,
+  read: Pick<CallRow, "args" | "effect">,
+): CallRow {
+  const { turn, tool, opaque, externalKey } = proposal;
+  return {
+    id,
+    runId: step.runId,
+    delegationId: delegation.id,
+    rootStepId: step.rootId,
+    turn,
+    seq: change.run.lastSeq,
+    providerId: proposal.id,
+    opaque,
+    tool,
+    ...read,
+    proposedArgs: read.args,
+    argsHash: argsHashOf(tool, read.args),
+    externalKey,
+    status: "proposed",
+    judgement: null,
+    facts: null,
+    escalated: false,
+    approvers: [],
+    comment: null,
+    attempts: 0,
+    sentAt: null,
+    claimKey: null,
+    result: null,
+    output: null,
+    outlived: false,
+    blameless: false,
+  };
+}
+
+/** Fills in the judgement of a call that is not stored yet. Resolves to why it is refused, if it is. */
+async function examine(work: Work, proposed: Case, remembersFrom?: number): Promise<Objection | null> {
+  const { call } = proposed;
+  const repeat = await checkRepeat(work, proposed, repeatOnProposal, remembersFrom);
+  if (repeat.type === "refuse") return { refusal: "repeated", message: repeat.message };
+  const { judgement, facts } = await judge(work, {
+    ...proposed,
+    repeats: repeat.type === "ask" ? repeat.earlier : undefined,
+  });
+  call.judgement = judgement;
+  call.facts = { agent: facts.agent, above: facts.above, tokens: facts.run.tokens, usd: facts.run.usd };
+  logJudgement(work, call, judgement);
+  return objectionTo(work, call, judgement);
+}
+
+async function admit(
+  work: Work,
+  proposal: Proposal,
+  { bar, remembersFrom }: Conditions,
+  siblings: string[],
+): Promise<CallRow> {
+  const { change, delegation } = work;
+  const { turn, tool, rawArgs } = proposal;
+  const tools = await toolsOf(work);
+  const screened = screenProposal(proposal, tools, change.holds);
+  const [id, { args }] = [newId(), screened];
+  const unreadable = args ? {} : { rawArgs: excerpt(rawArgs, RAW_ARGS_KEPT) };
+  change.emit("call.proposed", { callId: id, turn: turn ?? 0, tool, args, ...unreadable }, delegation.id);
+  // A tool that does not exist has no effect for other calls to count on.
+  const call = newCall(work, id, proposal, { args, effect: tools.find(({ name }) => name === tool)?.effect ?? "read" });
+  const objection =
+    bar ??
+    ("objection" in screened
+      ? screened.objection
+      : await examine(work, { ...screened, call, siblings }, remembersFrom));
+  insertCall(change.tx, call);
+  if (objection) await applyEvent(work, call, { type: "refuse", ...objection });
+  return call;
+}
+
+/** Stores and judges calls that were proposed together, before any of them runs. If one is blocked, none is held. */
+export async function propose(work: Work, proposals: Proposal[], conditions: Conditions = {}): Promise<CallRow[]> {
+  const calls: CallRow[] = [];
+  for (const proposal of proposals) {
+    const cleared = calls.filter(({ judgement }) => judgement?.verdict === "approve").map(({ id }) => id);
+    calls.push(await admit(work, proposal, conditions, cleared));
+  }
+  if (calls.some(({ status }) => status === "blocked")) return calls;
+  if (calls[0]?.judgement?.verdict === "approve") freshlyJudged.add(calls[0]);
+  for (const call of calls) {
+    if (call.judgement?.verdict === "escalate") await applyEvent(work, call, { type: "hold" });
+  }
+  return calls;
+}
+
+/** Whether it was judged in this very transaction, with no call ahead of it. Nothing can have changed since. */
+export function isFreshlyJudged(call: CallRow): boolean {
+  return freshlyJudged.has(call);
+}

@@ -1,0 +1,75 @@
+import { SESSION_PATTERN } from "@/server/contract/gate";
+import { db, read, sql } from "./database";
+import type { Job } from "./jobs";
+import type { Lease } from "./leases";
+import type { RunTx } from "./transaction";
+
+/** Of each kind, in one pass. The next pass finds the rest. */
+const BATCH = 500;
+/** A worker's workflow is stored just after its claim. */
+const STARTING_SECONDS = 5;
+
+type Sql = ReturnType<typeof sql>;
+
+function remoteCancels(condition: Sql): Sql {
+  return sql`SELECT 'cancelRemoteTask' AS name, json_build_array("runId", id, task -> 'cancelAttempts') AS args, NULL AS notifier
+    FROM remote_task JOIN delegation ON id = "delegationId"
+    WHERE "cancelAt" <= ${new Date()} AND (state = 'ended' OR "waitingFor" = 'stuck') AND ${condition} LIMIT ${BATCH}`;
+}
+
+function toJob({ notifier, ...job }: Omit<Job, "notifier"> & { notifier: string | null }): Job {
+  return { ...job, notifier: notifier ?? undefined } as Job;
+}
+
+type JobRow = Parameters<typeof toJob>[0];
+
+/** The remote tasks of these delegations that nobody will use any more. */
+export async function dueRemoteCancels(delegationIds: string[]): Promise<Job[]> {
+  return (await read<JobRow>(db(), remoteCancels(sql`id = ANY (${delegationIds}::uuid[])`))).map(toJob);
+}
+
+/** All that the tables want done by now. A session is silent when it has been neither heard from nor kept waiting. */
+export async function dueJobs(tx: RunTx, silentSince: Date): Promise<Job[]> {
+  const now = new Date();
+  const rows = await tx.read<JobRow>(
+    sql`(${remoteCancels(sql`true`)})
+    UNION ALL (SELECT 'classify', json_build_array("runId", id), NULL FROM step WHERE "classifyingAt" IS NOT NULL LIMIT ${BATCH})
+    UNION ALL (SELECT 'remind', json_build_array("runId", id), NULL FROM escalation
+      WHERE status = 'open' AND "remindAt" <= ${now} LIMIT ${BATCH})
+    UNION ALL (SELECT 'expire', json_build_array("runId", id), NULL FROM escalation
+      WHERE status = 'open' AND "expiresAt" <= ${now} LIMIT ${BATCH})
+    UNION ALL (SELECT 'closeSilentSession', json_build_array("runId", delegation.id), NULL
+      FROM delegation JOIN run ON run.id = "runId"
+      WHERE state = 'external' AND "gatedAt" < ${silentSince} AND run.pattern = ${SESSION_PATTERN} AND run.status = 'running'
+        AND NOT EXISTS (SELECT FROM escalation WHERE escalation."runId" = run.id AND "closedAt" >= ${silentSince})
+        AND NOT EXISTS (SELECT FROM hold WHERE target = 'all') LIMIT ${BATCH})
+    UNION ALL (SELECT 'deliver', json_build_array(id, epoch), notifier FROM delivery WHERE status = 'sending' LIMIT ${BATCH})
+    UNION ALL (SELECT 'deliver', json_build_array(id, epoch), notifier FROM delivery
+      WHERE status IN ('queued', 'retrying') AND "dueAt" <= ${now} LIMIT ${BATCH})
+    UNION ALL (SELECT 'backtest', json_build_array(id), NULL FROM backtest WHERE status = 'running')
+    UNION ALL (SELECT 'sealAudit', json_build_array(arrival::text), NULL FROM audit_entry
+      WHERE seq IS NULL ORDER BY seq, arrival LIMIT 1)`,
+  );
+  return rows.map(toJob);
+}
+
+/** A worker that the tables count on. With `callId`, its delegation has ended and it only awaits that call's answer. */
+export type ExpectedWorker = Lease & { executor: string; callId: string | null; isStarting: boolean };
+
+export function expectedWorkers(tx: RunTx): Promise<ExpectedWorker[]> {
+  const lease = sql`d."runId", d.id AS "delegationId", epoch, executor,
+    "leasedAt" > now() - make_interval(secs => ${STARTING_SECONDS}) AS "isStarting"`;
+  return tx.read(
+    sql`SELECT ${lease}, NULL::uuid AS "callId" FROM delegation d WHERE state = 'working'
+    UNION ALL
+    SELECT ${lease}, call.id FROM call JOIN delegation d ON d.id = "delegationId" WHERE status = 'running' AND outlived`,
+  );
+}
+
+/** One replica reconciles at a time. False when another is at it. */
+export async function takeReconcilerTurn(tx: RunTx): Promise<boolean> {
+  const [row] = await tx.read<{ taken: boolean }>(
+    sql`SELECT pg_try_advisory_xact_lock(hashtextextended('watchbill:reconcile', 0)) AS taken`,
+  );
+  return row?.taken === true;
+}
