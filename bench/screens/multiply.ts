@@ -34,7 +34,7 @@ const VARIED: Partial<Record<Table, Record<string, string>>> = {
   },
   run_words: { words: `own.words || array_to_tsvector(ARRAY[${ORDER}, right(copy.tail, 8)])` },
   call: { args: WITH_ORDER, proposedArgs: WITH_ORDER.replace("own.args", `own."proposedArgs"`) },
-  // Left in the past, these would give the sweep work to do during the timing.
+  // Left in the past, these would give the reconciler work to do during the timing.
   escalation: { remindAt: "NULL", expiresAt: `own."expiresAt"` },
   audit_entry: {
     arrival: "nextval(pg_get_serial_sequence('audit_entry', 'arrival'))",
@@ -106,7 +106,7 @@ async function pour(client: pg.Client, table: Table): Promise<void> {
 
 const LABELS = "INSERT INTO run_label SELECT id, key, value FROM run, jsonb_each_text(labels) ON CONFLICT DO NOTHING";
 
-/** In one transaction, so that the server's sweep never meets half a run. */
+/** In one transaction, so that the server's reconciler never meets half a run. */
 async function pourAll(client: pg.Client, tables: Table[]): Promise<void> {
   await client.query("BEGIN");
   for (const table of tables) await pour(client, table);

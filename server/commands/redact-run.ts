@@ -15,6 +15,7 @@ import { Scrub } from "@/server/store/redaction/scrub";
 import { readHeads } from "@/server/store/resource-versions";
 import { changeRun, type RunChange } from "@/server/store/run-change";
 import { reindexRun } from "@/server/store/run-index";
+import { spendKeyIf } from "@/server/store/runs";
 import { revoke } from "./revoke-grant";
 
 /** Work that was cut off is recorded well within this, unless its server has died. */
@@ -57,6 +58,7 @@ export function redactRun({ id, text, reason }: Redaction, by: Actor): Promise<P
     const { tx, run } = change;
     await checkRedactable(change, leak);
     await revokeGrantsWith(change, leak, by);
+    await spendKeyIf(tx, run.id, (key) => leak.isIn(key));
     await takeTurn(tx, "audit");
     const scrub = new Scrub(tx, run.id, leak, true);
     const found = await scrub.run();

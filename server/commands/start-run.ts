@@ -16,7 +16,7 @@ async function runWithSameKey(request: RunRequest): Promise<Run | null> {
   const earlier = request.idempotencyKey ? await findRunByKey(request.idempotencyKey) : null;
   if (!earlier) return null;
   if (earlier.prunedAt) {
-    const message = `idempotencyKey: a run had this key, and retention deleted it at ${earlier.prunedAt.toISOString()}. It is not run again.`;
+    const message = `idempotencyKey: a run had this key until retention or redaction took it, at ${earlier.prunedAt.toISOString()}. It is not run again.`;
     throw new WatchbillError("CONFLICT", message);
   }
   if (canonicalJson(earlier.request) === canonicalJson(request)) return readRun(earlier.id);

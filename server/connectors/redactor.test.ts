@@ -32,6 +32,15 @@ test("masks a secret that is escaped or has lost its scheme", () => {
   expect(new Redactor(new Map([["auth", "Bearer abc12345\n"]])).text("bad abc12345")).toBe("bad [redacted]");
 });
 
+test.each(["base64", "base64url", "hex"] as const)("masks a secret in %s, whatever stands around it", (encoding) => {
+  const secret = "sk-???>>>~~~key";
+  const masking = new Redactor(new Map([["key", secret]]));
+  for (const [before, after] of [["", ""], ["a", "b"], ["ab", "cd"], ["user:", "\n"]]) {
+    const masked = masking.text(Buffer.from(before + secret + after).toString(encoding));
+    expect(masked).toMatch(/^[\w+/=-]{0,10}\[redacted\][\w+/=-]{0,6}$/);
+  }
+});
+
 test("leaves a placeholder key alone", () => {
   expect(new Redactor(new Map([["key", "none"]])).text("none left")).toBe("none left");
 });

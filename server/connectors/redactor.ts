@@ -1,4 +1,5 @@
 import { excerpt, isJsonObject, type Json, type JsonObject, storable } from "@/server/contract/values";
+import { encodedSpellings } from "@/server/rules/encodings";
 import type { SecretValues } from "./secret-values";
 
 const MASK = "[redacted]";
@@ -57,13 +58,13 @@ export class Redactor {
   }
 }
 
-/** An echo may lack the scheme of "Bearer abc", and may be escaped for JSON or for an address. */
+/** An echo may lack the scheme of "Bearer abc", and may be escaped for JSON or for an address, or encoded. */
 function spellingsOf(secret: string): string[] {
   const value = storable(secret.trim());
   return [value, value.replace(/^\w+ +/, "")]
     .filter((plain) => plain.length >= SHORTEST_SECRET)
     .flatMap((plain) => {
       const escaped = JSON.stringify(plain).slice(1, -1);
-      return [plain, escaped, escaped.replaceAll("/", "\\/"), encodeURIComponent(plain)];
+      return [plain, escaped, escaped.replaceAll("/", "\\/"), encodeURIComponent(plain), ...encodedSpellings(plain)];
     });
 }

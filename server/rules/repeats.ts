@@ -1,4 +1,4 @@
-import { isOpenCall } from "@/server/contract/calls";
+import { type CallStatus, isOpenCall, OPEN_CALL_STATUSES } from "@/server/contract/calls";
 import type { Tool } from "@/server/contract/tool";
 import { excerpt, type JsonObject, sameJson } from "@/server/contract/values";
 import { type CallRecord, mayHaveHappened, waitsForPerson, wasEdited } from "./call";
@@ -18,6 +18,15 @@ const QUOTED_CHARS = 500;
 
 export function isRepeatable(tool: Partial<Pick<Tool, "repeatable" | "polls">> | undefined): boolean {
   return tool?.repeatable === true || tool?.polls === true;
+}
+
+/** Of closed statuses one call says as much as many, so only the `latest` is wanted; of open ones, `every` call. */
+export type TwinStatuses = { latest: CallStatus[]; every: CallStatus[] };
+
+/** The identical calls that the rules below need to see, besides those that a person edited. */
+export function twinsNeeded({ effect, repeatable }: Pick<Candidate, "effect" | "repeatable">): TwinStatuses {
+  if (effect === "read" || repeatable) return { latest: ["rejected", "expired"], every: [] };
+  return { latest: ["rejected", "expired", "succeeded", "failed", "repeated"], every: [...OPEN_CALL_STATUSES] };
 }
 
 function refuse(message: string): Repeat<never> {

@@ -4,6 +4,7 @@ import { LIMITS } from "@/server/contract/limits";
 import { canonicalJson, type JsonObject } from "@/server/contract/values";
 import type { CallRecord } from "@/server/rules/call";
 import type { EarlierCall } from "@/server/rules/policy";
+import type { TwinStatuses } from "@/server/rules/repeats";
 import { db, type Queryable, read, sql } from "./database";
 import type { CallRow } from "./rows";
 import type { RunTx } from "./transaction";
@@ -95,9 +96,6 @@ export function argsHashOf(tool: string, args: JsonObject | null): number {
     .digest()
     .readIntBE(0, 3);
 }
-
-/** Of closed statuses one call says as much as many, so only the `latest` is wanted; of open ones, `every` call. */
-export type TwinStatuses = { latest: CallStatus[]; every: CallStatus[] };
 
 /** The step's other calls to the same tool with these arguments, oldest first. Every edited one is included. */
 export function twinsOf(tx: RunTx, call: CallRow, args: JsonObject, statuses: TwinStatuses): Promise<PastCall[]> {

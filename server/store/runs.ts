@@ -1,5 +1,6 @@
 import type { RunRequest } from "@/server/contract/run-request";
 import { db, type Queryable, read, sql } from "./database";
+import type { RunTx } from "./transaction";
 
 export async function loadRequest(on: Queryable, id: string): Promise<RunRequest> {
   const [run] = await read<{ request: RunRequest }>(on, sql`SELECT request FROM run WHERE id = ${id}::uuid`);
@@ -7,7 +8,7 @@ export async function loadRequest(on: Queryable, id: string): Promise<RunRequest
   return run.request;
 }
 
-/** How an `idempotencyKey` is kept once its run has gone: as a hash, since it may hold what the run was deleted for. */
+/** How an `idempotencyKey` is kept once its run no longer has it: as a hash, since it may hold what the run was deleted for. */
 export function spentKeyOf(key: ReturnType<typeof sql>): ReturnType<typeof sql> {
   return sql`'run:' || encode(sha256(convert_to(${key}, 'UTF8')), 'hex')`;
 }
@@ -22,4 +23,11 @@ export async function findRunByKey(idempotencyKey: string): Promise<KeyedRun | u
     UNION ALL SELECT NULL, NULL, "prunedAt" FROM spent_key WHERE key = ${spentKeyOf(sql`${idempotencyKey}`)}`,
   );
   return run;
+}
+
+/** If the run's `idempotencyKey` must go, it is kept as spent, so that it cannot start the run again. */
+export async function spendKeyIf(tx: RunTx, id: string, mustGo: (key: string) => boolean): Promise<void> {
+  const [run] = await tx.read<{ key: string | null }>(sql`SELECT "idempotencyKey" AS key FROM run WHERE id = ${id}::uuid`);
+  if (!run?.key || !mustGo(run.key)) return;
+  tx.queue(sql`INSERT INTO spent_key (key) SELECT ${spentKeyOf(sql`"idempotencyKey"`)} FROM run WHERE id = ${id}::uuid`);
 }

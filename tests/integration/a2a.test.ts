@@ -184,7 +184,7 @@ test("a cancellation that fails is logged, and tried again after a crash", async
     .toMatchObject([{ fault: expect.stringContaining("503") }]);
   await stage.server.kill();
   far.setDown(false);
-  await stage.server.sql(`UPDATE delegation SET "recallAt" = now() WHERE "runId" = '${id}' AND "recallAt" IS NOT NULL`);
+  await stage.server.sql(`UPDATE remote_task SET "cancelAt" = now() WHERE "cancelAt" > now()`);
   await stage.server.restart();
   await stage.until(() => far.cancelled).toHaveLength(1);
 });

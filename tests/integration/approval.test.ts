@@ -187,7 +187,7 @@ test("expiry denies, visibly, and a late approval gets 409", async () => {
   expect(stage.sent(tool)).toEqual([]);
 });
 
-test("an approval after the deadline gets 409 even before the sweeper has come by", async () => {
+test("an approval after the deadline gets 409 even before its timer has fired", async () => {
   const { tool, id, item } = await heldRefund();
   await stage.server.sql(`UPDATE escalation SET "expiresAt" = now() - interval '1 second' WHERE id = $1`, [item.id]);
   expect((await stage.decide(item, { decision: "approve" })).status).toBe(409);

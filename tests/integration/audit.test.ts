@@ -113,7 +113,7 @@ describe("what is recorded", () => {
     );
   });
 
-  test("two replicas that write and seal at once make one chain, which the sweep completes", async () => {
+  test("two replicas that write and seal at once make one chain, which the reconciler completes", async () => {
     const replica = await startWatchbill({ databaseUrl: stage.server.databaseUrl });
     onTestFinished(() => replica.stop().then(() => {}));
     const before = (await verify()).entries;

@@ -106,15 +106,16 @@ test("thresholds are replayed from the readings and calls of the runs that used 
   expect((await backtest({ kind: "Thresholds", name })).findings).toMatchObject([{ direction: "fewer" }]);
 });
 
-test("a bad draft or period is refused, a lost backtest has failed, and a deleted one is gone", async () => {
+test("a bad draft or period is refused, a lost backtest is begun again, and a deleted one is gone", async () => {
   const { send, get } = stage.server.api;
   const draft = { kind: "Policy", name: "new" };
   const rules = [{ name: "r", tool: "*", when: "args.", decision: "block" }];
   expect((await send("POST", "/backtests", { draft: { ...draft, rules } })).status).toBe(400);
   expect((await send("POST", "/backtests", { draft, from: "2999-01-01T00:00:00Z" })).status).toBe(400);
   const { id } = await backtest(draft);
-  await stage.server.sql(`UPDATE backtest SET status = 'running', "updatedAt" = now() - interval '2 minutes'`);
-  expect((await get(`/backtests/${id}`)).status).toBe("failed");
+  const order = { draft: { ...draft, enabled: true, rules: [], limits: [] }, period: { from: 0, to: 1 }, revision: 0 };
+  await stage.server.sql("UPDATE backtest SET status = 'running', request = $1 WHERE id = $2", [order, id]);
+  await stage.until(async () => (await get(`/backtests/${id}`)).status).toBe("finished");
   await send("DELETE", `/backtests/${id}`);
   expect((await send("GET", `/backtests/${id}`)).status).toBe(404);
 });

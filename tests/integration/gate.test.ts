@@ -155,8 +155,10 @@ test("an agent cannot go on making the same write, even when each gives a new re
   let receipt = 0;
   const tool = await stage.allowedTool("pay", {}, () => ({ body: { receipt: ++receipt } }));
   const id = await stage.start({ agent: await stage.agent(() => ({ calls: [{ tool }] }), { tools: [tool] }) });
-  expect(await stage.openItems(id)).toMatchObject([{ kind: "stuck" }]);
-  expect(stage.sent(tool)).toHaveLength(3);
+  expect(await stage.openItems(id)).toMatchObject([
+    { kind: "approval", reason: expect.stringContaining('"receipt":1') },
+  ]);
+  expect(stage.sent(tool)).toHaveLength(1);
 });
 
 test("of two rules that escalate, the earlier deadline applies", async () => {

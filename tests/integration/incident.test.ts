@@ -27,11 +27,11 @@ test("pausing everything stops replies, approved calls and new runs, across a cr
   await stage.server.kill();
   await stage.server.restart();
 
-  // Two sweeps have come and gone without starting anything.
-  const sweeps = async () =>
-    (await stage.server.sql("SELECT FROM dbos.workflow_status WHERE name = 'sweep' AND status = 'SUCCESS'")).length;
-  const before = await sweeps();
-  await stage.until(sweeps).toBeGreaterThan(before + 1);
+  // The reconciler makes two passes, each of which seals an audit entry, and starts nothing.
+  for (const stem of ["first", "second"]) {
+    await stage.tool(stem);
+    await stage.until(() => stage.server.sql("SELECT FROM audit_entry WHERE seq IS NULL")).toEqual([]);
+  }
   expect((await stage.server.api.get("/holds")).items).toMatchObject([{ scope: "all", reason: "Incident" }]);
   expect([stage.sent(paying.tool).length, stage.model.requests(talker).length]).toEqual([0, 1]);
 

@@ -9,7 +9,9 @@ async function limited(limit: object = {}, policy: object = {}) {
   const tool = await stage.tool("refund", {}, ({ order }) => ({ status: order === "declined" ? 402 : 200 }));
   const limits = [{ name: "cap", tool, sum: "args.amount", per: "run", max: 2000, ...limit }];
   await stage.policy([{ tool, decision: "approve" }]);
-  await stage.policy([], { limits, ...policy });
+  const name = await stage.policy([], { limits, ...policy });
+  const save = (changes: object, more: object = {}) =>
+    stage.apply({ kind: "Policy", name, limits: [{ ...limits[0], ...changes }], ...more });
   const script = ({ messages, turn }) => {
     const amounts = JSON.parse(messages[0].content)[turn];
     return amounts
@@ -20,7 +22,17 @@ async function limited(limit: object = {}, policy: object = {}) {
   };
   const agent = await stage.agent(script, { tools: [tool], maxConcurrent: 50 });
   const start = (...turns: unknown[][]) => stage.start({ agent, task: JSON.stringify(turns) });
-  return { tool, agent, start, paid: () => stage.sent(tool).map(({ amount }) => amount) };
+  return { tool, agent, start, save, paid: () => stage.sent(tool).map(({ amount }) => amount) };
+}
+
+/** As if the tool's calls had been made, and its totals taken, that much earlier. */
+function ageBy(tool: string, interval: string) {
+  return stage.server.sql(
+    `WITH calls AS (UPDATE call SET "sentAt" = "sentAt" - $2::interval WHERE tool = $1 RETURNING id),
+    uses AS (UPDATE limit_use SET "sentAt" = "sentAt" - $2::interval WHERE "callId" IN (SELECT id FROM calls) RETURNING measure)
+    UPDATE limit_total SET since = since - $2::interval WHERE measure IN (SELECT measure FROM uses)`,
+    [tool, interval],
+  );
 }
 
 test("five refunds of 1000 in sequence do not slip under a limit of 2000", async () => {
@@ -53,10 +65,12 @@ test("nor do twenty runs at once on two replicas", async () => {
     );
     const ids = (await Promise.all(starts)).map(({ id }) => id);
     const statuses = async () => (await Promise.all(ids.map(stage.run))).map(({ status }) => status);
-    await stage.until(async () => (await statuses()).filter((status) => status === "failed")).toHaveLength(18);
-    // The others' failures may have cost the agent its trust, which holds a call but cannot free room.
-    for (const item of (await stage.server.api.get(`/escalations?status=open&agent=${agent}&kind=approval`)).items)
+    const count = async (wanted: string) => (await statuses()).filter((status) => status === wanted).length;
+    // A call that found the room only reserved is put before a person. Their word cannot make room.
+    await stage.until(async () => (await count("queued")) + (await count("running"))).toBe(0);
+    for (const item of (await stage.server.api.get(`/escalations?status=open&agent=${agent}`)).items)
       await stage.decide(item, { decision: "approve" });
+    await stage.until(() => count("failed")).toBe(18);
     await stage.until(paid).toEqual([1000, 1000]);
   } finally {
     await other.stop();
@@ -86,11 +100,15 @@ test("a held call takes room, an edit changes how much, and a rejection or a ref
 });
 
 test("an edit cannot pass a limit that blocks", async () => {
-  const { tool, start } = await limited({ decision: "block" });
+  const { tool, start, paid } = await limited({ decision: "block" });
   await stage.policy([{ tool, decision: "escalate" }]);
   const [first] = await stage.openItems(await start([500, 1000]), 2);
   const edit = (amount: number) => stage.decide(first, { decision: "approve", args: { order: "x", amount } });
-  expect([(await edit(1001)).status, (await edit(1000)).status]).toEqual([400, 200]);
+  expect([(await edit(2001)).status, (await edit(2000)).status]).toEqual([400, 200]);
+  await stage.until(paid).toEqual([2000]);
+  await stage.decide((await stage.openItems(first.runId))[0], { decision: "approve" });
+  await stage.reaches(first.runId, "failed");
+  expect(paid()).toEqual([2000]);
 });
 
 test("a limit without a sum counts calls, and its window lets old ones go", async () => {
@@ -103,12 +121,49 @@ test("a limit without a sum counts calls, and its window lets old ones go", asyn
   });
   await stage.reaches(await start([5]), "succeeded");
   await stage.reaches(await start([6]), "failed");
-  await stage.server.sql(
-    `UPDATE limit_use SET "sentAt" = "sentAt" - interval '61 minutes' WHERE "callId" IN (SELECT id FROM call WHERE tool = $1)`,
-    [tool],
-  );
+  await ageBy(tool, "61 minutes");
   await stage.reaches(await start([7]), "succeeded");
   expect(paid()).toEqual([5, 7]);
+});
+
+test("an amount that only waits for a person blocks nobody, and a shared limit costs no trust", async () => {
+  const { tool, agent, start, paid } = await limited({ per: "all", decision: "block" });
+  await stage.policy([{ tool, when: "args.amount == 1990", decision: "escalate" }]);
+  const [large] = await stage.openItems(await start([1990]));
+  await stage.reaches(await start([20]), "succeeded");
+  await stage.decide(large, { decision: "approve" });
+  expect((await stage.reaches(large.runId, "failed")).failure.message).toContain("to 2010, above the limit of 2000");
+  expect(paid()).toEqual([20]);
+  expect((await stage.server.api.get(`/agents/${agent}`)).trust).toMatchObject([{ samples: 1 }]);
+});
+
+test("a call that is sent while its limit is off counts from then, and only within the window", async () => {
+  const { tool, start, save, paid } = await limited({ per: "all", windowSeconds: 3600 });
+  const [held] = await stage.openItems(await start([2500]));
+  await save({}, { enabled: false });
+  await stage.decide(held, { decision: "approve" });
+  await stage.reaches(held.runId, "succeeded");
+  await save({});
+  const [next] = await stage.openItems(await start([1]));
+  expect(next.reason).toContain("to 2501, above");
+  await stage.decide(next, { decision: "reject" });
+  await ageBy(tool, "61 minutes");
+  await stage.reaches(await start([2000]), "succeeded");
+  expect(paid()).toEqual([2500, 2000]);
+});
+
+test.each([
+  ["is saved", { tool: "other" }],
+  ["is renamed", { name: "old", per: "all" }],
+  ["gets another scope", { name: "daily", per: "run" }],
+  ["gets another window", { name: "daily", per: "all", windowSeconds: 60 }],
+  ["gets another sum", { sum: "args.amount / 100.0" }],
+])("a limit that %s counts what was sent before", async (_, before) => {
+  const { tool, start, save, paid } = await limited(before);
+  await stage.reaches(await start([1000], [950]), "succeeded");
+  await save({ name: "daily", tool, sum: "args.amount", per: "all", max: 1800, windowSeconds: 86400 });
+  expect((await stage.openItems(await start([1])))[0].reason).toContain("to 1951, above the limit of 1800");
+  expect(paid()).toEqual([1000, 950]);
 });
 
 test("cents add up as they do on paper", async () => {

@@ -59,7 +59,7 @@ test("a backlog that came in at one replica is shared, and text, decisions and l
   expect(answer).toMatchObject({ decision: "approve", cause: "person" });
 });
 
-test("a run that stays locked does not keep the sweep from the others", async () => {
+test("a run that stays locked does not keep the reconciler from the others", async () => {
   const agent = await stage.agent(() => ({ hang: true }));
   const ids = [await stage.start({ agent }), await stage.start({ agent })];
   await stage.until(() => stage.model.requests(agent)).toHaveLength(2);
@@ -87,7 +87,7 @@ test("a replica that freezes inside its transactions is taken over, and repeats 
   await stage.until(() => [stage.sent(tool).length, stage.model.requests(agents[0]).length]).toEqual([1, 6]);
   const other = await startReplica();
 
-  // Six transactions, each with its run's lock, line up for one trust record, and the sweep for the audit log.
+  // Six transactions, each with its run's lock, line up for one trust record, and the sealing of the audit log.
   const unlock = await holdLocks(
     stage.server.databaseUrl,
     "LOCK trust; SELECT pg_advisory_xact_lock(hashtextextended('watchbill:audit', 0))",

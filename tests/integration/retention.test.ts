@@ -1,4 +1,5 @@
 import { expect, onTestFinished, test } from "vitest";
+import { outsideAgent } from "../support/outside";
 import { startWatchbill } from "../support/server";
 import { refund, replies, useStage } from "../support/stage";
 
@@ -16,13 +17,13 @@ async function tablesNaming(schema: string, ids: string[]) {
   return found;
 }
 
-test("old runs go, only when asked, and limits, grants and the audit log lose nothing", async () => {
+test("old runs go, only when asked, and keys, limits, grants and the audit log lose nothing", async () => {
   const { api } = stage.server;
   const tool = await stage.refundTool();
   const limit = { tool, sum: "args.amount", decision: "escalate" };
   const limits = [
     { ...limit, name: "ever", per: "all", max: 1000 },
-    { ...limit, name: "yearly", per: "agent", max: 1e6, windowSeconds: 365 * 24 * 3600 },
+    { ...limit, name: "yearly", sum: "args.amount + 1.0", per: "agent", max: 1e6, windowSeconds: 365 * 24 * 3600 },
     { ...limit, name: "each", per: "run", max: 1e6 },
   ];
   await stage.policy([], { limits });
@@ -31,6 +32,11 @@ test("old runs go, only when asked, and limits, grants and the audit log lose no
   } = await stage.team([replies({ calls: [refund(tool, 300)] })], { tools: [tool] });
   const ended = async (request: object) => (await stage.reaches(await stage.start(request), "succeeded")).id as string;
   const old = [await ended({ agent, idempotencyKey: "once" }), await ended({ agent }), await ended({ agent })];
+
+  const outsider = await outsideAgent(stage);
+  await outsider.report(await outsider.ask(10, { callId: "paid" }), { ok: true });
+  await outsider.close();
+  await stage.signal((await outsider.ask(10, { session: "cancelled" })).runId, { type: "cancel" });
 
   const asking = await stage.tool("ask");
   await stage.policy([{ tool: asking, decision: "escalate" }]);
@@ -43,7 +49,8 @@ test("old runs go, only when asked, and limits, grants and the audit log lose no
 
   await sql(`UPDATE run SET "createdAt" = "createdAt" - interval '40 days', "completedAt" = "completedAt" - interval '40 days';
     UPDATE trust_change SET at = at - interval '40 days';
-    UPDATE limit_use SET "sentAt" = "sentAt" - interval '1 day' * CASE "limit" WHEN 'ever' THEN 400 ELSE 40 END;
+    UPDATE limit_use SET "sentAt" = "sentAt" - interval '1 day' * CASE amount WHEN 300 THEN 400 ELSE 40 END;
+    UPDATE limit_total SET since = since - interval '400 days' WHERE "windowSeconds" > 0;
     INSERT INTO delivery (id, notifier, type, status, "createdAt")
       VALUES (gen_random_uuid(), 'pager', 'test', 'delivered', now() - interval '40 days')`);
   const aged = await sql(
@@ -55,7 +62,7 @@ test("old runs go, only when asked, and limits, grants and the audit log lose no
 
   await stage.server.restart();
   await stage.until(() => tablesNaming("dbos", workflows)).toEqual([]);
-  expect(await sql("SELECT FROM run")).toHaveLength(6);
+  expect(await sql("SELECT FROM run")).toHaveLength(8);
 
   const { head } = await api.get("/audit/verify");
   const pruner = await startWatchbill({
@@ -69,11 +76,18 @@ test("old runs go, only when asked, and limits, grants and the audit log lose no
   expect(await sql("SELECT FROM delivery")).toEqual([]);
   expect(await api.get(`/audit/verify?head=${head}`)).toMatchObject({ ok: true });
   expect((await api.get("/grants?active=true")).items).toHaveLength(1);
-  expect(await sql(`SELECT "limit", count(*)::int, sum(amount) FROM limit_use GROUP BY 1 ORDER BY 1`)).toEqual([
-    { limit: "ever", count: 1, sum: 900 },
-    { limit: "yearly", count: 3, sum: 900 },
+  expect(await sql("SELECT count(*)::int, sum(amount) FROM limit_use GROUP BY measure ORDER BY 1")).toEqual([
+    { count: 1, sum: 900 },
+    { count: 3, sum: 903 },
   ]);
+  expect((await stage.openItems(await stage.start({ agent })))[0].reason).toContain("to 1200, above the limit of 1000");
 
-  const again = await stage.start({ agent, idempotencyKey: "once" });
-  expect((await stage.openItems(again))[0].reason).toContain("to 1200, above the limit of 1000");
+  const late = [
+    api.send("POST", "/runs", { task: "Do the task", agent, idempotencyKey: "once" }),
+    outsider.api.send("POST", "/gate", outsider.request(10, { callId: "paid" })),
+    outsider.api.send("POST", "/gate", outsider.request(10, { session: "cancelled" })),
+  ];
+  for (const answer of await Promise.all(late))
+    expect(answer).toMatchObject({ status: 409, body: { message: expect.stringContaining("retention") } });
+  expect((await outsider.ask(10)).decision).toBe("approve");
 });

@@ -173,7 +173,7 @@ test("a stalled engine fails /health and silences the heartbeat, until it moves 
   const unlock = await holdLocks(stage.server.databaseUrl, "LOCK TABLE delegation");
   await expect
     .poll(async () => (await health()).body.faults.join(" "), { timeout: 45_000, interval: 500 })
-    .toMatch(/No sweep has finished for \d+ s\. Leases have not been renewed/);
+    .toMatch(/The reconciler has not finished a pass for \d+ s\./);
   const [heard, missedSoFar] = [beats(), missed()];
   const [stalled, metrics] = await Promise.all([health(), scrape()]);
   expect(stalled).toMatchObject({ status: 503, body: { ok: false, engine: false } });

@@ -28,7 +28,8 @@ export async function expectShopToCarryOn(server: Watchbill, { finishedRun, wait
   ]);
 
   const { items } = await api.get("/escalations?status=open");
-  expect(items).toHaveLength(2);
+  const restored = { reason: expect.stringContaining("restored from a backup") };
+  expect(items).toMatchObject([restored, restored]);
   for (const { id } of items) await api.post(`/escalations/${id}/decision`, { decision: "approve", comment: "Fine" });
   expect((await api.send("POST", `/gate/${gateCall}/claim`, {})).status).toBe(409);
   expect((await api.get(`/runs/${waitingRun}`)).delegations).toMatchObject([{ state: "queued" }]);
@@ -41,6 +42,10 @@ export async function expectShopToCarryOn(server: Watchbill, { finishedRun, wait
   });
   await api.post(`/gate/${gateCall}/claim`);
   await expectSecretToOpen(server);
+  // Policy approves the mail, but it may have gone out since the backup was taken.
+  const open = async () => (await api.get("/escalations?status=open")).items;
+  await expect.poll(open).toMatchObject([{ ...restored, call: { tool: "shop_send_email" } }]);
+  await api.post(`/escalations/${(await open())[0].id}/decision`, { decision: "approve" });
   await expect.poll(async () => (await api.get(`/runs/${waitingRun}`)).status).toBe("succeeded");
   const effects = (await readFile(ledger, "utf8")).trim().split("\n");
   expect(effects.map((line) => JSON.parse(line))).toMatchObject([

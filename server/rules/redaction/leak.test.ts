@@ -9,8 +9,13 @@ test.each([
   [".NET", String.raw`p\u00E9/\u003C\u0022word`],
   ["JSON in JSON", String.raw`pé/<\\\"word`],
   ["a URL", "p%C3%A9%2F%3C%22word"],
+  ["hexadecimal", "70c3a92f3c22776f7264"],
 ])("finds the text as %s spells it", (_who, spelling) => {
   expect(new Leak('pé/<"word').redact(`a ${spelling} b`)).toBe("a [redacted] b");
+});
+
+test("finds the text inside Base64", () => {
+  expect(new Leak("hunter22").redact(`Basic ${btoa("admin:hunter22")}`)).toBe("Basic YWRtaW46[redacted]I=");
 });
 
 test("finds the start of the text where an excerpt cut it, and nowhere else", () => {

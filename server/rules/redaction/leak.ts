@@ -1,4 +1,5 @@
 import { REDACTED } from "@/server/contract/redaction";
+import { encodedSpellings } from "../encodings";
 
 /** JSON inside a tool's result, inside a prompt, inside a judge's brief. */
 const DEEPEST_ESCAPE = 3;
@@ -23,7 +24,7 @@ function jsonSpellings(text: string): string[] {
 }
 
 function spellingsOf(text: string): string[] {
-  let level = [text, ...jsonSpellings(text), encodeURIComponent(text)];
+  let level = [text, ...jsonSpellings(text), encodeURIComponent(text), ...encodedSpellings(text)];
   const all = new Set(level);
   for (let depth = 1; depth < DEEPEST_ESCAPE; depth++) {
     level = level.map((spelling) => JSON.stringify(spelling).slice(1, -1));
