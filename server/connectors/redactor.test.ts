@@ -35,7 +35,12 @@ test("masks a secret that is escaped or has lost its scheme", () => {
 test.each(["base64", "base64url", "hex"] as const)("masks a secret in %s, whatever stands around it", (encoding) => {
   const secret = "sk-???>>>~~~key";
   const masking = new Redactor(new Map([["key", secret]]));
-  for (const [before, after] of [["", ""], ["a", "b"], ["ab", "cd"], ["user:", "\n"]]) {
+  for (const [before, after] of [
+    ["", ""],
+    ["a", "b"],
+    ["ab", "cd"],
+    ["user:", "\n"],
+  ]) {
     const masked = masking.text(Buffer.from(before + secret + after).toString(encoding));
     expect(masked).toMatch(/^[\w+/=-]{0,10}\[redacted\][\w+/=-]{0,6}$/);
   }

@@ -124,7 +124,13 @@ function asStored(call: CallRecord, twins: CallRecord[]): CallRecord[] {
 }
 
 const steps = fc.oneof(
-  { weight: 2, arbitrary: fc.record({ amount: fc.nat(1), times: fc.constantFrom(1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 2, 2, 2, 10, 105) }) },
+  {
+    weight: 2,
+    arbitrary: fc.record({
+      amount: fc.nat(1),
+      times: fc.constantFrom(1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 2, 2, 2, 10, 105),
+    }),
+  },
   { weight: 5, arbitrary: fc.record({ which: fc.nat(3), happening: happenings }) },
 );
 
@@ -176,7 +182,7 @@ test("however long the history, a write goes out again only when a person was sh
     }
     seen.longest = Math.max(seen.longest, calls.length);
   });
-  fc.assert(property, { seed: 1, numRuns: 60 });
+  fc.assert(property, { seed: 1, numRuns: 150 });
   expect(seen.longest).toBeGreaterThan(300);
   expect(seen.knowingRepeats).toBeGreaterThan(0);
 });

@@ -27,7 +27,11 @@ export async function findRunByKey(idempotencyKey: string): Promise<KeyedRun | u
 
 /** If the run's `idempotencyKey` must go, it is kept as spent, so that it cannot start the run again. */
 export async function spendKeyIf(tx: RunTx, id: string, mustGo: (key: string) => boolean): Promise<void> {
-  const [run] = await tx.read<{ key: string | null }>(sql`SELECT "idempotencyKey" AS key FROM run WHERE id = ${id}::uuid`);
+  const [run] = await tx.read<{ key: string | null }>(
+    sql`SELECT "idempotencyKey" AS key FROM run WHERE id = ${id}::uuid`,
+  );
   if (!run?.key || !mustGo(run.key)) return;
-  tx.queue(sql`INSERT INTO spent_key (key) SELECT ${spentKeyOf(sql`"idempotencyKey"`)} FROM run WHERE id = ${id}::uuid`);
+  tx.queue(
+    sql`INSERT INTO spent_key (key) SELECT ${spentKeyOf(sql`"idempotencyKey"`)} FROM run WHERE id = ${id}::uuid`,
+  );
 }

@@ -32,7 +32,7 @@ test("an item carries what is needed to decide, and nothing runs while it is ope
 });
 
 test("what runs is the stored call, without asking the model again, and an approval is good once", async () => {
-  const { tool, agent, id, item } = await heldRefund((tool) => ({ calls: [refund(tool, 5000)] }));
+  const { tool, agent, id, item } = await heldRefund((tool) => ({ calls: [refund(tool, 5000, "1043")] }));
   await stage.decide(item, { decision: "approve" });
   const [second] = await stage.openItems(id);
   expect(second.id).not.toBe(item.id);

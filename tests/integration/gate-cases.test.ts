@@ -24,8 +24,8 @@ type Case = {
   answers?: number[];
   /** The tool answers only when the case says so. */
   slow?: true;
-  /** A saga's step is one call, so it cannot repeat itself. */
-  repeats?: true;
+  /** A saga's step is one call, which cannot repeat itself and whose arguments are checked at launch. */
+  agentsOnly?: true;
   act?(scene: Scene): Promise<void>;
   /** How each call ends, what reaches the tool, and each item that a person saw. */
   ends: string[];
@@ -51,6 +51,7 @@ const CASES: Record<string, Case> = {
   "nor does one that policy sends back": { amounts: [666], ends: ["revise"], sent: [] },
   "nor one that does not fit the schema": {
     amounts: [0.5],
+    agentsOnly: true,
     tool: { inputSchema: { type: "object", properties: { amount: { type: "integer" } } } },
     ends: ["invalid"],
     sent: [],
@@ -195,10 +196,15 @@ const CASES: Record<string, Case> = {
     sent: [10],
     items: ["unknown_outcome approved"],
   },
-  "the same write again is not sent": { amounts: [10, 10], repeats: true, ends: ["succeeded", "repeated"], sent: [10] },
+  "the same write again is not sent": {
+    amounts: [10, 10],
+    agentsOnly: true,
+    ends: ["succeeded", "repeated"],
+    sent: [10],
+  },
   "if the agent insists, a person is shown the earlier call": {
     amounts: [10, 10, 10],
-    repeats: true,
+    agentsOnly: true,
     async act({ item, decide }) {
       expect((await item()).call).toMatchObject({
         grantable: false,
@@ -213,20 +219,20 @@ const CASES: Record<string, Case> = {
   "a repeatable tool is exempt": {
     amounts: [10, 10],
     tool: { repeatable: true },
-    repeats: true,
+    agentsOnly: true,
     ends: ["succeeded", "succeeded"],
     sent: [10, 10],
   },
   "a write that the tool refused may be made again": {
     amounts: [10, 10],
     answers: [402],
-    repeats: true,
+    agentsOnly: true,
     ends: ["failed", "succeeded"],
     sent: [10, 10],
   },
   "one that a person rejected may not": {
     amounts: [5000, 5000],
-    repeats: true,
+    agentsOnly: true,
     act: deciding("reject"),
     ends: ["rejected", "repeated"],
     sent: [],
@@ -234,7 +240,7 @@ const CASES: Record<string, Case> = {
   },
   "nor either version of one that a person edited": {
     amounts: [5000, 5000, 800],
-    repeats: true,
+    agentsOnly: true,
     act: deciding("approve", { args: pay(800) }),
     ends: ["succeeded", "repeated", "repeated"],
     sent: [800],
@@ -243,7 +249,7 @@ const CASES: Record<string, Case> = {
 };
 
 describe.each(Object.entries(DRIVERS))("%s", (name, driver) => {
-  const cases = Object.entries(CASES).filter(([, { repeats }]) => !repeats || name !== "tool step");
+  const cases = Object.entries(CASES).filter(([, { agentsOnly }]) => !agentsOnly || name !== "tool step");
 
   test.each(cases)(
     "%s",

@@ -38,6 +38,7 @@ test("the payments that are out when a map fails are awaited, and one with no an
     pattern: "map_reduce",
     items: ["a", "b", "c", "d"],
     map: { agent, task: "Pay {{ item }}" },
+    reduce: { agent },
     concurrency: 4,
     maxFailures: 0,
   });
@@ -68,7 +69,8 @@ test("a crash while the answer is awaited leaves an item", async () => {
 
 test("the run cannot be redacted until the answer has been recorded", async () => {
   const { id, answer } = await cancelledWhilePaying(402);
-  const redact = () => stage.server.api.send("POST", `/runs/${id}/redaction`, { text: "Do the task", reason: "A leak" });
+  const redact = () =>
+    stage.server.api.send("POST", `/runs/${id}/redaction`, { text: "Do the task", reason: "A leak" });
   expect(await redact()).toMatchObject({ status: 409, body: { message: expect.stringContaining("yet to answer") } });
   answer.open();
   await stage.until(() => outlived(id)).toEqual(["failed"]);
@@ -83,17 +85,20 @@ test("an item about a lost answer stays open through a cancel", async () => {
   expect(await stage.openItems(id)).toMatchObject([{ id: item.id, allowed: ["approve", "reject"] }]);
 });
 
-test("a compensation does not overtake the effect that it undoes", async () => {
+test("a compensation does not overtake an effect that is still out", async () => {
   const answer = latch();
   const tool = await stage.refundTool(({ order }) => (order === "do" ? answer.opened.then(() => ({})) : {}));
   const agent = await stage.agent(replies({ calls: [refund(tool, 10, "do")] }), { tools: [tool] });
-  const steps = [{ name: "pay", action: { agent, task: "Pay" }, compensation: refund(tool, 10, "undo") }];
+  const steps = [
+    { name: "book", action: refund(tool, 10, "book"), compensation: refund(tool, 10, "undo") },
+    { name: "pay", action: { agent, task: "Pay" } },
+  ];
   const id = await stage.start({ pattern: "saga", steps });
-  await stage.until(() => stage.sent(tool)).toHaveLength(1);
+  await stage.until(() => stage.sent(tool)).toHaveLength(2);
   await stage.signal(id, { type: "cancel" });
   await stage.until(async () => (await stage.run(id)).delegations.at(-1).state).toBe("waiting");
-  expect([(await stage.run(id)).status, stage.sent(tool).length]).toEqual(["running", 1]);
+  expect([(await stage.run(id)).status, stage.sent(tool).length]).toEqual(["running", 2]);
   answer.open();
   await stage.reaches(id, "cancelled");
-  expect(stage.sent(tool)).toMatchObject([{ order: "do" }, { order: "undo" }]);
+  expect(stage.sent(tool)).toMatchObject([{ order: "book" }, { order: "do" }, { order: "undo" }]);
 });

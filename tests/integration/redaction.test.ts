@@ -83,7 +83,9 @@ test("leaves the text in no table, however it was escaped or split", async () =>
   });
   expect(await faults()).toEqual([]);
   expect((await stage.server.api.get("/grants?active=true")).items).toEqual([]);
-  expect((await stage.server.api.send("POST", "/runs", { agent, task: "Send", idempotencyKey: text })).status).toBe(409);
+  expect((await stage.server.api.send("POST", "/runs", { agent, task: "Send", idempotencyKey: text })).status).toBe(
+    409,
+  );
 });
 
 test("waits for the run to end, so that a held call keeps its arguments; then refuses a retry", async () => {

@@ -11,7 +11,7 @@ async function tablesNaming(schema: string, ids: string[]) {
   const tables = await sql("SELECT tablename AS name FROM pg_tables WHERE schemaname = $1 ORDER BY 1", [schema]);
   const found: string[] = [];
   for (const { name } of tables) {
-    const rows = await sql(`SELECT FROM ${schema}."${name}" t WHERE t::text ~ $1 LIMIT 1`, [ids.join("|")]);
+    const rows = await sql(`SELECT FROM ${schema}."${name}" t WHERE t::text ~ $1 LIMIT 1`, [`(${ids.join("|")})\\M`]);
     if (rows.length > 0) found.push(name);
   }
   return found;

@@ -7,7 +7,7 @@ import { intervene } from "../supervise/intervene";
 
 async function start(work: Work): Promise<Progress> {
   const { change, step } = work;
-  // It must not overtake the effect that it is to undo, or to make again.
+  // Undoing or redoing earlier work must not overtake an effect of that work which is still out.
   const followsEarlierWork = step.role === "compensation" || step.resumed;
   if (followsEarlierWork && (await awaitsOutlivedCall(change.tx, step.runId))) return "wait";
   const ruling = await authorizeDispatch(work);

@@ -34,7 +34,10 @@ export async function launchDbos(
 ): Promise<() => Promise<void>> {
   // DBOS need not wait for the disk: the reconciler begins again whatever a crash of Postgres makes it forget.
   const pool = openPool(databaseUrl, { max: 4, replica: REPLICA, settings: { synchronous_commit: "off" } });
-  const workflowFn = DBOS.registerWorkflow(keepHouse, { name: HOUSEKEEPING });
+  // As one step, or DBOS would store each list of workflows that it reads.
+  const workflowFn = DBOS.registerWorkflow(() => DBOS.runStep(keepHouse, { name: HOUSEKEEPING }), {
+    name: HOUSEKEEPING,
+  });
   DBOS.setConfig({
     name: "watchbill",
     systemDatabaseUrl: databaseUrl,
