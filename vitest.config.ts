@@ -18,6 +18,8 @@ export default defineConfig({
           include: ["**/*.test.ts"],
           exclude: ["**/node_modules/**", ".next/**", "tests/!(fuzz)/**"],
           maxWorkers: cores,
+          // Loading the same libraries again for each file costs more than the tests do.
+          isolate: false,
         },
       },
       {
