@@ -48,11 +48,11 @@ export async function createBundleFolder() {
  * The server without its console, and with its largest libraries inside: finding and reading their files is a third of
  * the cost of a start. The browser tests run the bundle that ships. Returns the file to run.
  */
-export async function bundleServer(outdir: string, plugins: Plugin[] = []) {
+export async function bundleServer(outdir: string) {
   await build({
     ...bundleOptions("tests/support/server-entry.ts", outdir),
     packages: "bundle",
-    plugins: [...plugins, inlineLibraries],
+    plugins: [inlineLibraries],
     sourcemap: false,
     // For the inlined libraries that are CommonJS.
     banner: { js: `const require = process.getBuiltinModule("node:module").createRequire(import.meta.url);` },

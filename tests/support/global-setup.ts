@@ -4,11 +4,15 @@ import { join } from "node:path";
 import type { TestProject } from "vitest/node";
 import { Teardown } from "@/server/boot/teardown";
 import { bundleCommand, bundleServer, createBundleFolder } from "./bundles";
+import { startPgBouncer } from "./pgbouncer";
 import { startTestCluster } from "./test-cluster";
 
 declare module "vitest" {
   interface ProvidedContext {
+    /** Always a direct connection. */
     postgresUrl: string;
+    /** The way to the tests' databases: PgBouncer's port when there is one, otherwise Postgres's. */
+    databasePort: string;
     serverEntry: string;
     commandEntry: string;
     scratchFolder: string;
@@ -32,9 +36,12 @@ export default async function setup(project: TestProject) {
     await bundle();
     project.onTestsRerun(bundle);
 
-    const postgres = await startTestCluster();
+    const pgbouncer = process.env.TEST_PGBOUNCER;
+    const postgres = await startTestCluster(pgbouncer ? { timezone: "America/New_York" } : {});
     teardown.add(postgres.stop);
     project.provide("postgresUrl", postgres.url);
+    const port = pgbouncer ? await startPgBouncer(pgbouncer, postgres.url, teardown) : new URL(postgres.url).port;
+    project.provide("databasePort", port);
     return () => teardown.run();
   } catch (error) {
     await teardown.run();

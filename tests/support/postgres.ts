@@ -3,9 +3,10 @@ import { createDatabaseIn, FROM_TEMPLATE } from "./databases";
 
 export { query } from "./databases";
 
-/** Returns the URL of an empty database in the test run's cluster. */
-export function createDatabase(options = "") {
-  return createDatabaseIn(inject("postgresUrl"), options);
+/** Returns the URL of an empty database in the test run's cluster. It leads through PgBouncer when there is one. */
+export async function createDatabase(options = "") {
+  const url = await createDatabaseIn(inject("postgresUrl"), options);
+  return Object.assign(new URL(url), { port: inject("databasePort") }).href;
 }
 
 /** Returns the URL of a new database that has had every migration. */

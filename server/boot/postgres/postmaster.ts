@@ -15,7 +15,7 @@ const PASSING_FAULT = /lock file .* already exists|shared memory block .* still 
 
 export type Postmaster = { port: number; exited: Promise<void>; stop(): Promise<void> };
 
-async function freePort(): Promise<number> {
+export async function freePort(): Promise<number> {
   const probe = createServer().listen(0, "127.0.0.1");
   await once(probe, "listening");
   const { port } = probe.address() as AddressInfo;
