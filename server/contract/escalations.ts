@@ -1,5 +1,6 @@
 import { z } from "zod";
 import { actorSchema } from "./access";
+import { argumentsSchema } from "./arguments";
 import { grantRequestSchema } from "./grants";
 import { LIMITS } from "./limits";
 import { failureSchema } from "./outcomes";
@@ -27,7 +28,7 @@ export type EscalationStatus = z.infer<typeof escalationStatusSchema>;
 export const decisionSchema = z.strictObject({
   decision: decisionTypeSchema,
   /** With `approve` on an `approval`: what to run instead of what was proposed. */
-  args: jsonObjectSchema.optional(),
+  args: argumentsSchema.optional(),
   /** With `approve`: the output to deliver or, for an `unknown_outcome` or a `question`, what to tell the agent. */
   output: textSchema(LIMITS.replyChars).optional(),
   /** With `retry` on a `stuck` item: who tries next. */

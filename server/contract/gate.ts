@@ -1,4 +1,5 @@
 import { z } from "zod";
+import { argumentsSchema } from "./arguments";
 import { LIMITS } from "./limits";
 import { filledTextSchema, jsonObjectSchema, jsonSchema, nameSchema, timeSchema } from "./values";
 
@@ -17,7 +18,7 @@ export const gateRequestSchema = z.strictObject({
   /** Names the call within its session, so that asking twice is one call. */
   callId: filledTextSchema(200),
   tool: filledTextSchema(200),
-  args: jsonObjectSchema.default({}),
+  args: argumentsSchema.default({}),
 });
 export type GateRequest = z.infer<typeof gateRequestSchema>;
 

@@ -47,6 +47,8 @@ export const LIMITS = {
   /** Longer SQL, or a longer address header, is not parsed: a rule takes it for unsafe. */
   sqlChars: 100_000,
   recipientsChars: 20_000,
+  /** For one call, or all the calls of one reply. Schemas, enforced policies and shadow policies each get this many. */
+  judgingSteps: 4_000_000,
   backtestsAtOnce: 4,
   taskChars: 200_000,
   instructionsChars: 100_000,
@@ -86,6 +88,11 @@ export const LIMITS = {
   /** One stream of updates, in which the same text may come many times. */
   a2aStreamBytes: 256 * MIB,
   callsPerTurn: 64,
+  /** The arguments of one call, or of one reply's calls together. Reading, hashing and storing them holds up the server in proportion. */
+  argumentChars: 1_000_000,
+  argumentValues: 50_000,
+  /** V8 takes many times longer over a key that it has not met than over a value. */
+  argumentKeys: 5000,
   gateWaitSeconds: 60,
   toolResultBytes: MIB,
   mcpMessageBytes: 8 * MIB,

@@ -1,8 +1,9 @@
 import { z } from "zod";
+import { argumentsSchema } from "./arguments";
 import { problemSchema } from "./errors";
 import { LIMITS } from "./limits";
 import { policySchema, verdictSchema } from "./policy";
-import { filledTextSchema, jsonObjectSchema, nameSchema, textSchema } from "./values";
+import { filledTextSchema, nameSchema, textSchema } from "./values";
 
 export const trialRequestSchema = z.strictObject({
   /** Takes the place of the stored policy of its name. */
@@ -11,13 +12,13 @@ export const trialRequestSchema = z.strictObject({
   tool: nameSchema.optional(),
   /** In place of `tool`. `args` then holds the task. */
   on: z.literal("dispatch").optional(),
-  args: jsonObjectSchema.default({}),
+  args: argumentsSchema.default({}),
   capability: filledTextSchema(100).optional(),
   /** The agents that handed the work on, outermost first. */
   chain: z.array(nameSchema).max(10).default([]),
   /** Calls that this agent has already made in the run. */
   earlierCalls: z
-    .array(z.strictObject({ tool: nameSchema, args: jsonObjectSchema.default({}) }))
+    .array(z.strictObject({ tool: nameSchema, args: argumentsSchema.default({}) }))
     .max(LIMITS.trialCalls)
     .default([]),
   run: z

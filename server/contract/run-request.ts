@@ -1,8 +1,9 @@
 import { z } from "zod";
 import { capabilityNameSchema } from "./agent";
+import { argumentsSchema } from "./arguments";
 import { blackboardKeySchema, blackboardValueSchema } from "./blackboard";
 import { LIMITS } from "./limits";
-import { filledTextSchema, jsonObjectSchema, jsonSchema, nameSchema, textSchema } from "./values";
+import { filledTextSchema, jsonSchema, nameSchema, textSchema } from "./values";
 
 const labelsSchema = z
   .record(filledTextSchema(100), textSchema(200))
@@ -25,7 +26,7 @@ export type StepSpec = z.infer<typeof stepSpecSchema>;
 
 /** A step for an agent, or `{ tool, args }`. It is one object so that a misspelt key is named, not "no form fits". */
 const sagaActionSchema = z
-  .strictObject({ ...stepFields, tool: nameSchema.optional(), args: jsonObjectSchema.optional() })
+  .strictObject({ ...stepFields, tool: nameSchema.optional(), args: argumentsSchema.optional() })
   .superRefine(({ tool, args, agent, capability, task }, context) => {
     if (tool && (agent || capability || task)) {
       context.addIssue({ code: "custom", path: ["tool"], message: "cannot be given with agent, capability or task" });

@@ -27,9 +27,10 @@ export function jsonFault(value: unknown, depth = 0): string | null {
   if (value === null || typeof value === "boolean") return null;
   if (typeof value !== "object") return "contains a value that is not JSON";
   if (depth >= LIMITS.nestingDepth) return `is nested more than ${LIMITS.nestingDepth} levels deep`;
-  for (const [key, item] of Object.entries(value)) {
+  for (const key of Array.isArray(value) ? value.keys() : Object.keys(value)) {
     if (key === "__proto__") return 'contains the key "__proto__"';
-    const fault = isStorable(key) ? jsonFault(item, depth + 1) : UNSTORABLE;
+    const fault =
+      typeof key === "number" || isStorable(key) ? jsonFault(Reflect.get(value, key), depth + 1) : UNSTORABLE;
     if (fault) return fault;
   }
   return null;
