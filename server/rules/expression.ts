@@ -62,7 +62,7 @@ export function expressionFault(source: string, on?: Rule["on"]): string | null 
   try {
     const parsed = parse(source);
     plan(environment, parsed);
-    return nameFault(parsed.expr, { on, locals: [] }) ?? null;
+    return nameFault(parsed.expr, on) ?? null;
   } catch (error) {
     if (error instanceof RangeError) return "is nested too deeply";
     return `is not valid CEL: ${(error as Error).message.replace(/^<input>:(\d+):(\d+):/, "at $1:$2,")}`;

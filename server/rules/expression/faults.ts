@@ -1,27 +1,17 @@
-import type { parse } from "@bufbuild/cel";
+import { unparse } from "@bufbuild/cel";
 import type { Rule } from "@/server/contract/policy";
+import { compilePattern } from "../cost/re2";
 import { suggestion } from "../input-faults";
-import { compilePattern, environment } from "./environment";
+import { environment } from "./environment";
+import { ANY, fieldOf, itemOf, listOf, memberOf, oneOf, PLAIN, recordOf, type Shapes, variablesOn } from "./shapes";
+import { type Call, type Comprehension, type Expr, partsOf, textOf } from "./syntax";
 
-type Expr = NonNullable<ReturnType<typeof parse>["expr"]>;
-type Call = Extract<Expr["exprKind"], { case: "callExpr" }>["value"];
-
-const FIELDS = new Map([
-  ["tool", ["name", "effect"]],
-  ["agent", ["name", "scopes", "capability", "trust"]],
-  ["run", ["id", "pattern", "labels", "tokens", "usd", "calls"]],
-]);
-const VARIABLES = ["args", "tool", "agent", "chain", "run"];
 const TYPE_NAMES = ["int", "uint", "double", "bool", "string", "bytes", "list", "map", "type", "null_type"];
 const NAMESPACES = ["strings", "sql", "email"];
+const GIVE_TEXTS = ["split", "sql.tables", "email.addresses", "email.domains"];
 
-/** `locals` are the variables of the macros around an expression. */
-type Scope = { on: Rule["on"]; locals: string[] };
-
-function globalName(expr: Expr | undefined, { locals }: Scope): string | undefined {
-  const node = expr?.exprKind;
-  return node?.case === "identExpr" && !locals.includes(node.value.name) ? node.value.name : undefined;
-}
+/** `locals` are the variables of the macros around an expression. `faults` collects what is found. */
+type Scope = { on: Rule["on"]; locals: ReadonlyMap<string, Shapes>; faults: string[] };
 
 function signatureFault(name: string, isMethod: boolean, count: number): string | undefined {
   // The parser writes operators and macros as calls with such names.
@@ -39,66 +29,124 @@ function signatureFault(name: string, isMethod: boolean, count: number): string 
 }
 
 function patternFault({ function: name, args }: Call): string | undefined {
-  const node = args[0]?.exprKind;
-  if (name !== "matches" || node?.case !== "constExpr" || node.value.constantKind.case !== "stringValue") return;
+  const pattern = name === "matches" ? textOf(args[0]) : undefined;
   try {
-    compilePattern(node.value.constantKind.value);
+    if (pattern !== undefined) compilePattern(pattern);
   } catch (error) {
     return `has a pattern that is not valid: ${(error as Error).message}`;
   }
 }
 
-function variableFault(name: string, { on, locals }: Scope): string | undefined {
-  const variables = on === "dispatch" ? VARIABLES.filter((variable) => variable !== "tool") : VARIABLES;
-  if ([...variables, ...TYPE_NAMES, ...locals].includes(name)) return undefined;
-  return `"${name}" is not known here: a condition${on ? " on a dispatch" : ""} can use ${variables.join(", ")}`;
+function variableShape(name: string, { on, locals, faults }: Scope): Shapes {
+  const variables = variablesOn(on);
+  const shapes = locals.get(name) ?? variables.get(name) ?? (TYPE_NAMES.includes(name) ? PLAIN : undefined);
+  if (shapes) return shapes;
+  const known = [...variables.keys()].join(", ");
+  faults.push(`"${name}" is not known here: a condition${on ? " on a dispatch" : ""} can use ${known}`);
+  return ANY;
 }
 
-function firstFault(parts: (Expr | undefined)[], scope: Scope): string | undefined {
-  return parts.map((part) => nameFault(part, scope)).find(Boolean);
+/** A path as it was written, such as `run.calls[0]`. Anything more involved has none. */
+function pathOf(expr: Expr | undefined): string | undefined {
+  const isPath = (part: Expr | undefined): boolean => {
+    const node = part?.exprKind;
+    if (node?.case === "selectExpr") return isPath(node.value.operand);
+    if (node?.case === "callExpr") return node.value.function === "_[_]" && node.value.args.every(isPath);
+    return node?.case === "identExpr" || node?.case === "constExpr";
+  };
+  return expr && isPath(expr) ? unparse(expr) : undefined;
 }
 
-function callFault(call: Call, scope: Scope): string | undefined {
-  const namespace = NAMESPACES.find((name) => name === globalName(call.target, scope));
-  const [name, target] = namespace ? [`${namespace}.${call.function}`] : [call.function, call.target];
-  return (
-    signatureFault(name, target !== undefined, call.args.length) ??
-    patternFault(call) ??
-    firstFault([target, ...call.args], scope)
-  );
+function fieldShape(owner: Expr | undefined, shapes: Shapes, field: string, { faults }: Scope): Shapes {
+  const found = fieldOf(shapes, field);
+  // An item of an empty list has no shape, and is never read.
+  if (found.length > 0 || shapes.length === 0) return found;
+  const path = pathOf(owner);
+  const record = shapes.find((shape) => shape.kind === "record");
+  const instead = record
+    ? `${record.label} has ${[...record.fields.keys()].join(", ") || "no fields"}`
+    : `${path ?? "what stands before it"} ${shapes[0]?.kind === "list" ? "is a list, which " : ""}has no fields`;
+  faults.push(`"${path ? `${path}.` : ""}${field}" is not known: ${instead}`);
+  return ANY;
+}
+
+function callShape(call: Call, scope: Scope): Shapes {
+  const before = call.target?.exprKind;
+  const namespace = before?.case === "identExpr" && !scope.locals.has(before.value.name) ? before.value.name : "";
+  const [name, target] = NAMESPACES.includes(namespace)
+    ? [`${namespace}.${call.function}`]
+    : [call.function, call.target];
+  const fault = signatureFault(name, target !== undefined, call.args.length) ?? patternFault(call);
+  if (fault) scope.faults.push(fault);
+  shapeOf(target, scope);
+  const [first = ANY, second = ANY, third = ANY] = call.args.map((arg) => shapeOf(arg, scope));
+  const [left, right] = call.args;
+  switch (name) {
+    case "_[_]": {
+      const field = textOf(right);
+      return field === undefined ? memberOf(first) : fieldShape(left, first, field, scope);
+    }
+    case "@in": {
+      const field = textOf(left);
+      if (field !== undefined && !second.some(({ kind }) => kind === "list")) fieldShape(right, second, field, scope);
+      return PLAIN;
+    }
+    case "_?_:_":
+      return oneOf([second, third]);
+    case "_+_":
+      return oneOf([first, second]);
+    case "dyn":
+      return first;
+    default:
+      return GIVE_TEXTS.includes(name) ? listOf(PLAIN) : PLAIN;
+  }
+}
+
+function macroShape({ iterRange, iterVar, accuVar, accuInit, loopStep }: Comprehension, scope: Scope): Shapes {
+  const locals = new Map(scope.locals)
+    .set(iterVar, itemOf(shapeOf(iterRange, scope)))
+    .set(accuVar, shapeOf(accuInit, scope));
+  return shapeOf(loopStep, { ...scope, locals });
+}
+
+function shapeOf(expr: Expr | undefined, scope: Scope): Shapes {
+  if (!expr) return ANY;
+  const node = expr.exprKind;
+  switch (node.case) {
+    case "identExpr":
+      return variableShape(node.value.name, scope);
+    case "selectExpr": {
+      const { operand, field, testOnly } = node.value;
+      const shapes = fieldShape(operand, shapeOf(operand, scope), field, scope);
+      return testOnly ? PLAIN : shapes;
+    }
+    case "callExpr":
+      return callShape(node.value, scope);
+    case "listExpr":
+      return listOf(oneOf(node.value.elements.map((element) => shapeOf(element, scope))));
+    case "structExpr": {
+      const parts = partsOf(expr).map((part) => shapeOf(part, scope));
+      if (node.value.messageName) return ANY;
+      const values = parts.filter((_, index) => index % 2 === 1);
+      const names = node.value.entries.flatMap(({ keyKind }) =>
+        keyKind.case === "mapKey" ? (textOf(keyKind.value) ?? []) : [],
+      );
+      if (names.length < values.length) return [{ kind: "map", value: oneOf(values) }];
+      return recordOf(
+        "the map",
+        names.map((name, index) => [name, values[index] ?? ANY]),
+      );
+    }
+    case "comprehensionExpr":
+      return macroShape(node.value, scope);
+    default:
+      return PLAIN;
+  }
 }
 
 /** The first variable, field or function that could never be found when the expression is evaluated. */
-export function nameFault(expr: Expr | undefined, scope: Scope): string | undefined {
-  const node = expr?.exprKind;
-  switch (node?.case) {
-    case "identExpr":
-      return variableFault(node.value.name, scope);
-    case "selectExpr": {
-      const { operand, field } = node.value;
-      const owner = globalName(operand, scope) ?? "";
-      const fields = FIELDS.get(owner);
-      if (fields && !fields.includes(field))
-        return `"${owner}.${field}" is not known: ${owner} has ${fields.join(", ")}`;
-      return nameFault(operand, scope);
-    }
-    case "callExpr":
-      return callFault(node.value, scope);
-    case "listExpr":
-      return firstFault(node.value.elements, scope);
-    case "structExpr":
-      return firstFault(
-        node.value.entries.flatMap(({ keyKind, value }) =>
-          keyKind.case === "mapKey" ? [keyKind.value, value] : value,
-        ),
-        scope,
-      );
-    case "comprehensionExpr": {
-      const { iterRange, loopStep, iterVar, iterVar2, accuVar } = node.value;
-      const locals = [...scope.locals, iterVar, iterVar2, accuVar];
-      return nameFault(iterRange, scope) ?? nameFault(loopStep, { ...scope, locals });
-    }
-    default:
-      return undefined;
-  }
+export function nameFault(expr: Expr | undefined, on: Rule["on"]): string | undefined {
+  const faults: string[] = [];
+  shapeOf(expr, { on, locals: new Map(), faults });
+  return faults[0];
 }
