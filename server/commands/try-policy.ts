@@ -3,7 +3,8 @@ import type { Agent } from "@/server/contract/agent";
 import { badInput, type Problem } from "@/server/contract/errors";
 import type { Trial, TrialRequest } from "@/server/contract/policy-trial";
 import { DEFAULT_THRESHOLDS } from "@/server/contract/thresholds";
-import { argumentProblems } from "@/server/rules/arguments";
+import { checkArguments } from "@/server/rules/arguments";
+import { newAllowances } from "@/server/rules/cost/steps";
 import { loadFunctionsFor } from "@/server/rules/expression";
 import { suggestion } from "@/server/rules/input-faults";
 import { claimsOf } from "@/server/rules/limits";
@@ -33,9 +34,11 @@ async function agentFacts(registry: Registry, { name, scopes }: Agent, capabilit
 
 function problemsWith(agent: Agent, offers: Offer[], tool: Offer, { args }: TrialRequest): Problem[] {
   const isOffered = offers.some(({ name }) => name === tool.name);
+  const { problems, unchecked } = checkArguments(tool.inputSchema, args);
   return [
     ...(isOffered ? [] : [{ path: "tool", message: `is not one of the tools of ${agent.name}` }]),
-    ...argumentProblems(tool.inputSchema, args),
+    ...problems,
+    ...(unchecked ? [{ path: "args", message: `would need a person. ${unchecked}` }] : []),
   ];
 }
 
@@ -66,13 +69,14 @@ export async function tryPolicy(request: TrialRequest): Promise<Trial> {
     run: { ...request.run, id: NIL, calls },
   };
 
+  const allowances = newAllowances();
   const standings: Standing[] = [];
-  for (const claim of claimsOf(policies, facts)) {
+  for (const claim of claimsOf(policies, facts, allowances)) {
     const { sent, waiting } = await amountTakenSoFar(claim);
     standings.push({ claim, used: sent, waiting });
   }
   return {
-    ...explainVerdict(policies, facts, (name) => tools.get(name)?.effect ?? "write", standings),
+    ...explainVerdict(policies, facts, (name) => tools.get(name)?.effect ?? "write", standings, allowances),
     problems: tool ? problemsWith(agent, offers, tool, request) : [],
   };
 }

@@ -6,10 +6,13 @@ import { hasEnded, type RunStatus } from "@/server/contract/runs";
 import { BUILT_IN_TOOLS } from "@/server/contract/tool";
 import { excerpt } from "@/server/contract/values";
 import { takesTasks } from "./agents";
-import { compilePattern } from "./expression/environment";
+import { compilePattern, matchesPattern } from "./cost/re2";
+import { Allowance } from "./cost/steps";
 import type { Fault, Path } from "./fault";
 
 const QUOTED_CHARS = 200;
+/** For all of an agent's tests together: enough for the most tests, each with a long answer. */
+const PATTERN_STEPS = 5 * LIMITS.judgingSteps;
 
 /** A test task, and what its run has come to. */
 export type Trial = {
@@ -66,7 +69,7 @@ export function testFaults(agent: Agent): Fault[] {
   );
 }
 
-function reasonsAgainst(trial: Trial): string[] {
+function reasonsAgainst(trial: Trial, allowance: Allowance): string[] {
   const { agent, status, doneBy, called, failure } = trial;
   if (status === "cancelled") return ["The run was cancelled."];
   if (status === "failed") return [`The run failed. ${failure?.message ?? ""}`.trim()];
@@ -76,27 +79,31 @@ function reasonsAgainst(trial: Trial): string[] {
   const { contains, equals, regex, tools = [] } = trial.expect;
   const output = (trial.output ?? "").trim();
   const quoted = (text: string): string => `"${excerpt(text, QUOTED_CHARS)}"`;
+  if (regex) compilePattern(regex);
+  const matches = !regex || allowance.run(() => matchesPattern(output, regex));
+  const mismatch = matches === undefined ? "takes too much work to check against" : "does not match";
   return [
     ...(contains && !output.includes(contains) ? [`The answer does not contain ${quoted(contains)}.`] : []),
     ...(equals && output !== equals.trim() ? [`The answer is ${quoted(output)}, not ${quoted(equals)}.`] : []),
-    ...(regex && !compilePattern(regex).test(output) ? [`The answer does not match ${quoted(regex)}.`] : []),
+    ...(regex && !matches ? [`The answer ${mismatch} ${quoted(regex)}.`] : []),
     ...tools.filter((tool) => !called.includes(tool)).map((tool) => `No call to ${tool} succeeded.`),
   ];
 }
 
-function resultOf(trial: Trial): TestResult {
+function resultOf(trial: Trial, allowance: Allowance): TestResult {
   const { name, runId, status: runStatus } = trial;
   if (!hasEnded(runStatus)) return { name, runId, runStatus, verdict: "pending", reasons: [] };
-  const reasons = reasonsAgainst(trial);
+  const reasons = reasonsAgainst(trial, allowance);
   return { name, runId, runStatus, verdict: reasons.length === 0 ? "passed" : "failed", reasons };
 }
 
 /** For each capability that the agent still has, and whose tests have been run. */
 export function measure(agent: Agent & { version: number }, latest: readonly Trial[]): Measurement[] {
+  const allowance = new Allowance(PATTERN_STEPS);
   return agent.capabilities.flatMap(({ name: capability }) => {
     const trials = latest.filter((trial) => trial.agent === agent.name && trial.capability === capability);
     if (trials.length === 0) return [];
-    const results = trials.map(resultOf);
+    const results = trials.map((trial) => resultOf(trial, allowance));
     const agentVersion = Math.min(...trials.map((trial) => trial.agentVersion));
     const isOver = results.every(({ verdict }) => verdict !== "pending");
     const endedAt = Math.max(...trials.map(({ completedAt }) => completedAt?.getTime() ?? 0));

@@ -1,5 +1,6 @@
 import type { Judgement, RuleMatch, Terms } from "@/server/contract/policy";
 import { canonicalJson } from "@/server/contract/values";
+import { UNCHECKED_CAUTION } from "./arguments";
 import { escalating } from "./policy";
 
 export const RESTORED_CAUTION =
@@ -30,9 +31,10 @@ function isNew({ kind, policy, rule }: RuleMatch, shown: Judgement | null): bool
   );
 }
 
-/** Whether it passes a limit, or repeats a call, in a way that those who saw `shown` were not told of. */
+/** Whether it passes a limit, repeats a call or goes unchecked, in a way that those who saw `shown` were not told of. */
 export function hasNewRisk(judgement: Judgement, shown: Judgement | null): boolean {
   if (judgement.repeatOf && judgement.repeatOf.id !== shown?.repeatOf?.id) return true;
+  if (judgement.caution?.includes(UNCHECKED_CAUTION) && !shown?.caution?.includes(UNCHECKED_CAUTION)) return true;
   return escalating(judgement).some((match) => match.kind === "limit" && isNew(match, shown));
 }
 

@@ -1,5 +1,6 @@
 import { expect, test } from "vitest";
-import { argumentProblems, readArguments, schemaFault } from "./arguments";
+import { LIMITS } from "@/server/contract/limits";
+import { checkArguments, readArguments, schemaFault } from "./arguments";
 
 test("an integer that would be rounded on the way to the tool is refused", () => {
   expect(readArguments('{"id":9007199254740993}')).toEqual({ fault: expect.stringContaining("too large") });
@@ -13,7 +14,7 @@ test("problems name the argument", () => {
     required: ["subject"],
     additionalProperties: false,
   };
-  const problems = argumentProblems(schema, { to: "nobody", mode: "c", cc: 1 });
+  const { problems } = checkArguments(schema, { to: "nobody", mode: "c", cc: 1 });
   expect(problems.map(({ path }) => path).sort()).toEqual(["args.cc", "args.mode", "args.subject", "args.to"]);
 });
 
@@ -23,4 +24,17 @@ test("both common drafts are read, and a broken schema is explained", () => {
   expect(schemaFault({ $schema: "https://json-schema.org/draft/2020-12/schema", type: "object" })).toBeNull();
   expect(schemaFault({ type: "object", properties: { a: { type: "text" } } })).toContain("properties/a/type");
   expect(schemaFault({ type: "array" })).toContain("object");
+});
+
+const listOf = (length, item) => Array.from({ length }, (_, index) => item(index));
+
+test.each([
+  ["characters", LIMITS.argumentChars, (size) => ({ a: "x".repeat(size - 1) })],
+  ["values", LIMITS.argumentValues, (size) => ({ a: listOf(size - 1, () => 0) })],
+  ["different keys", LIMITS.argumentKeys, (size) => ({ k0: listOf(size, (index) => ({ [`k${index}`]: 0 })) })],
+])("arguments may hold only so many %s", (unit, most, argsOf) => {
+  expect(readArguments(JSON.stringify(argsOf(most)))).toHaveProperty("args");
+  expect(readArguments(JSON.stringify(argsOf(most + 1)))).toEqual({
+    fault: expect.stringContaining(`more than ${most} ${unit}`),
+  });
 });

@@ -1,17 +1,28 @@
 import { Ajv, type ErrorObject, type Options, type ValidateFunction } from "ajv";
 import { Ajv2020 } from "ajv/dist/2020.js";
 import addFormats from "ajv-formats";
+import { ArgumentsSize } from "@/server/contract/arguments";
 import type { Problem } from "@/server/contract/errors";
 import { isJsonObject, type JsonObject, jsonFault } from "@/server/contract/values";
+import { withCountedFormats, withCountedKeywords, withLinearUniqueItems } from "./cost/ajv";
+import { CountedRegex } from "./cost/regex";
+import { Allowance, TOO_COSTLY } from "./cost/steps";
 import { withExactIntegers } from "./exact-integers";
 
 // Nothing is coerced, defaulted or removed: what is checked is exactly what would be sent.
 const OPTIONS: Options = { strict: false, strictNumbers: true, allErrors: true, logger: false, ownProperties: true };
 const MOST_PROBLEMS = 10;
 
+export const UNCHECKED_CAUTION = `The arguments could not be checked against the tool's schema: ${TOO_COSTLY}`;
+
 // A compiler keeps every schema that it sees, so each gets its own. Checking a schema is the slow part, and is shared.
-const DRAFT_7 = { Compiler: Ajv, checker: new Ajv(OPTIONS) };
-const DRAFT_2020 = { Compiler: Ajv2020, checker: new Ajv2020(OPTIONS) };
+const DRAFT_7 = { Compiler: Ajv, checker: withLinearUniqueItems(new Ajv(OPTIONS)) };
+const DRAFT_2020 = { Compiler: Ajv2020, checker: withLinearUniqueItems(new Ajv2020(OPTIONS)) };
+
+/** Ajv reads `code` only when it writes a validator out as source. */
+const regExp = Object.assign((source: string, flags: string) => new CountedRegex(new RegExp(source, flags)), {
+  code: "CountedRegex",
+});
 
 const validators = new WeakMap<JsonObject, ValidateFunction>();
 
@@ -21,7 +32,8 @@ function validatorFor(schema: JsonObject): ValidateFunction {
     const { $schema, $async: _never, ...rest } = schema;
     const dialect = String($schema).includes("draft-0") ? DRAFT_7 : DRAFT_2020;
     if (!dialect.checker.validateSchema(rest)) throw new Error(dialect.checker.errorsText(undefined, { dataVar: "" }));
-    validate = addFormats(new dialect.Compiler({ ...OPTIONS, validateSchema: false, meta: false })).compile(rest);
+    const ajv = addFormats(new dialect.Compiler({ ...OPTIONS, validateSchema: false, meta: false, code: { regExp } }));
+    validate = withCountedKeywords(withCountedFormats(withLinearUniqueItems(ajv))).compile(rest);
     validators.set(schema, validate);
   }
   return validate;
@@ -49,13 +61,20 @@ function toProblem({ instancePath, keyword, params, message = "is not valid" }: 
   return { path: path.join("."), message };
 }
 
-export function argumentProblems(schema: JsonObject, args: JsonObject): Problem[] {
+/** With `unchecked`, the check was given up: the arguments may fit or not, and only a person can let them through. */
+export function checkArguments(
+  schema: JsonObject,
+  args: JsonObject,
+  allowance = new Allowance(),
+): { problems: Problem[]; unchecked?: string } {
   const validate = validatorFor(schema);
-  return validate(args) ? [] : (validate.errors ?? []).slice(0, MOST_PROBLEMS).map(toProblem);
+  const fits = allowance.run(() => validate(args));
+  if (fits === undefined) return { problems: [], unchecked: UNCHECKED_CAUTION };
+  return { problems: fits ? [] : (validate.errors ?? []).slice(0, MOST_PROBLEMS).map(toProblem) };
 }
 
 /** Reads what a model wrote for a call's arguments. It is never repaired: a guess could move money. */
-export function readArguments(raw: string): { args: JsonObject } | { fault: string } {
+export function readArguments(raw: string, size = new ArgumentsSize()): { args: JsonObject } | { fault: string } {
   let value: unknown;
   try {
     value = JSON.parse(raw);
@@ -63,6 +82,8 @@ export function readArguments(raw: string): { args: JsonObject } | { fault: stri
     return { fault: "is cut off or is not valid JSON" };
   }
   if (!isJsonObject(value)) return { fault: "is not a JSON object" };
+  const excess = size.add(value);
+  if (excess) return { fault: `brings this reply's arguments to ${excess}` };
   const fault =
     jsonFault(value) ?? (withExactIntegers(raw) !== raw ? "holds an integer too large to pass on exactly" : null);
   return fault ? { fault } : { args: value };

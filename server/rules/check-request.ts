@@ -3,7 +3,7 @@ import { LIMITS } from "@/server/contract/limits";
 import type { RequestFor, RunRequest, SagaAction } from "@/server/contract/run-request";
 import { DEFAULT_THRESHOLDS } from "@/server/contract/thresholds";
 import { runsOwnTools, takesTasks } from "./agents";
-import { argumentProblems } from "./arguments";
+import { checkArguments } from "./arguments";
 import { suggestion } from "./input-faults";
 import { normalised } from "./patterns/ballot";
 import { asText, placeholdersIn, render, TemplateError, uses } from "./patterns/template";
@@ -75,7 +75,7 @@ function stepProblems(path: string, step: SagaAction, scope: Scope, registry: Re
     ...unknownName(`${path}.tool`, "tool", step.tool, tools.keys()),
     ...placeholdersIn(step.task).flatMap((placeholder) => placeholderProblems(`${path}.task`, placeholder, scope)),
     ...inArgs.flatMap((placeholder) => placeholderProblems(`${path}.args`, placeholder, scope)),
-    ...(schema ? argumentProblems(schema, step.args ?? {}).filter(isKnownNow) : []).map((problem) => ({
+    ...(schema ? checkArguments(schema, step.args ?? {}).problems.filter(isKnownNow) : []).map((problem) => ({
       ...problem,
       path: `${path}.${problem.path}`,
     })),

@@ -1,11 +1,9 @@
 import type { Limit, Rule } from "@/server/contract/policy";
-import { enabledIn, type Policies, toolMatcher } from "./policy";
+import { type Covers, enabledIn, type Policies, toolMatcher } from "./policy";
 
 export function readsCalls(source: string | undefined): boolean {
   return source !== undefined && /\brun\b(?!\.(?:id|pattern|labels|tokens|usd)\b)/.test(source);
 }
-
-type Covers = ReturnType<typeof toolMatcher>;
 
 const readers = new WeakMap<Policies, Covers[]>();
 

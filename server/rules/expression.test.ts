@@ -1,7 +1,9 @@
 import fc from "fast-check";
 import { beforeAll, expect, test } from "vitest";
-import { bind, compileCondition, expressionFault } from "./expression";
-import { loadSqlParser } from "./expression/sql";
+import { TOO_COSTLY } from "./cost/steps";
+import { compileCondition, expressionFault } from "./expression";
+import { bind } from "./expression/bindings";
+import { loadSqlParser, readSql } from "./expression/sql";
 
 const ARGS = { n: 5, one: 1, zero: 0, tenth: 0.1, price: 19.99, huge: 1e308, list: [10, 20.5], text: "abc" };
 
@@ -107,7 +109,12 @@ test.each([
 
 test("SQL that is too deep or too long is not read-only, and the parser goes on working", () => {
   const queries = [`SELECT ${"1+".repeat(40_000)}1`, `SELECT '${"a".repeat(100_000)}'`, "SELECT 1"];
-  expect(queries.map((query) => evaluate("sql.isReadOnly(args.query)", { query }))).toEqual([false, false, true]);
+  expect(queries.map((query) => readSql(query).readOnly)).toEqual([false, false, true]);
+  expect(queries.map((query) => evaluate("sql.isReadOnly(args.query)", { query }))).toEqual([
+    { error: TOO_COSTLY },
+    false,
+    true,
+  ]);
 });
 
 test.each([
@@ -152,4 +159,38 @@ test("a macro's variable may share a name with a built-in one", () => {
   expect(
     expressionFault("args.to.all(email, email.endsWith('x')) && args.l.all(run, run.a ? true : !run.b)"),
   ).toBeNull();
+});
+
+test.each([
+  ["run.calls.exists(c, has(c.result))", '"c.result" is not known: an earlier call has tool, args, status'],
+  ["run.calls[0].result == 1", '"run.calls[0].result" is not known'],
+  ["run.calls.exists(c, c['result'] == 1)", '"c.result" is not known'],
+  ["run.calls.exists(c, 'result' in c)", '"c.result" is not known'],
+  ["run.calls.filter(c, true).all(d, has(d.result))", '"d.result" is not known'],
+  ["run.calls.map(c, [c]).exists(l, l.exists_one(c, has(c.result)))", '"c.result" is not known'],
+  ["run.calls.map(c, {'call': c}).exists(m, has(m.call.result))", '"m.call.result" is not known'],
+  ["(run.calls + run.calls).exists(c, has(c.result))", '"c.result" is not known'],
+  ["has((args.a ? run : dyn(run)).cost)", '"cost" is not known: run has id'],
+  ["has(run.calls.tool)", "run.calls is a list, which has no fields"],
+  ["has(agent.name.first)", "agent.name has no fields"],
+  ["has(run.labels.team.name)", "run.labels.team has no fields"],
+  ["chain.exists(a, a.name == 'x')", "a has no fields"],
+  ["email.addresses(args.to).all(a, has(a.domain))", "a has no fields"],
+  ["has(tool.schema)", "tool has name, effect"],
+])("%s reads a field that does not exist", (source, fault) => {
+  expect(expressionFault(source)).toContain(fault);
+});
+
+test.each([
+  "run.calls.exists(c, has(c.args.a.b) && c.args.c[0].d == 1 && c['status'] == 'failed' && 'tool' in c)",
+  "run.calls.map(c, c.args).exists(a, a.amount > 1) && run.labels.team == 'a' && 'team' in run.labels",
+  "'pii' in agent.scopes && agent[args.field] == 1 && {'a': {'b': 1}}[args.key].b == 1",
+  "(args.a ? agent : tool).effect == 'read' && [].exists(x, x.y)",
+])("%s can be saved", (source) => {
+  expect(expressionFault(source)).toBeNull();
+});
+
+test("a dispatch's arguments are its task and its capability", () => {
+  expect(expressionFault("has(args.task) && has(args.capability)", "dispatch")).toBeNull();
+  expect(expressionFault("has(args.amount)", "dispatch")).toContain("a dispatch's args has task, capability");
 });

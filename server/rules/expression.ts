@@ -1,33 +1,22 @@
-import { type CelInput, celList, celMap, isCelError, parse, plan } from "@bufbuild/cel";
+import { type CelResult, isCelError, parse, plan } from "@bufbuild/cel";
 import type { Policy, Rule } from "@/server/contract/policy";
-import type { Json, JsonObject } from "@/server/contract/values";
+import { excerpt } from "@/server/contract/values";
+import { Allowance, spend, TOO_COSTLY } from "./cost/steps";
+import type { Bindings } from "./expression/bindings";
 import { environment } from "./expression/environment";
 import { nameFault } from "./expression/faults";
+import { countMacros } from "./expression/macros";
 import { loadSqlParser } from "./expression/sql";
 
-export type Bindings = Record<string, CelInput>;
-export type Condition = (bindings: Bindings) => boolean | { error: string };
+/** An error may quote an argument. */
+const ERROR_CHARS = 500;
 
-export type Amount = (bindings: Bindings) => number | { error: string };
+/** `value` is what an expression gave in spite of a fault that would now keep it from being saved. */
+export type Unsure<Value> = { error: string; value?: Value };
 
-/**
- * Wrapped here, once, or the library would wrap a value each time a rule reads it. It would also give keys such as
- * `constructor` and `$typeName` a meaning of its own.
- */
-function toInput(value: Json): CelInput {
-  if (value === null || typeof value !== "object") return value;
-  if (Array.isArray(value)) return celList(value.map(toInput));
-  const entries = new Map<string, CelInput>();
-  for (const key of Object.keys(value)) entries.set(key, toInput(value[key] ?? null));
-  return celMap(entries);
-}
-
-export function bind(facts: JsonObject): Bindings {
-  // The library asks for "args.amount" before "args", and such a miss is quicker without a prototype.
-  const bindings: Bindings = Object.create(null);
-  for (const name of Object.keys(facts)) bindings[name] = toInput(facts[name] ?? null);
-  return bindings;
-}
+type Evaluate<Value> = (bindings: Bindings, allowance?: Allowance) => Value | Unsure<Value>;
+export type Condition = Evaluate<boolean>;
+export type Amount = Evaluate<number>;
 
 export function sourcesOf({ rules, limits }: Policy): string[] {
   return [...rules.flatMap(({ when }) => when ?? []), ...limits.flatMap(({ sum }) => sum ?? [])];
@@ -38,23 +27,49 @@ export async function loadFunctionsFor(policies: Iterable<Policy>): Promise<void
   if ([...policies].flatMap(sourcesOf).some((source) => /(?<![\w.])sql\s*\./.test(source))) await loadSqlParser();
 }
 
-export function compileAmount(source: string): Amount {
-  const evaluate = plan(environment, parse(source));
-  return (bindings) => {
-    const result = evaluate(bindings);
-    if (isCelError(result)) return { error: result.message };
-    const amount = typeof result === "bigint" ? Number(result) : result;
-    return typeof amount === "number" && Number.isFinite(amount) ? amount : { error: "it gives no number" };
+function compile<Value extends boolean | number>(
+  source: string,
+  on: Rule["on"],
+  read: (result: CelResult) => Value | Unsure<Value>,
+): Evaluate<Value> {
+  const parsed = parse(source);
+  // An earlier release may have stored it. Such a field is never there, so the rule would go unheeded without a word.
+  const fault = nameFault(parsed.expr, on);
+  const steps = countMacros(parsed.expr);
+  const planned = plan(environment, parsed);
+
+  function evaluate(bindings: Bindings): CelResult {
+    spend(steps);
+    // The library makes an Error for each item that lacks a field, and a stack trace would be most of that work.
+    const { stackTraceLimit } = Error;
+    Error.stackTraceLimit = 0;
+    try {
+      return planned(bindings);
+    } finally {
+      Error.stackTraceLimit = stackTraceLimit;
+    }
+  }
+
+  return (bindings, allowance = new Allowance()) => {
+    const result = allowance.run(() => evaluate(bindings));
+    if (result === undefined) return { error: fault ?? TOO_COSTLY };
+    const value = isCelError(result) ? { error: excerpt(result.message, ERROR_CHARS) } : read(result);
+    if (!fault) return value;
+    return typeof value === "object" ? { error: fault } : { error: fault, value };
   };
 }
 
-export function compileCondition(source: string): Condition {
-  const evaluate = plan(environment, parse(source));
-  return (bindings) => {
-    const result = evaluate(bindings);
-    if (typeof result === "boolean") return result;
-    return { error: isCelError(result) ? result.message : "it gives neither true nor false" };
-  };
+export function compileAmount(source: string): Amount {
+  return compile<number>(source, undefined, (result) => {
+    const amount = typeof result === "bigint" ? Number(result) : result;
+    return typeof amount === "number" && Number.isFinite(amount) ? amount : { error: "it gives no number" };
+  });
+}
+
+export function compileCondition(source: string, on?: Rule["on"]): Condition {
+  return compile<boolean>(source, on, (result) =>
+    typeof result === "boolean" ? result : { error: "it gives neither true nor false" },
+  );
 }
 
 /** Why a rule's condition cannot be saved, or null when it can. */

@@ -1,14 +1,15 @@
 import type { Judgement, Limit, Policy, RuleMatch } from "@/server/contract/policy";
 import type { Versioned } from "@/server/contract/resources";
+import { newAllowances } from "./cost/steps";
 import { type Amount, compileAmount } from "./expression";
 import { decimalSum } from "./expression/decimals";
-import { bindingsFor, enabledIn, type Facts, matchOf, type Policies, toolMatcher } from "./policy";
+import { bindingsFor, type Covers, enabledIn, type Facts, matchOf, type Policies, toolMatcher } from "./policy";
 import { sha256 } from "./sha256";
 
-/** What a call asks of one limit. With an `error` it asks for nothing, and a person must look. */
+/** What a call asks of one limit. With an `error` a person must look, and it asks for what is known, if anything. */
 export type Claim = { policy: Versioned<Policy>; limit: Limit; scope: string; amount: number; error: string | null };
 
-type Compiled = { measure: string; covers: (tool: string | undefined) => boolean; amountOf: Amount };
+type Compiled = { measure: string; covers: Covers; amountOf: Amount };
 
 const compiledLimits = new WeakMap<Limit, Compiled>();
 
@@ -35,18 +36,21 @@ export function isShared({ per }: Limit): boolean {
   return per !== "run";
 }
 
-export function claimsOf(policies: Policies, facts: Facts): Claim[] {
+export function claimsOf(policies: Policies, facts: Facts, allowances = newAllowances()): Claim[] {
   const scopes = { run: facts.run.id, agent: facts.agent.name, all: "" };
   return enabledIn(policies).flatMap((policy) =>
     policy.limits
       .filter((limit) => compiled(limit).covers(facts.tool?.name))
       .map((limit) => {
-        const amount = compiled(limit).amountOf(bindingsFor(facts));
+        const { covers, amountOf } = compiled(limit);
+        const covered = covers(facts.tool?.name);
+        const amount: ReturnType<Amount> =
+          typeof covered === "object" ? covered : amountOf(bindingsFor(facts), allowances[policy.mode]);
         const scope = scopes[limit.per];
         // A negative amount counts as nothing, or it would make room.
         return typeof amount === "number"
           ? { policy, limit, scope, amount: Math.max(0, amount), error: null }
-          : { policy, limit, scope, amount: 0, error: amount.error };
+          : { policy, limit, scope, amount: Math.max(0, amount.value ?? 0), error: amount.error };
       }),
   );
 }
@@ -59,15 +63,16 @@ const SCOPE_WORDS = { run: "this run's total", agent: "this agent's total", all:
  */
 export function overrunOf({ policy, limit, amount, error }: Claim, used: number, waiting = 0): RuleMatch | null {
   const when = limit.sum ?? null;
-  if (error)
+  const certain = decimalSum(used, amount);
+  const total = decimalSum(certain, waiting);
+  const fits = amount === 0 || total <= limit.max;
+  if (error && fits)
     return matchOf(policy, limit, {
       kind: "error",
       when,
       reason: `Limit "${limit.name}" could not be evaluated: ${error}`,
     });
-  const certain = decimalSum(used, amount);
-  const total = decimalSum(certain, waiting);
-  if (amount === 0 || total <= limit.max) return null;
+  if (fits) return null;
   const window = limit.windowSeconds ? ` over ${limit.windowSeconds} s` : "";
   const unsent = waiting > 0 ? `, counting ${waiting} not sent yet` : "";
   const figures = `This brings ${SCOPE_WORDS[limit.per]}${window} to ${total}${limit.sum ? "" : " calls"}, above the limit of ${limit.max}${unsent}`;

@@ -1,5 +1,6 @@
 import type { Limit, Policy, Rule } from "@/server/contract/policy";
 import type { CheckedRule, Trial } from "@/server/contract/policy-trial";
+import { type Allowances, newAllowances, TOO_COSTLY } from "./cost/steps";
 import { decimalSum } from "./expression/decimals";
 import { type Claim, claimsOf, overrunOf } from "./limits";
 import { applyPolicy, type Facts, type Policies, toolMatcher } from "./policy";
@@ -9,21 +10,20 @@ export type Standing = { claim: Claim; used: number; waiting: number };
 
 function withEarlierCalls(policies: Policies, facts: Facts, effectOf: EffectOf, standings: Standing[]): Standing[] {
   const { calls = [] } = facts.run;
-  const earlier = calls.flatMap(({ tool, args }, index) =>
-    claimsOf(policies, {
-      ...facts,
-      args,
-      tool: { name: tool, effect: effectOf(tool) },
-      run: { ...facts.run, calls: calls.slice(0, index) },
-    }),
-  );
-  return standings.map(({ claim, used, waiting }) => ({
-    claim,
-    waiting,
-    used: earlier
-      .filter(({ limit }) => limit === claim.limit)
-      .reduce((sum, { amount }) => decimalSum(sum, amount), used),
-  }));
+  // One request, so all its earlier calls share what one call may take.
+  const allowances = newAllowances();
+  const earlier = calls.flatMap(({ tool, args }, index) => {
+    const run = { ...facts.run, calls: calls.slice(0, index) };
+    return claimsOf(policies, { ...facts, args, tool: { name: tool, effect: effectOf(tool) }, run }, allowances);
+  });
+  return standings.map(({ claim, used, waiting }) => {
+    const own = earlier.filter(({ limit }) => limit === claim.limit);
+    return {
+      claim: own.some(({ error }) => error === TOO_COSTLY) ? { ...claim, amount: 0, error: TOO_COSTLY } : claim,
+      waiting,
+      used: own.reduce((sum, { amount }) => decimalSum(sum, amount), used),
+    };
+  });
 }
 
 type EffectOf = (tool: string) => NonNullable<Facts["tool"]>["effect"];
@@ -34,10 +34,11 @@ export function explainVerdict(
   facts: Facts,
   effectOf: EffectOf,
   live: Standing[],
+  allowances: Allowances,
 ): Omit<Trial, "problems"> {
   const standings = withEarlierCalls(policies, facts, effectOf, live);
   const overruns = standings.flatMap(({ claim, used, waiting }) => overrunOf(claim, used, waiting) ?? []);
-  const { verdict, reason, match: decisive, matches } = applyPolicy(policies, facts, overruns);
+  const { verdict, reason, match: decisive, matches } = applyPolicy(policies, facts, overruns, allowances);
 
   function check(policy: Policy, source: Rule | Limit): CheckedRule {
     const isLimit = "per" in source;

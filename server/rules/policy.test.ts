@@ -2,7 +2,7 @@ import fc from "fast-check";
 import { expect, test } from "vitest";
 import { policySchema, VERDICTS } from "@/server/contract/policy";
 import { expressionFault } from "./expression";
-import { applyPolicy } from "./policy";
+import { applyPolicy, toolMatcher } from "./policy";
 import { buildRegistry } from "./registry";
 
 function judge(policies, args = {}, effect = "write") {
@@ -80,6 +80,40 @@ test.each([
   ["args.items.all(item, itme > 1)", '"itme" is not known'],
 ])("%s cannot be saved", (source, fault) => {
   expect(expressionFault(source)).toContain(fault);
+});
+
+test.each([
+  ["has(agent.team)", "block", "escalate"],
+  ["!has(agent.team)", "approve", "escalate"],
+  ["has(agent.team) || args.amount > 1", "block", "block"],
+])("the stored rule %s, to %s, gives %s though its field does not exist", (when, decision, verdict) => {
+  const reason = verdict === "block" ? "matched" : '"agent.team" is not known';
+  expect(judge([{ rules: [{ when, decision }] }], { amount: 2 }, "read")).toMatchObject({
+    verdict,
+    reason: expect.stringContaining(reason),
+  });
+});
+
+const ENDLESS = { when: "args.ids.all(a, args.ids.all(b, a >= 0))", decision: "approve" };
+const MANY_IDS = { ids: Array.from({ length: 5000 }, (_, id) => id) };
+
+test("a rule that takes too much work escalates, and a plain rule after it still decides", () => {
+  expect(judge([{ rules: [ENDLESS] }], MANY_IDS, "read")).toMatchObject({
+    verdict: "escalate",
+    reason: 'Rule "rule0" could not be evaluated: it takes more work than is allowed for one call',
+  });
+  const rules = [ENDLESS, ENDLESS, { when: "size(args.ids) > 10", decision: "block" }];
+  expect(judge([{ rules }], MANY_IDS).verdict).toBe("block");
+});
+
+test("a shadow policy cannot use up the work of those that are enforced", () => {
+  const enforced = { rules: [{ when: "args.ids.all(id, id >= 0)", decision: "approve" }] };
+  expect(judge([{ rules: [ENDLESS], mode: "shadow" }, enforced], MANY_IDS).verdict).toBe("approve");
+});
+
+test("a glob that would backtrack is matched", () => {
+  const covers = toolMatcher(`${"*a".repeat(20)}*b`);
+  expect([covers("a".repeat(64)), covers(`${"a".repeat(63)}b`)]).toEqual([false, true]);
 });
 
 test("macros and type names can be saved", () => {

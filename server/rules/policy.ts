@@ -12,7 +12,10 @@ import {
 import type { Versioned } from "@/server/contract/resources";
 import { BUILT_IN_TOOLS, type Effect } from "@/server/contract/tool";
 import type { JsonObject } from "@/server/contract/values";
-import { type Bindings, bind, type Condition, compileCondition } from "./expression";
+import { CountedRegex } from "./cost/regex";
+import { Allowance, type Allowances, newAllowances, TOO_COSTLY } from "./cost/steps";
+import { type Condition, compileCondition } from "./expression";
+import { type Bindings, bind } from "./expression/bindings";
 import type { Registry } from "./registry";
 
 export type AgentFacts = { name: string; scopes: string[]; capability: string | null; trust: number };
@@ -39,14 +42,26 @@ export type Facts = {
 
 export type Policies = Pick<Registry, "policies" | "revision">;
 
-type CompiledRule = { rule: Rule; covers: (tool: string | undefined) => boolean; holds: Condition };
+/** An error if the glob is too involved to tell. */
+export type Covers = (tool: string | undefined) => boolean | { error: string };
+
+type CompiledRule = { rule: Rule; covers: Covers; holds: Condition };
+
+/** Enough for any glob but one of negations within negations. */
+const GLOB_STEPS = 200_000;
 
 const compiledPolicies = new WeakMap<Policy, CompiledRule[]>();
 
-export function toolMatcher(pattern: string | undefined): CompiledRule["covers"] {
+export function toolMatcher(pattern: string | undefined): Covers {
   if (pattern === undefined || /^\w+$/.test(pattern)) return (tool) => tool === pattern;
-  const glob = picomatch.makeRe(pattern);
-  return (tool) => tool !== undefined && glob.test(tool);
+  const glob = new CountedRegex(picomatch.makeRe(pattern));
+  const known = new Map<string, ReturnType<Covers>>();
+  return (tool) => {
+    if (tool === undefined) return false;
+    const covers = known.get(tool) ?? new Allowance(GLOB_STEPS).run(() => glob.test(tool)) ?? { error: TOO_COSTLY };
+    known.set(tool, covers);
+    return covers;
+  };
 }
 
 function compiled(policy: Policy): CompiledRule[] {
@@ -55,7 +70,7 @@ function compiled(policy: Policy): CompiledRule[] {
     rules = policy.rules.map((rule) => ({
       rule,
       covers: toolMatcher(rule.tool),
-      holds: rule.when ? compileCondition(rule.when) : () => true,
+      holds: rule.when ? compileCondition(rule.when, rule.on) : () => true,
     }));
     compiledPolicies.set(policy, rules);
   }
@@ -87,8 +102,8 @@ export function matchOf(
   };
 }
 
-function bindAs(agent: AgentFacts, { args, tool, agent: acting, above, run }: Facts): Bindings {
-  const chain = [...above, acting].map(({ name }) => name);
+function bindFacts({ args, tool, agent, above, run }: Facts): Bindings {
+  const chain = [...above, agent].map(({ name }) => name);
   return bind(tool ? { args, tool, agent, chain, run } : { args, agent, chain, run });
 }
 
@@ -96,15 +111,34 @@ function bindAs(agent: AgentFacts, { args, tool, agent: acting, above, run }: Fa
 let latest: { facts: Facts; bindings: Bindings } | undefined;
 
 export function bindingsFor(facts: Facts): Bindings {
-  if (latest?.facts !== facts) latest = { facts, bindings: bindAs(facts.agent, facts) };
+  if (latest?.facts !== facts) latest = { facts, bindings: bindFacts(facts) };
   return latest.bindings;
 }
 
-function rulesMatching(policies: Policies, tool: string | undefined, bindings: Bindings, only?: Verdict): RuleMatch[] {
+function outcomeOf(
+  { rule, covers, holds }: CompiledRule,
+  tool: string | undefined,
+  bindings: Bindings,
+  allowance: Allowance,
+): ReturnType<Condition> {
+  const covered = covers(tool);
+  const held = covered === true ? holds(bindings, allowance) : covered;
+  // A faulty rule still forbids what it always has, but no longer approves.
+  return typeof held === "object" && "value" in held && held.value && rule.decision !== "approve" ? true : held;
+}
+
+function rulesMatching(
+  policies: Policies,
+  tool: string | undefined,
+  bindings: Bindings,
+  allowances: Allowances,
+  only?: Verdict,
+): RuleMatch[] {
   const matches: RuleMatch[] = [];
   for (const policy of enabledIn(policies)) {
-    for (const { rule, covers, holds } of compiled(policy)) {
-      const held = (!only || rule.decision === only) && covers(tool) && holds(bindings);
+    for (const each of compiled(policy)) {
+      const { rule } = each;
+      const held = (!only || rule.decision === only) && outcomeOf(each, tool, bindings, allowances[policy.mode]);
       if (held === false) continue;
       const reason =
         held === true
@@ -117,11 +151,11 @@ function rulesMatching(policies: Policies, tool: string | undefined, bindings: B
 }
 
 /** A call that an agent higher in the chain would be blocked from making cannot be had by handing the work on. */
-function blocksAbove(policies: Policies, facts: Facts, own: RuleMatch[]): RuleMatch[] {
+function blocksAbove(policies: Policies, facts: Facts, own: RuleMatch[], allowances: Allowances): RuleMatch[] {
   const isNew = ({ policy, rule, decision }: RuleMatch): boolean =>
     !own.some((match) => match.policy === policy && match.rule === rule && match.decision === decision);
   return (facts.tool ? facts.above : []).flatMap((agent) =>
-    rulesMatching(policies, facts.tool?.name, bindAs(agent, facts), "block")
+    rulesMatching(policies, facts.tool?.name, { ...bindingsFor(facts), ...bind({ agent }) }, allowances, "block")
       .filter(isNew)
       .map((match) => ({ ...match, reason: `${match.reason} (for ${agent.name}, which handed this work on)` })),
   );
@@ -137,9 +171,14 @@ function defaultFor(tool: Facts["tool"]): Pick<Judgement, "verdict" | "reason"> 
 }
 
 /** The verdict on a call or a dispatch. `overruns` are the limits that the call would pass. */
-export function applyPolicy(policies: Policies, facts: Facts, overruns: RuleMatch[] = []): Judgement {
-  const own = rulesMatching(policies, facts.tool?.name, bindingsFor(facts));
-  const matches = [...own, ...blocksAbove(policies, facts, own), ...overruns];
+export function applyPolicy(
+  policies: Policies,
+  facts: Facts,
+  overruns: RuleMatch[] = [],
+  allowances = newAllowances(),
+): Judgement {
+  const own = rulesMatching(policies, facts.tool?.name, bindingsFor(facts), allowances);
+  const matches = [...own, ...blocksAbove(policies, facts, own, allowances), ...overruns];
   let match: RuleMatch | null = null;
   for (const next of matches) {
     if (!next.shadow && (!match || VERDICTS.indexOf(next.decision) > VERDICTS.indexOf(match.decision))) match = next;

@@ -4,13 +4,21 @@ import type { StepRole } from "@/server/contract/steps";
 import { BUILT_IN_TOOLS } from "@/server/contract/tool";
 import type { Json, JsonObject } from "@/server/contract/values";
 import { type CallRecord, wasEdited } from "./call";
+import { Allowance, spend } from "./cost/steps";
 
 function leavesOf(value: Json | undefined): string[] {
   if (typeof value === "string" || typeof value === "number") return [String(value)];
   return value && typeof value === "object" ? Object.values(value).flatMap(leavesOf) : [];
 }
 
+const LONGEST_MENTION = 200;
+const STEPS_PER_PATTERN = 20_000;
+
 function mentions(text: string, value: string): boolean {
+  spend(5 + text.length / 2);
+  if (text === value) return true;
+  if (value.length >= LONGEST_MENTION || !text.includes(value)) return false;
+  spend(STEPS_PER_PATTERN + (text.length * value.length) / 8);
   const escaped = value.replace(/[.*+?^${}()|[\]\\]/g, "\\$&");
   return new RegExp(`(?<![\\p{L}\\p{N}])${escaped}(?![\\p{L}\\p{N}])`, "u").test(text);
 }
@@ -21,16 +29,15 @@ function mentions(text: string, value: string): boolean {
  */
 export function outdatedBy(earlier: CallRecord[], args: JsonObject): string | null {
   const texts = leavesOf(args);
+  const allowance = new Allowance();
   for (const call of earlier.filter((each) => each.status === "succeeded" && wasEdited(each))) {
-    const kept = leavesOf(call.args);
-    const stale = leavesOf(call.proposedArgs).find(
-      (value) =>
-        value !== "" &&
-        !kept.includes(value) &&
-        texts.some((text) => text === value || (value.length < 200 && mentions(text, value))),
-    );
-    if (stale)
-      return `It still says ${stale.slice(0, 200)}, but a person changed the call to ${call.tool} to ${JSON.stringify(call.args)}`;
+    const kept = new Set(["", ...leavesOf(call.args)]);
+    const removed = leavesOf(call.proposedArgs).filter((value) => !kept.has(value));
+    const stale = allowance.run(() => removed.find((value) => texts.some((text) => mentions(text, value))) ?? null);
+    if (stale === null) continue;
+    const says =
+      stale === undefined ? "It is too large to compare" : `It still says ${stale.slice(0, LONGEST_MENTION)}`;
+    return `${says}, but a person changed the call to ${call.tool} to ${JSON.stringify(call.args)}`;
   }
   return null;
 }

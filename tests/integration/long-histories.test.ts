@@ -81,7 +81,7 @@ test("a rule on a run's history sees a call that 1,010 others have followed", as
 
 test("a history that is too large to read puts the call before a person", async () => {
   const { read, ask } = await afterSecretRead();
-  const padding = "x".repeat(2 ** 20);
+  const padding = "x".repeat(LIMITS.argumentChars - 100);
   for (let page = 0; page * padding.length <= LIMITS.earlierCallsBytes; page++) await read({ page, padding });
   const [item] = await stage.openItems((await ask(10)).runId);
   expect(item.reason).toContain("so rules cannot read them");

@@ -3,7 +3,7 @@ import type { Decision, Escalation } from "@/server/contract/escalations";
 import type { Judgement } from "@/server/contract/policy";
 import type { JsonObject } from "@/server/contract/values";
 import { termsOf } from "@/server/rules/approvals";
-import { argumentProblems } from "@/server/rules/arguments";
+import { checkArguments } from "@/server/rules/arguments";
 import { accepts } from "@/server/rules/call-state";
 import { repeatOnEdit } from "@/server/rules/repeats";
 import type { CallRow } from "@/server/store/rows";
@@ -20,13 +20,14 @@ export async function editCall(work: Work, call: CallRow, args: JsonObject): Pro
     throw badInput({ path: "args", message: "cannot be changed: the call has been sent once, under this key" });
   const tool = (await toolsOf(work)).find(({ name }) => name === call.tool);
   if (!tool) throw badInput({ path: "args", message: `cannot be checked: the tool ${call.tool} has been deleted` });
-  const problems = argumentProblems(tool.inputSchema, args);
+  const { problems, unchecked } = checkArguments(tool.inputSchema, args);
   if (problems.length > 0) throw badInput(...problems);
   const repeat = await checkRepeat(work, { call, tool, args }, repeatOnEdit);
   const { judgement } = await judge(work, {
     call,
     tool,
     args,
+    unchecked,
     repeats: repeat.type === "ask" ? repeat.earlier : undefined,
   });
   const { verdict, reason, match } = judgement;

@@ -2,13 +2,13 @@ import { LIMITS } from "@/server/contract/limits";
 import type { Judgement, RuleMatch } from "@/server/contract/policy";
 import { excerpt, type JsonObject } from "@/server/contract/values";
 import { RESTORED_CAUTION } from "@/server/rules/approvals";
+import { type Allowances, newAllowances } from "@/server/rules/cost/steps";
 import { grantableRules, grantCovers } from "@/server/rules/grants";
 import { type Claim, claimsOf, isBlameless, isShared, overrunOf } from "@/server/rules/limits";
-import type { Offer } from "@/server/rules/offers";
 import { applyPolicy, escalating, type Facts } from "@/server/rules/policy";
 import { describeRepeat } from "@/server/rules/repeats";
 import { outdatedBy } from "@/server/rules/saga-calls";
-import type { Objection } from "@/server/rules/screening";
+import type { Fit, Objection } from "@/server/rules/screening";
 import { countRevisedTurns, escalatedCalls, type PastCall } from "@/server/store/calls";
 import { grantsInForce } from "@/server/store/grants";
 import { amountTaken, lockSharedLimits, reserve } from "@/server/store/limits/ledger";
@@ -21,14 +21,14 @@ const QUOTED_RESULT_CHARS = 2000;
 const HISTORY_TOO_LARGE = `The arguments of this run's earlier calls exceed ${LIMITS.earlierCallsBytes} bytes, so rules cannot read them`;
 
 /** A call with the tool and the arguments that it is judged by. */
-export type Case = {
+export type Case = Fit & {
   call: CallRow;
-  tool: Offer;
-  args: JsonObject;
   /** The earlier call whose effect it would repeat. */
   repeats?: PastCall;
   /** The calls before it in its reply that policy has cleared. They have not been sent yet, but will be. */
   siblings?: string[];
+  /** What is left of the work that its reply may take. */
+  allowances?: Allowances;
 };
 
 async function overrunsOf(
@@ -55,12 +55,13 @@ async function doubtAboutSource(work: Work, args: JsonObject): Promise<string | 
 /** Adds whatever makes the call need a person, whether or not the rules ask for one. */
 async function withCautions(
   work: Work,
-  { tool, args, repeats }: Case,
+  { tool, args, repeats, unchecked }: Case,
   facts: Facts,
   judgement: Judgement,
 ): Promise<Judgement> {
   const hasEffects = tool.effect !== "read";
   const caution = [
+    unchecked,
     repeats && describeRepeat(repeats),
     hasEffects && tool.connector && work.change.run.restored && RESTORED_CAUTION,
     hasEffects && (await doubtAboutSource(work, args)),
@@ -94,11 +95,11 @@ async function withGrant({ change, delegation }: Work, { tool, args }: Case, jud
 /** Judges a call and, unless it is refused, reserves what it takes of each limit, in the same act. */
 export async function judge(work: Work, judged: Case): Promise<{ judgement: Judgement; facts: Facts }> {
   const { change, delegation } = work;
-  const { call, tool, args } = judged;
+  const { call, tool, args, allowances = newAllowances() } = judged;
   const registry = await change.currentRegistry();
   const facts = { args, tool: { name: tool.name, effect: tool.effect }, ...(await circumstancesOf(work, call)) };
-  const claims = claimsOf(registry, facts);
-  let judgement = applyPolicy(registry, facts, await overrunsOf(work, judged, claims));
+  const claims = claimsOf(registry, facts, allowances);
+  let judgement = applyPolicy(registry, facts, await overrunsOf(work, judged, claims), allowances);
   if (judgement.verdict === "block" || judgement.verdict === "revise") return { judgement, facts };
 
   judgement = await withCautions(work, judged, facts, judgement);

@@ -1,6 +1,7 @@
 import { v7 as newId } from "uuid";
 import type { ProposedCall } from "@/server/connectors/agents/types";
 import { excerpt } from "@/server/contract/values";
+import { type Allowances, newAllowances } from "@/server/rules/cost/steps";
 import { repeatOnProposal } from "@/server/rules/repeats";
 import { type Objection, screenProposal } from "@/server/rules/screening";
 import { insertCall } from "@/server/store/call-writes";
@@ -84,11 +85,12 @@ async function admit(
   proposal: Proposal,
   { bar, remembersFrom }: Conditions,
   siblings: string[],
+  allowances: Allowances,
 ): Promise<CallRow> {
   const { change, delegation } = work;
   const { turn, tool, rawArgs } = proposal;
   const tools = await toolsOf(work);
-  const screened = screenProposal(proposal, tools, change.holds);
+  const screened = screenProposal(proposal, tools, change.holds, allowances);
   const [id, { args }] = [newId(), screened];
   const unreadable = args ? {} : { rawArgs: excerpt(rawArgs, RAW_ARGS_KEPT) };
   change.emit("call.proposed", { callId: id, turn: turn ?? 0, tool, args, ...unreadable }, delegation.id);
@@ -98,7 +100,7 @@ async function admit(
     bar ??
     ("objection" in screened
       ? screened.objection
-      : await examine(work, { ...screened, call, siblings }, remembersFrom));
+      : await examine(work, { ...screened, call, siblings, allowances }, remembersFrom));
   insertCall(change.tx, call);
   if (objection) await applyEvent(work, call, { type: "refuse", ...objection });
   return call;
@@ -106,10 +108,12 @@ async function admit(
 
 /** Stores and judges calls that were proposed together, before any of them runs. If one is blocked, none is held. */
 export async function propose(work: Work, proposals: Proposal[], conditions: Conditions = {}): Promise<CallRow[]> {
+  // Shared, because the lock on limits that span runs is held until all the calls have been judged.
+  const allowances = newAllowances();
   const calls: CallRow[] = [];
   for (const proposal of proposals) {
     const cleared = calls.filter(({ judgement }) => judgement?.verdict === "approve").map(({ id }) => id);
-    calls.push(await admit(work, proposal, conditions, cleared));
+    calls.push(await admit(work, proposal, conditions, cleared, allowances));
   }
   if (calls.some(({ status }) => status === "blocked")) return calls;
   if (calls[0]?.judgement?.verdict === "approve") freshlyJudged.add(calls[0]);

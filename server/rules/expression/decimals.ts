@@ -1,3 +1,6 @@
+import { spend } from "../cost/steps";
+
+const STEPS_TO_ROUND = 40;
 /** What a double holds exactly. Rounding to it makes 0.1 + 0.2 equal 0.3, as it does for whoever wrote the rule. */
 const DIGITS = 15;
 
@@ -8,7 +11,9 @@ function finite(value: number): number {
 }
 
 function rounded(value: number): number {
-  return Number.isInteger(finite(value)) ? value : Number(value.toPrecision(DIGITS));
+  if (Number.isInteger(finite(value))) return value;
+  spend(STEPS_TO_ROUND);
+  return Number(value.toPrecision(DIGITS));
 }
 
 function divisor(value: number): number {
@@ -19,6 +24,7 @@ function divisor(value: number): number {
 export function decimalSum(left: number, right: number): number {
   const sum = left + right;
   if (Number.isInteger(sum) || !Number.isFinite(sum)) return sum;
+  spend(STEPS_TO_ROUND);
   // The noise is as large as the operands' last digit, however small the result: 100.1 - 100.
   const wholeDigits = Math.ceil(Math.log10(Math.max(Math.abs(left), Math.abs(right), Math.abs(sum))));
   return Number(sum.toFixed(Math.min(100, Math.max(0, DIGITS - wholeDigits))));

@@ -1,6 +1,9 @@
 import addressparser from "nodemailer/lib/addressparser";
 import { z } from "zod";
 import { LIMITS } from "@/server/contract/limits";
+import { spend } from "../cost/steps";
+
+const STEPS_PER_CHARACTER = 150;
 
 const plainAddress = z.email();
 
@@ -11,6 +14,7 @@ function countOf(mark: string, text: string): number {
 /** Null unless every mailer would read the same recipients from it. */
 function readHeader(header: string): string[] | null {
   if (header.length > LIMITS.recipientsChars || /\p{Cc}/u.test(header)) return null;
+  spend(500 + header.length * STEPS_PER_CHARACTER);
   // Mail clients often repeat the address as its name.
   const text = header.replace(/"([\w.+@-]+)" <\1>/g, "<$1>");
   const mailboxes = addressparser(text, { flatten: true });

@@ -1,40 +1,23 @@
 import { type CelList, CelScalar, type CelValue, celEnv, celFunc, celList, isCelList, listType } from "@bufbuild/cel";
 import { strings } from "@bufbuild/cel/ext";
-import { RE2JS } from "@bufbuild/re2";
+import { spend } from "../cost/steps";
+import { counted } from "./costs";
 import { domainOf, isWithin, readRecipients } from "./email";
+import { macroFunctions } from "./macros";
 import { numberFunctions } from "./numbers";
 import { readSql } from "./sql";
+import { textFunctions } from "./text";
 
 const { BOOL, DYN, STRING } = CelScalar;
 const LIST = listType(DYN);
 
-const MOST_PATTERNS = 1000;
-const patterns = new Map<string, RE2JS>();
-
-/** The library would compile a pattern again for each match. */
-export function compilePattern(source: string): RE2JS {
-  let pattern = patterns.get(source);
-  if (!pattern) {
-    if (patterns.size >= MOST_PATTERNS) patterns.clear();
-    pattern = RE2JS.compile(source);
-    patterns.set(source, pattern);
-  }
-  return pattern;
-}
-
-/** Up to this length, reading a list again costs less than remembering its items. */
-const SHORT_LIST = 16;
-const joinedItems = new WeakMap<CelList, CelValue[]>();
-
-/** `map` and `filter` add an item at a time, and the library's own `+` nests a level deeper for each. */
+/** The library's own `+` nests a level deeper for each list that is added. */
 function joinLists(left: CelList, right: CelList): CelList {
-  const items = (joinedItems.get(left) ?? [...left]).concat([...right]);
-  const joined = celList(items);
-  if (items.length > SHORT_LIST) joinedItems.set(joined, items);
-  return joined;
+  return celList([...left, ...right]);
 }
 
 function textsIn(value: CelValue): string[] {
+  spend(typeof value === "string" ? 20 + value.length : 20);
   if (typeof value === "string") return [value];
   if (isCelList(value)) return [...value].flatMap(textsIn);
   throw new Error("expected text, or a list of texts");
@@ -57,10 +40,10 @@ function tablesIn(sql: string): string[] {
   return tables;
 }
 
-export const environment = celEnv({
-  re2: { compile: compilePattern },
+const uncounted = celEnv({
   funcs: [
     ...strings,
+    ...textFunctions,
     ...numberFunctions,
     celFunc("_+_", [LIST, LIST], LIST, joinLists),
     celFunc("email.addresses", [DYN], LIST, addressesIn),
@@ -70,3 +53,5 @@ export const environment = celEnv({
     celFunc("sql.tables", [STRING], LIST, tablesIn),
   ],
 });
+
+export const environment = celEnv({ funcs: [...Array.from(uncounted.funcs, counted), ...macroFunctions] });

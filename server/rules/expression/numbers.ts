@@ -1,6 +1,8 @@
 import { type CelFunc, CelScalar, type CelValue, celFunc, celMethod, isCelUint, listType } from "@bufbuild/cel";
 import { strings } from "@bufbuild/cel/ext";
+import { spend } from "../cost/steps";
 import { add, divide, multiply, readDecimal, remainder, subtract } from "./decimals";
+import { textFunctions } from "./text";
 
 const { DOUBLE, DYN, INT, STRING } = CelScalar;
 
@@ -22,6 +24,7 @@ function divideIntegers(left: bigint, right: bigint): bigint | number {
 function sumOf(items: Iterable<CelValue>): number {
   let sum = 0;
   for (const item of items) {
+    spend(6);
     const value = isCelUint(item) ? item.value : item;
     if (typeof value !== "number" && typeof value !== "bigint") throw new Error("sum() needs a list of numbers");
     sum = add(sum, Number(value));
@@ -49,7 +52,7 @@ function withJsonPositions(func: CelFunc): CelFunc[] {
 
 export const numberFunctions: CelFunc[] = [
   ...arithmetic,
-  ...strings.flatMap(withJsonPositions),
+  ...[...strings, ...textFunctions].flatMap(withJsonPositions),
   celFunc("_/_", [INT, INT], DYN, divideIntegers),
   celFunc("double", [STRING], DOUBLE, readDecimal),
   celFunc("int", [STRING], INT, (text) => {

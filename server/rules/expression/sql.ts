@@ -1,5 +1,6 @@
 import { LIMITS } from "@/server/contract/limits";
 import { isJsonObject, type Json, type JsonObject } from "@/server/contract/values";
+import { spend } from "../cost/steps";
 import { HARMLESS_FUNCTIONS } from "./harmless-sql";
 
 type Parser = typeof import("libpg-query");
@@ -7,6 +8,7 @@ type Parser = typeof import("libpg-query");
 /** `tables` is null when the text does not parse. */
 type SqlReading = { readOnly: boolean; tables: string[] | null };
 
+const STEPS_PER_TOKEN = 500;
 const READING_STATEMENTS = ["SelectStmt", "ExplainStmt", "VariableShowStmt"];
 const UNREADABLE: SqlReading = { readOnly: false, tables: null };
 
@@ -21,15 +23,19 @@ export async function loadSqlParser(): Promise<void> {
   parser = loaded;
 }
 
-function* fieldsOf(tree: Json): Generator<[string, Json]> {
+function fieldsOf(tree: Json): [string, Json][] {
+  const fields: [string, Json][] = [];
   const pending = [tree];
   for (const node of pending) {
-    if (node === null || typeof node !== "object") continue;
-    for (const field of Object.entries(node)) {
-      pending.push(field[1]);
-      yield field;
+    if (Array.isArray(node)) for (const item of node) pending.push(item);
+    if (!isJsonObject(node)) continue;
+    for (const key of Object.keys(node)) {
+      const value = node[key] ?? null;
+      fields.push([key, value]);
+      if (typeof value === "object") pending.push(value);
     }
   }
+  return fields;
 }
 
 /** Empty for a name in a schema other than Postgres's own, where anyone may have defined it. */
@@ -71,12 +77,20 @@ function isAmbiguous({ scanSync }: Parser, sql: string): boolean {
   return comments.some(({ text }) => !PLAIN_COMMENT.test(text)) || (comments.length > 0 && /\r(?!\n)/.test(sql));
 }
 
+/** The parser cannot be stopped, so its work is reckoned first. It reads a run of operator signs again from each sign. */
+function spendOnParsing(sql: string): void {
+  spend(2000 + sql.length * 10);
+  spend((sql.match(/\w+|\S/g)?.length ?? 0) * STEPS_PER_TOKEN);
+  for (const [signs] of sql.matchAll(/[-+*/<>=~!@#%^&|`?]{8,}/g)) spend(signs.length ** 2 / 4);
+}
+
 function read(loaded: Parser, sql: string): SqlReading {
   if (sql.length > LIMITS.sqlChars) return UNREADABLE;
+  spendOnParsing(sql);
   try {
     const statements = loaded.parseSync(sql).stmts ?? [];
-    const fields = [...fieldsOf(statements as Json)];
-    const tables = fields.flatMap(([key, value]) => (key === "relname" ? String(value) : []));
+    const fields = fieldsOf(statements as Json);
+    const tables = fields.filter(([key]) => key === "relname").map(([, value]) => String(value));
     const readOnly =
       statements.length === 1 && fields.every(([key, value]) => isHarmless(key, value)) && !isAmbiguous(loaded, sql);
     return { readOnly, tables: [...new Set(tables)] };
@@ -87,6 +101,7 @@ function read(loaded: Parser, sql: string): SqlReading {
 
 export function readSql(sql: string): SqlReading {
   if (!parser) throw new Error("the SQL parser is not loaded");
+  spend(sql.length / 8);
   if (latest?.sql !== sql) latest = { sql, reading: read(parser, sql) };
   return latest.reading;
 }
