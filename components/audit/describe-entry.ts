@@ -5,6 +5,7 @@ import { plural } from "../ui/format";
 type Wording = (details: JsonObject) => string;
 
 const DECIDED: JsonObject = { approve: "Approved", reject: "Rejected", retry: "Retried" };
+const RULED: JsonObject = { approve: "Ruled a call done", reject: "Ruled a call not done", retry: "Sent a call again" };
 const PLACED: JsonObject = { all: "Paused everything", agent: "Quarantined agent", tool: "Quarantined tool" };
 const LIFTED: JsonObject = { all: "Resumed everything", agent: "Released agent", tool: "Released tool" };
 
@@ -15,7 +16,8 @@ const WORDING: Record<AuditAction, Wording> = {
   "escalation.claimed": ({ claimed }) => (claimed ? "Claimed an item" : "Released an item"),
   "escalation.edited": () => "Edited a call, which then needed a second look",
   "escalation.endorsed": () => "Gave one approval",
-  "escalation.decided": ({ decision, args }) => `${DECIDED[String(decision)]}${args ? " with an edit" : ""}`,
+  "escalation.decided": ({ kind, decision, args }) =>
+    `${(kind === "unknown_outcome" ? RULED : DECIDED)[String(decision)]}${args ? " with an edit" : ""}`,
   "escalation.expired": () => "Denied on expiry",
   "escalation.voided": () => "Withdrew an item",
   "run.signalled": ({ signal }) => `Sent ${signal} to a run`,

@@ -1,10 +1,12 @@
 import { type ReactNode, useRef, useState } from "react";
 import type { Escalation } from "@/server/contract/escalations";
 import type { GrantRequest } from "@/server/contract/grants";
+import { needsSecondLook } from "@/server/contract/item-state";
 import { problemAt, problemsOf } from "../data/errors";
 import { useUser } from "../data/session";
 import { useShortcuts } from "../data/shortcuts";
 import { Button } from "../ui/button";
+import { KeyHint } from "../ui/kbd";
 import { ErrorNotice, NotAllowed, Notice } from "../ui/states";
 import { Untrusted } from "../ui/text";
 import { ValueDiff } from "../ui/values";
@@ -12,8 +14,19 @@ import { applyDrafts, argumentFields, type Drafts } from "./argument-form";
 import { ArgumentInput } from "./argument-input";
 import { type Choice, DecisionBar } from "./decision-bar";
 import { GrantFields, NARROW_GRANT } from "./grant-fields";
+import { SecondLook } from "./second-look";
 import { barTo, wouldSettle } from "./standing";
 import type { DecisionControl } from "./use-decision";
+
+function Accept({ control, children }: { control: DecisionControl; children: ReactNode }): ReactNode {
+  useShortcuts({ y: control.accept }, control.shortcuts);
+  return (
+    <Button size="sm" aria-keyshortcuts={control.shortcuts ? "y" : undefined} onClick={control.accept}>
+      {children}
+      {control.shortcuts && <KeyHint>Y</KeyHint>}
+    </Button>
+  );
+}
 
 export function ApprovalPanel({ item, control }: { item: Escalation; control: DecisionControl }): ReactNode {
   const me = useUser();
@@ -52,11 +65,13 @@ export function ApprovalPanel({ item, control }: { item: Escalation; control: De
     variant: "danger",
     choose: () => control.send({ decision: "reject" }),
   };
+  const isRepeat = call?.judgement?.repeatOf !== undefined;
+  const asItStands = needsSecondLook(item) ? " as edited" : isRepeat ? " the repeat" : "";
   const approve: Choice = {
     decision: "approve",
-    label: `Approve${edit.changed ? " with edit" : ""}${grant ? " and allow" : ""}`,
+    label: `Approve${edit.changed ? " with edit" : asItStands}${grant ? " and allow" : ""}`,
     variant: "primary",
-    disabled: edit.problems.length > 0,
+    disabled: edit.problems.length > 0 || control.unread,
     choose: () => control.send({ decision: "approve", args: edit.changed ? edit.args : undefined, grant }),
   };
 
@@ -101,17 +116,20 @@ export function ApprovalPanel({ item, control }: { item: Escalation; control: De
         <GrantFields call={{ agent, tool: call.tool, args: edit.args }} grant={grant} onChange={setWanted} />
       )}
       <DecisionBar
-        pinned={!edit.changed && !grant && !control.outdated}
+        pinned={!edit.changed && !grant && !control.outdated && !control.unread && !isRepeat}
         control={control}
         choices={bar ? [reject] : [reject, approve]}
       >
+        {needsSecondLook(item) && (
+          <SecondLook item={item}>
+            {control.unread && !control.outdated && !bar && <Accept control={control}>I have read this</Accept>}
+          </SecondLook>
+        )}
         {control.outdated && (
           <Notice tone="bad" title="Someone changed the arguments while you were reading">
             <div className="mt-1 flex flex-wrap items-center justify-between gap-2">
               <ValueDiff before={control.outdated} after={proposed} />
-              <Button size="sm" onClick={control.accept}>
-                I have read the change
-              </Button>
+              <Accept control={control}>I have read the change</Accept>
             </div>
           </Notice>
         )}

@@ -69,7 +69,7 @@ export function BulkReject({ picked, onDone }: BulkRejectProps): ReactNode {
       {asking && (
         <Confirm
           title={`Reject ${plural(asking.length, "item")}?`}
-          description="Held calls are refused, and their agents are told your reason. Work that waits for a review, a dispatch or help fails. This cannot be undone."
+          description="Held calls are refused, and their agents are told your reason. Work that waits for a review, a dispatch or help fails. A call whose outcome is unknown is taken as not done. This cannot be undone."
           action="Reject them"
           askReason
           onConfirm={(reason) => reject(asking, reason)}

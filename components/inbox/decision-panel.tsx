@@ -1,5 +1,6 @@
 import type { ComponentType, ReactNode } from "react";
 import type { Escalation, EscalationKind } from "@/server/contract/escalations";
+import { hasOutlivedItsWork, needsSecondLook } from "@/server/contract/item-state";
 import { statusOf } from "../data/errors";
 import { useCan } from "../data/session";
 import { NotAllowed, Notice } from "../ui/states";
@@ -8,10 +9,11 @@ import { ApprovalTerms } from "./approval-terms";
 import { DecisionRecord } from "./decision-record";
 import { QuestionPanel } from "./question-panel";
 import { ReviewPanel } from "./review-panel";
-import { editedByDecider } from "./standing";
+import { SecondLook } from "./second-look";
 import { StuckPanel } from "./stuck-panel";
 import { UnknownOutcomePanel } from "./unknown-outcome-panel";
 import { type DecisionControl, type DecisionOptions, useDecision } from "./use-decision";
+import { useEdits } from "./use-edits";
 
 const PANELS: Record<EscalationKind, ComponentType<{ item: Escalation; control: DecisionControl }>> = {
   approval: ApprovalPanel,
@@ -23,9 +25,19 @@ const PANELS: Record<EscalationKind, ComponentType<{ item: Escalation; control: 
 
 function Outcome({ item }: { item: Escalation }): ReactNode {
   const { kind, decision, call, closedAt, status, lastOutput } = item;
-  const before = editedByDecider(item) ? call?.proposedArgs : call?.args;
+  const before = useEdits(item)?.byDecider ? call?.proposedArgs : call?.args;
   if (decision && closedAt)
-    return <DecisionRecord kind={kind} decision={decision} proposed={before} written={lastOutput} at={closedAt} />;
+    return (
+      <DecisionRecord
+        kind={kind}
+        decision={decision}
+        proposed={before}
+        written={lastOutput}
+        workEnded={hasOutlivedItsWork(item)}
+        at={closedAt}
+      />
+    );
+  if (kind === "unknown_outcome") return <p>It no longer needs a decision. Its run shows what became of the call.</p>;
   return (
     <p>
       {status === "expired"
@@ -53,7 +65,10 @@ export function DecisionPanel({ item, ...options }: { item: Escalation } & Decis
       ) : canDecide ? (
         <Panel key={control.taken} item={item} control={control} />
       ) : (
-        <NotAllowed>Only approvers and admins decide.</NotAllowed>
+        <>
+          {needsSecondLook(item) && <SecondLook item={item} />}
+          <NotAllowed>Only approvers and admins decide.</NotAllowed>
+        </>
       )}
     </div>
   );

@@ -26,22 +26,30 @@ type DecisionRecordProps = {
   proposed?: JsonObject;
   /** For a review, the output as the agent wrote it. */
   written?: string | null;
+  /** For an unknown outcome, whether the work that made the call had ended. */
+  workEnded?: boolean;
   at: string;
 };
 
-export function DecisionRecord({ kind, decision, proposed = {}, written, at }: DecisionRecordProps): ReactNode {
+export function DecisionRecord({
+  kind,
+  decision,
+  proposed = {},
+  written,
+  workEnded,
+  at,
+}: DecisionRecordProps): ReactNode {
   const edit = decision.args && !sameJson(decision.args, proposed) ? decision.args : null;
   const { output, agent } = decision;
   const rewritten = kind === "review" && output !== undefined;
+  const verbs = workEnded ? { ...KIND_VERBS[kind], reject: "found that it did not happen" } : KIND_VERBS[kind];
   return (
     <div className="flex flex-col gap-1">
       <p>
         <strong className="font-medium">
           <Untrusted text={decision.by.name} />
         </strong>{" "}
-        {edit || rewritten
-          ? "changed and approved it"
-          : (KIND_VERBS[kind]?.[decision.decision] ?? VERBS[decision.decision])}
+        {edit || rewritten ? "changed and approved it" : (verbs?.[decision.decision] ?? VERBS[decision.decision])}
         {agent && ` by ${agent}`}{" "}
         <span className="text-faint">
           <RelativeTime at={at} />

@@ -5,7 +5,8 @@ import clsx from "clsx";
 import { ArrowLeft, History, Inbox, SearchX } from "lucide-react";
 import { type ReactNode, useEffect, useState } from "react";
 import { toast } from "sonner";
-import type { Escalation } from "@/server/contract/escalations";
+import type { Escalation, EscalationStatus } from "@/server/contract/escalations";
+import { needsSecondLook } from "@/server/contract/item-state";
 import { useCan } from "../data/session";
 import { useShortcuts } from "../data/shortcuts";
 import { trpc } from "../data/trpc";
@@ -26,6 +27,8 @@ const VIEWS = [
   { value: "open", label: "Open" },
   { value: "history", label: "History" },
 ] as const;
+
+const RULINGS: Partial<Record<EscalationStatus, string>> = { approved: "Ruled done", rejected: "Ruled not done" };
 
 /** Tailwind's `lg`, from which the list stands beside the detail. */
 const SIDE_BY_SIDE = "(min-width: 64rem)";
@@ -90,10 +93,12 @@ export function InboxScreen(): ReactNode {
 
   function moveOn(decided: Escalation): void {
     if (decided.status === "open") {
-      toast("Your approval is recorded. It needs another before it runs.");
+      // An edit that needs a second look is explained in place, and is no approval.
+      if (!needsSecondLook(decided)) toast("Your approval is recorded. It needs another before it runs.");
       return;
     }
-    toast(`${VOCABULARY.escalation[decided.status].word}: ${subjectOf(decided)}`);
+    const ruling = decided.kind === "unknown_outcome" && RULINGS[decided.status];
+    toast(`${ruling || VOCABULARY.escalation[decided.status].word}: ${subjectOf(decided)}`);
     setClosedIds((ids) => [...ids, decided.id]);
     const others = items.filter(({ id, status }) => id !== decided.id && status === "open");
     select((others.find(({ id }) => id > decided.id) ?? others.at(-1))?.id ?? null);

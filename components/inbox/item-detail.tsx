@@ -17,8 +17,8 @@ import { Claimant, ClaimButton } from "./claim";
 import { Deadline } from "./countdown";
 import { DecisionPanel } from "./decision-panel";
 import { JudgementView } from "./judgement";
-import { editedByDecider } from "./standing";
 import { subjectOf } from "./subject";
+import { useEdits } from "./use-edits";
 
 export function ItemStatus({ item, plain }: { item: Escalation; plain?: boolean }): ReactNode {
   return item.status === "open" ? (
@@ -56,6 +56,7 @@ export function ItemDetail({
   const open = item.status === "open";
   const judgement = item.kind === "approval" ? (call?.judgement ?? item.dispatch) : null;
   const edited = call && item.kind === "approval" && item.revision > 0;
+  const edits = useEdits(item);
   return (
     <article aria-label="Selected item" className="mx-auto flex max-w-3xl flex-col gap-5 p-4 md:p-6">
       <div className="flex flex-wrap items-center gap-2">
@@ -82,7 +83,7 @@ export function ItemDetail({
       <Card>
         <div className="flex flex-col gap-3 p-4">
           {judgement ? (
-            <JudgementView judgement={judgement} args={call?.proposedArgs ?? {}} />
+            <JudgementView judgement={judgement} args={edits?.judgedArgs ?? {}} />
           ) : (
             <Prose text={item.reason} />
           )}
@@ -103,12 +104,12 @@ export function ItemDetail({
               >
                 <ValueList values={edited ? call.proposedArgs : call.args} />
               </Fact>
-              {edited && !editedByDecider(item) && (
+              {edited && !edits?.byDecider && (
                 <Fact label="Edited">
                   <ValueDiff before={call.proposedArgs} after={call.args} />
-                  {item.approvals[0] && (
+                  {edits?.editor && (
                     <p className="text-faint text-xs">
-                      by <Untrusted text={item.approvals[0].name} />
+                      by <Untrusted text={edits.editor.name} />
                     </p>
                   )}
                 </Fact>

@@ -1,7 +1,8 @@
 import clsx from "clsx";
-import { CircleCheck } from "lucide-react";
+import { CircleCheck, PenLine, Repeat } from "lucide-react";
 import { type ReactNode, useEffect, useRef } from "react";
 import type { Escalation } from "@/server/contract/escalations";
+import { hasOutlivedItsWork, needsSecondLook } from "@/server/contract/item-state";
 import { excerpt } from "@/server/contract/values";
 import { WorkerName } from "../patterns/worker-name";
 import { Badge } from "../ui/badge";
@@ -69,6 +70,17 @@ export function ItemRow({ item, selected, ticked, onTick, onSelect }: ItemRowPro
         {open && (
           <span className="flex flex-wrap gap-1 empty:hidden">
             {item.expiresAt && <Deadline at={item.expiresAt} />}
+            {needsSecondLook(item) && (
+              <Badge tone="warn" icon={PenLine}>
+                Edited, not approved
+              </Badge>
+            )}
+            {item.kind === "approval" && item.call?.judgement?.repeatOf && (
+              <Badge tone="warn" icon={Repeat}>
+                Repeat
+              </Badge>
+            )}
+            {hasOutlivedItsWork(item) && <Badge>Its work has ended</Badge>}
             {item.approvals.length > 0 && (
               <Badge tone="good" icon={CircleCheck}>
                 {plural(item.approvals.length, "approval")}

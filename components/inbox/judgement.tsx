@@ -6,6 +6,7 @@ import { Status } from "../ui/status";
 import { Untrusted } from "../ui/text";
 import { Value } from "../ui/values";
 import { conditionValues } from "./condition-values";
+import { EarlierCall } from "./earlier-call";
 
 function keyOf({ policy, kind, rule }: RuleMatch): string {
   return `${policy}/${kind}/${rule}`;
@@ -38,7 +39,7 @@ function Source({ match, args }: { match: RuleMatch; args: JsonObject }): ReactN
 }
 
 export function JudgementView({ judgement, args }: { judgement: Judgement; args: JsonObject }): ReactNode {
-  const { verdict, reason, match, matches, grant } = judgement;
+  const { verdict, reason, match, matches, grant, caution, repeatOf } = judgement;
   // An approval answers every rule and limit that escalates, not only the one that gave the verdict.
   const others = matches.filter(
     (other) =>
@@ -74,6 +75,13 @@ export function JudgementView({ judgement, args }: { judgement: Judgement; args:
           <Source match={other} args={args} />
         </div>
       ))}
+      {caution && caution !== reason && (
+        <p className="mt-1">
+          <span className="mr-2 font-medium">Also</span>
+          <Untrusted text={caution} />
+        </p>
+      )}
+      {repeatOf && <EarlierCall call={repeatOf} />}
       {matches
         .filter(({ shadow }) => shadow)
         .map((shadow) => (

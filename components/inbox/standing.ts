@@ -26,8 +26,3 @@ export function barTo({ terms, approvals, launchedBy }: Approval, person: Person
 export function wouldSettle({ terms, approvals, launchedBy }: Approval, person: Person, editing: boolean): boolean {
   return unmetTerms(terms, editing ? [person] : [...approvals, person], launchedBy.id).length === 0;
 }
-
-/** An edit starts the approvals afresh, so whoever made it stands first among them. */
-export function editedByDecider({ status, revision, approvals }: Escalation): boolean {
-  return status === "approved" && revision > 0 && approvals.length === 1;
-}

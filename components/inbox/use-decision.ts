@@ -1,6 +1,7 @@
 import { useMutation } from "@tanstack/react-query";
 import { useEffect, useState } from "react";
 import type { Decision, DecisionType, Escalation } from "@/server/contract/escalations";
+import { needsSecondLook } from "@/server/contract/item-state";
 import type { JsonObject } from "@/server/contract/values";
 import { statusOf } from "../data/errors";
 import { refresh } from "../data/live";
@@ -17,6 +18,8 @@ export type DecisionControl = {
   shortcuts: boolean;
   /** The arguments as the reader last saw them, once someone else has changed them. Nothing is sent until `accept`. */
   outdated: JsonObject | null;
+  /** An edit has tripped something new. The call cannot be approved until `accept`, so no doubled key approves it. */
+  unread: boolean;
   accept: () => void;
   /** How many of the reader's own decisions the server has taken. */
   taken: number;
@@ -30,6 +33,7 @@ export type DecisionOptions = { shortcuts?: boolean; onDecided?: (item: Escalati
 export function useDecision(shown: Escalation, { shortcuts = false, onDecided }: DecisionOptions): DecisionControl {
   const { id } = shown;
   const [seen, setSeen] = useState(shown);
+  const [readRevision, setReadRevision] = useState(0);
   const [taken, setTaken] = useState(0);
   const [comment, setComment] = useState("");
   const [settled, setSettled] = useState(false);
@@ -44,7 +48,8 @@ export function useDecision(shown: Escalation, { shortcuts = false, onDecided }:
         queryClient.setQueryData(trpc.escalations.get.queryKey({ id }), item);
         setSeen(item);
         setTaken(taken + 1);
-        setComment("");
+        // Nothing has recorded the comment yet.
+        if (!needsSecondLook(item)) setComment("");
       },
       onSettled: (_item, error) => {
         if (!error || statusOf(error) === 409) void refresh(trpc.escalations.pathKey());
@@ -60,8 +65,10 @@ export function useDecision(shown: Escalation, { shortcuts = false, onDecided }:
     shortcuts,
     outdated,
     taken,
+    unread: needsSecondLook(shown) && readRevision !== shown.revision,
     accept: () => {
       setSeen(shown);
+      setReadRevision(shown.revision);
       decide.reset();
     },
     sending: decide.isPending ? decide.variables.decision : undefined,

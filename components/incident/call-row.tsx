@@ -1,6 +1,5 @@
 import type { ReactNode } from "react";
 import type { SentCall } from "@/server/contract/call-search";
-import type { CallStatus } from "@/server/contract/calls";
 import { excerpt } from "@/server/contract/values";
 import { WorkerName } from "../patterns/worker-name";
 import { Badge } from "../ui/badge";
@@ -29,7 +28,7 @@ function argumentLine({ args }: SentCall, sought = ""): string {
 }
 
 export function CallRow({ call, sought }: { call: SentCall; sought?: string }): ReactNode {
-  const outcome = <Status of="call" value={call.status as CallStatus} plain />;
+  const outcome = <Status of="call" value={call.status} plain />;
   return (
     <Tr>
       <Td className="py-2">

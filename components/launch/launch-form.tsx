@@ -33,13 +33,18 @@ function countedFromOne({ path, message }: Problem): Problem {
   return { path: place.charAt(0).toUpperCase() + place.slice(1), message };
 }
 
-type LaunchFormProps = { initial: JsonObject; templateName?: string };
+type LaunchFormProps = {
+  initial: JsonObject;
+  templateName?: string;
+  /** What the earlier run left unanswered. With it, starting asks first. */
+  caution?: ReactNode;
+};
 
-export function LaunchForm({ initial, templateName }: LaunchFormProps): ReactNode {
+export function LaunchForm({ initial, templateName, caution }: LaunchFormProps): ReactNode {
   const form = useRef<HTMLFormElement>(null);
   const [draft, setDraft] = useState(() => draftFrom(initial));
   const [edited, setEdited] = useState(false);
-  const [overlay, setOverlay] = useState<"yaml" | "template" | null>(null);
+  const [overlay, setOverlay] = useState<"yaml" | "template" | "caution" | null>(null);
   const { pattern } = draft;
   const reading = useMemo(() => readSource(draft.items), [draft.items]);
   const request = useMemo(() => requestOf(draft, reading.items), [draft, reading]);
@@ -77,7 +82,8 @@ export function LaunchForm({ initial, templateName }: LaunchFormProps): ReactNod
         ref={form}
         onSubmit={(event) => {
           event.preventDefault();
-          start.mutate(request as RunRequestInput);
+          if (caution) setOverlay("caution");
+          else start.mutate(request as RunRequestInput);
         }}
         onKeyDown={(event) => {
           if (event.key !== "Enter") return;
@@ -141,6 +147,17 @@ export function LaunchForm({ initial, templateName }: LaunchFormProps): ReactNod
           }}
           onClose={() => setOverlay(null)}
         />
+      )}
+      {overlay === "caution" && (
+        <Confirm
+          title="Run it again?"
+          description="The earlier run had calls with no answer when their work ended."
+          action="Start run"
+          onConfirm={async () => start.mutate(request as RunRequestInput)}
+          onClose={() => setOverlay(null)}
+        >
+          {caution}
+        </Confirm>
       )}
       {guard.leave && (
         <Confirm

@@ -5,8 +5,10 @@ import type { JsonObject } from "@/server/contract/values";
 import { messageOf } from "../data/errors";
 import { api } from "../data/trpc";
 import { useUrlState } from "../data/url-state";
+import { EarlierEffects } from "../run/earlier-effects";
+import { useRunEffects } from "../run/use-run-effects";
 import { shortId } from "../ui/format";
-import { Notice, Skeleton } from "../ui/states";
+import { ErrorNotice, Notice, Skeleton } from "../ui/states";
 import { LaunchForm } from "./launch-form";
 import { isPattern } from "./patterns";
 
@@ -17,6 +19,23 @@ async function requestFrom(origin: Origin): Promise<JsonObject> {
   const { pattern, request } = await api.runs.get.query({ id: origin.run });
   if (!isPattern(pattern)) throw new Error("That run was started elsewhere, and cannot be repeated here.");
   return request;
+}
+
+/** A new run knows nothing of the old one's calls, so they are shown first. */
+function RunAgainForm({ runId, request }: { runId: string; request: JsonObject }): ReactNode {
+  const { data: effects, error } = useRunEffects(runId);
+  if (!effects) return error ? <ErrorNotice error={error} /> : <Skeleton className="h-96" />;
+  const earlier = (
+    <EarlierEffects runId={runId} effects={effects}>
+      A new run knows nothing of these calls, and may make each of them again.
+    </EarlierEffects>
+  );
+  return (
+    <>
+      {earlier}
+      <LaunchForm initial={request} caution={effects.hasOutlived && earlier} />
+    </>
+  );
 }
 
 function FilledForm({ origin }: { origin: Origin }): ReactNode {
@@ -47,7 +66,11 @@ function FilledForm({ origin }: { origin: Origin }): ReactNode {
           {data.fault}
         </Notice>
       )}
-      <LaunchForm initial={data.request ?? {}} templateName={templateName} />
+      {data.request && "run" in origin ? (
+        <RunAgainForm runId={origin.run} request={data.request} />
+      ) : (
+        <LaunchForm initial={data.request ?? {}} templateName={templateName} />
+      )}
     </>
   );
 }

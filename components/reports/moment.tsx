@@ -1,4 +1,4 @@
-import { Ban, CircleDot, CircleX, Flag, Hand, type LucideIcon, Radio, UserRound } from "lucide-react";
+import { CircleDot, CircleX, Flag, Hand, type LucideIcon, Radio, UserRound, Wrench } from "lucide-react";
 import Link from "next/link";
 import type { ReactNode } from "react";
 import type { Moment } from "@/server/contract/post-mortem";
@@ -17,7 +17,7 @@ const ICONS: Record<Moment["kind"], LucideIcon> = {
     intervention: CircleDot,
     request: Hand,
     decision: UserRound,
-    call: Ban,
+    call: Wrench,
     signal: Radio,
     failure: CircleX,
     end: Flag,

@@ -3,9 +3,11 @@
 import { useQuery } from "@tanstack/react-query";
 import Link from "next/link";
 import type { ReactNode } from "react";
+import { isUnsettled } from "@/server/contract/effects";
 import type { PostMortem } from "@/server/contract/post-mortem";
 import { trpc } from "../data/trpc";
 import { patternLabel } from "../launch/patterns";
+import { EffectList } from "../run/effect-list";
 import { UnloadedRun } from "../run/unloaded-run";
 import type { Tone } from "../ui/badge";
 import { Card, Section } from "../ui/card";
@@ -29,8 +31,16 @@ const TONES: Record<PostMortem["verdict"], Tone> = {
   unfinished: "neutral",
 };
 
+function toneOf({ verdict, outlivedCalls }: PostMortem): Tone {
+  return verdict !== "failed" && outlivedCalls.some(isUnsettled) ? "warn" : TONES[verdict];
+}
+
+function mayChange({ verdict, outlivedCalls }: PostMortem): boolean {
+  return verdict === "unfinished" || outlivedCalls.some(isUnsettled);
+}
+
 function Story({ story }: { story: PostMortem }): ReactNode {
-  const { run, verdict, finding, firstFault, chain, chainLeftOut, moments, momentsLeftOut } = story;
+  const { run, finding, firstFault, outlivedCalls, chain, chainLeftOut, moments, momentsLeftOut } = story;
   return (
     <PageBody narrow>
       <div className="flex flex-col gap-1">
@@ -45,9 +55,14 @@ function Story({ story }: { story: PostMortem }): ReactNode {
           </Link>
         </p>
       </div>
-      <Notice tone={TONES[verdict]} title={finding}>
+      <Notice tone={toneOf(story)} title={finding}>
         {run.failure && <Prose text={run.failure.message} />}
       </Notice>
+      {outlivedCalls.length > 0 && (
+        <Section title="Calls that outlived their work" description="They had been sent, and could not be called back.">
+          <EffectList runId={run.id} calls={outlivedCalls} />
+        </Section>
+      )}
       {firstFault && (
         <Section
           title="Where it first went wrong"
@@ -98,7 +113,7 @@ export function PostMortemScreen({ id }: { id: string }): ReactNode {
   } = useQuery(
     trpc.reports.postMortem.queryOptions(
       { id },
-      { refetchInterval: ({ state }) => state.data?.verdict === "unfinished" && REFRESH_MS },
+      { refetchInterval: ({ state }) => state.data !== undefined && mayChange(state.data) && REFRESH_MS },
     ),
   );
   return (

@@ -11,8 +11,9 @@ import { AgentName } from "../ui/badge";
 import { LongText } from "../ui/long-text";
 import { ErrorNotice, Skeleton } from "../ui/states";
 import { Status } from "../ui/status";
-import { Untrusted } from "../ui/text";
-import { ValueList } from "../ui/values";
+import { Prose, Untrusted } from "../ui/text";
+import { RelativeTime } from "../ui/time";
+import { ValueDiff, ValueList } from "../ui/values";
 import { DelegationLink, DelegationStatus, DelegationsContext } from "./delegation-link";
 import { mayBeCut } from "./delegation-tree";
 import type { CallEntry, CallStep } from "./fold-call";
@@ -80,10 +81,44 @@ function Step({ step, proposed }: { step: CallStep; proposed: JsonObject }): Rea
           </p>
         </Row>
       );
+    case "edited":
+      return (
+        <Row label="Edit">
+          <p className="mb-1">
+            <strong className="font-medium">
+              <Untrusted text={step.edit.by.name} />
+            </strong>{" "}
+            changed it{" "}
+            <span className="text-faint">
+              <RelativeTime at={step.at} />
+            </span>
+          </p>
+          <ValueDiff before={step.before} after={step.edit.args} />
+          <Prose
+            text={`That was no approval, since it needed a second look: ${step.edit.reason}`}
+            className="mt-1 text-muted"
+          />
+        </Row>
+      );
+    case "outlived":
+      return (
+        <Row label="Work ended">
+          <Prose
+            text={`${step.cause} before this call had an answer. It could not be called back.`}
+            className="text-muted"
+          />
+        </Row>
+      );
     case "decision":
       return (
         <Row label="Decision">
-          <DecisionRecord kind={step.decision.kind} decision={step.decision} proposed={step.before} at={step.at} />
+          <DecisionRecord
+            kind={step.decision.kind}
+            decision={step.decision}
+            proposed={step.before}
+            workEnded={step.workEnded}
+            at={step.at}
+          />
         </Row>
       );
     case "sent":

@@ -61,7 +61,7 @@ function Redirect({ runId, delegation, onClose }: Target & { onClose: () => void
   return (
     <Confirm
       title={`Take the task from ${delegation.agent}?`}
-      description="It stops, along with any work that it handed on. The next agent is told your reason and which calls have already run."
+      description="It stops, along with any work that it handed on. A call that has been sent cannot be called back. The next agent is told your reason and which calls have already run."
       action="Redirect"
       askReason
       onConfirm={(message) =>

@@ -11,14 +11,17 @@ import { api } from "../data/trpc";
 import { Button, ButtonLink } from "../ui/button";
 import { Confirm } from "../ui/confirm";
 import { shortId } from "../ui/format";
+import { ErrorNotice, Skeleton } from "../ui/states";
+import { EarlierEffects } from "./earlier-effects";
 import { sendSignal } from "./send-signal";
+import { useRunEffects } from "./use-run-effects";
 
 const REPEATS: Record<Pattern, string> = {
   delegate: "The task is given out again.",
   broadcast: "Only the agents that gave no answer are asked again.",
   debate: "The round or the verdict that failed is held again. Earlier rounds stand.",
   pipeline: "It goes on from the stage that failed. Earlier stages keep their outputs.",
-  map_reduce: "Only the items or reduce steps that failed or never ran are done.",
+  map_reduce: "Only the items or reduce steps that failed, were stopped or never ran are done.",
   voting: "The ballots stand, and a person is asked again to rule on them.",
   saga: "It goes forward again: the steps that were undone are done anew, then the one that failed. Steps that still stand are not repeated.",
 };
@@ -30,6 +33,30 @@ async function downloadResult(id: string): Promise<void> {
   const href = URL.createObjectURL(new Blob([text], { type: "application/json" }));
   Object.assign(document.createElement("a"), { href, download: `run-${shortId(id)}.json` }).click();
   URL.revokeObjectURL(href);
+}
+
+function RetryDialog({ id, pattern, onClose }: { id: string; pattern: Pattern; onClose: () => void }): ReactNode {
+  const { data: effects, error } = useRunEffects(id);
+  return (
+    <Confirm
+      title="Retry this run?"
+      description={`${REPEATS[pattern]} The latest versions of its agents and thresholds apply.`}
+      action="Retry"
+      disabled={!effects}
+      onConfirm={() => sendSignal(id, { type: "retry" })}
+      onClose={onClose}
+    >
+      <ErrorNotice error={error} />
+      {!effects && !error && <Skeleton className="h-16" />}
+      {effects && (
+        <EarlierEffects runId={id} effects={effects}>
+          A step that is tried again waits for any call that is still out, and its agent is told what it has sent. It
+          needs a person to send the same write again, unless the tool is repeatable. A call with other arguments counts
+          as new.
+        </EarlierEffects>
+      )}
+    </Confirm>
+  );
 }
 
 export function EndedControls({ run: { id, pattern }, retryable }: { run: Run; retryable: boolean }): ReactNode {
@@ -58,15 +85,7 @@ export function EndedControls({ run: { id, pattern }, retryable }: { run: Run; r
           <span className="max-sm:sr-only">Retry run</span>
         </Button>
       )}
-      {asking && (
-        <Confirm
-          title="Retry this run?"
-          description={`${REPEATS[pattern as Pattern]} The latest versions of its agents and thresholds apply.`}
-          action="Retry"
-          onConfirm={() => sendSignal(id, { type: "retry" })}
-          onClose={() => setAsking(false)}
-        />
-      )}
+      {asking && <RetryDialog id={id} pattern={pattern as Pattern} onClose={() => setAsking(false)} />}
     </>
   );
 }

@@ -6,10 +6,12 @@ import type { JsonObject } from "@/server/contract/values";
 /** What happened to a call after it was proposed, in order. */
 export type CallStep = { seq: number; at: string } & (
   | { kind: "verdict"; judgement: Judgement; args: JsonObject }
-  | { kind: "decision"; decision: EventData["escalation.decided"]; before: JsonObject }
+  | { kind: "decision"; decision: EventData["escalation.decided"]; before: JsonObject; workEnded: boolean }
   | { kind: "endorsed"; endorsement: EventData["escalation.endorsed"]; before: JsonObject }
+  | { kind: "edited"; edit: EventData["escalation.edited"]; before: JsonObject }
   | { kind: "sent"; args: JsonObject; attempt: number }
   | { kind: "handed_on"; stepId: string }
+  | { kind: "outlived"; cause: string }
   | { kind: "result"; text: string }
   | ({ kind: "late" } & EventData["call.answered"])
   | { kind: "trouble"; label: string; text: string }
@@ -36,10 +38,10 @@ export function applyToCall(call: CallEntry, event: RunEvent): void {
   }
   switch (event.type) {
     case "call.judged": {
-      const { verdict, match } = event.data;
+      const { verdict, match, repeatOf } = event.data;
       const before = call.steps.findLast((step) => step.kind === "verdict")?.judgement;
-      // A call is judged again just before it runs, which is news only if another rule answers.
-      if (before?.verdict !== verdict || before.match?.rule !== match?.rule) {
+      // A call is judged again just before it runs, which is news only if another rule answers or it has become a repeat.
+      if (before?.verdict !== verdict || before.match?.rule !== match?.rule || before.repeatOf?.id !== repeatOf?.id) {
         call.steps.push({ ...place, kind: "verdict", judgement: event.data, args: call.args });
       }
       if (verdict === "approve") call.status = "approved";
@@ -56,12 +58,18 @@ export function applyToCall(call: CallEntry, event: RunEvent): void {
       call.steps.push({ ...place, kind: "endorsed", endorsement: event.data, before: call.args });
       call.args = event.data.args ?? call.args;
       break;
-    case "escalation.decided":
+    case "escalation.edited":
+      call.steps.push({ ...place, kind: "edited", edit: event.data, before: call.args });
+      call.args = event.data.args;
+      break;
+    case "escalation.decided": {
+      const workEnded = call.steps.some(({ kind }) => kind === "outlived");
       call.openItemId = null;
-      call.steps.push({ ...place, kind: "decision", decision: event.data, before: call.args });
+      call.steps.push({ ...place, kind: "decision", decision: event.data, before: call.args, workEnded });
       call.args = event.data.args ?? call.args;
       call.status = event.data.decision === "reject" ? "rejected" : "approved";
       break;
+    }
     case "call.started":
       call.status = "running";
       call.steps.push({ ...place, kind: "sent", args: event.data.args, attempt: event.data.attempt });
@@ -77,6 +85,9 @@ export function applyToCall(call: CallEntry, event: RunEvent): void {
     case "call.answered":
       call.steps.push({ ...place, kind: "late", ...event.data });
       break;
+    case "call.outlived":
+      call.steps.push({ ...place, kind: "outlived", cause: event.data.cause });
+      break;
     case "call.retried":
       trouble("running", "No answer", event.data.cause);
       break;
@@ -86,7 +97,11 @@ export function applyToCall(call: CallEntry, event: RunEvent): void {
     case "call.failed":
       trouble("failed", "Error", event.data.error);
       break;
-    case "call.refused":
-      trouble(event.data.refusal, "Refused", event.data.message);
+    case "call.refused": {
+      const { refusal, message } = event.data;
+      if (refusal === "repeated")
+        trouble(refusal, "Not sent", `It repeats an earlier call. The agent was told: ${message}`);
+      else trouble(refusal, call.steps.some(({ kind }) => kind === "outlived") ? "Outcome" : "Refused", message);
+    }
   }
 }

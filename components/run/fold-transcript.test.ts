@@ -84,6 +84,20 @@ test("a call keeps its proposal beside the edit, and passes over unknown events"
   ]);
 });
 
+test("a call that outlives its work runs on until its answer comes", () => {
+  const events = log(
+    ["call.proposed", { callId: "c", tool: "refund", args: {} }],
+    ["call.started", { callId: "c", args: {}, attempt: 1 }],
+    ["call.outlived", { callId: "c", cause: "The run was cancelled" }],
+    ["delegation.ended", { outcome: "cancelled" }],
+    ["call.succeeded", { callId: "c", result: "ok" }],
+  );
+  expect(foldTranscript(events.slice(0, 4))).toMatchObject([{ status: "running" }]);
+  expect(foldTranscript(events)).toMatchObject([
+    { status: "succeeded", steps: [{ kind: "sent" }, { kind: "outlived" }, { kind: "result" }] },
+  ]);
+});
+
 test("a correction is one entry, with what the agent was told and how it turned out", () => {
   const events = log(
     ["turn.started", { turn: 1 }],

@@ -15,6 +15,7 @@ import { DelegationView } from "./delegation-view";
 import { EventLog } from "./event-log";
 import { InterventionList } from "./intervention-list";
 import { ItemCard } from "./item-card";
+import { OutlivedCalls } from "./outlived-calls";
 import { RunEnding } from "./run-ending";
 import { RunFacts } from "./run-facts";
 import { SessionView } from "./session-view";
@@ -68,6 +69,7 @@ export function RunBody({ run, progress, selected, items, hasMoreItems, error }:
           </Notice>
         )}
         {failureLeads && <RunEnding run={run} />}
+        <OutlivedCalls runId={run.id} calls={run.outlivedCalls} openItems={open} />
         {!isSession && <PatternPicture run={run} progress={progress} selectedId={selected?.id} />}
         {unassigned.slice(0, UNASSIGNED_SHOWN).map((item) => (
           <ItemCard key={item.id} item={item} runTask={run.task} />

@@ -11,10 +11,12 @@ import { Confirm } from "../ui/confirm";
 import { NotAllowed } from "../ui/states";
 import { sendSignal } from "./send-signal";
 
-const STOPS = "Every agent stops, and calls that wait for approval never run. What has already run is not undone.";
+const STOPS =
+  "Every agent stops, and calls that wait for approval never run. Nothing is undone. A call that has been sent cannot be called back: its answer is still recorded, and without one a person is asked whether it happened.";
 const SHUTS =
-  "Calls that wait for approval never run, and the session's later calls are refused. The agent itself is not stopped.";
-const UNWINDS = "No further step starts. Those that were done are undone, last first, and the run ends after that.";
+  "Calls that wait for approval never run, and the session's later calls are refused. The agent itself is not stopped: if it is in the middle of a call with effects, a person is asked whether that happened.";
+const UNWINDS =
+  "No further step starts, and a call that has been sent cannot be called back. Steps that were done are undone, last first, and the run ends after that.";
 
 export function RunControls({
   run: { id, status, pattern },

@@ -39,7 +39,7 @@ export function RunScreen({ id }: { id: string }): ReactNode {
         actions={
           run && (
             <>
-              <span className={hasEnded(run.status) ? "flex max-sm:hidden" : "flex"}>
+              <span className={hasEnded(run.status) && !openItem ? "flex max-sm:hidden" : "flex"}>
                 <JumpButton openItem={openItem} />
               </span>
               <Redaction run={run} />

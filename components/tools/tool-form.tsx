@@ -41,9 +41,14 @@ export function ToolForm(): ReactNode {
         </FieldRow>
         <TextField path="description" label="Description" rows={2} />
         <SwitchField
+          path="repeatable"
+          label="Repeatable"
+          hint="Turn on if the same call twice is ordinary work, as for a shell or a test run. Leave off for a payment or a message: a write that repeats an earlier one in the same task is then not sent, and if the agent insists, a person is asked. Policy and the loop monitor apply either way."
+        />
+        <SwitchField
           path="polls"
           label="Polls"
-          hint="Asking it the same thing again and again is its purpose, and is not taken for a loop."
+          hint="Asking it the same thing again and again is its purpose, so that is neither refused as a repeat nor taken for a loop."
         />
         <SwitchField
           path="enabled"

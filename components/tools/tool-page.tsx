@@ -27,6 +27,11 @@ function describeType(schema: JsonObject): string {
   return [[schema.type ?? "anything"].flat().join(" or "), ...bounds, ...choices].join(", ");
 }
 
+function describeRepeats({ polls, repeatable, effect }: Stored<"Tool">): string {
+  if (polls) return "Expected: it polls";
+  return repeatable || effect !== "write" ? "Sent, and count as a loop" : "Not sent unless a person approves";
+}
+
 function ToolOverview({ tool }: { tool: Stored<"Tool"> }): ReactNode {
   const agents = useResources("Agent");
   const policies = useResources("Policy");
@@ -39,7 +44,7 @@ function ToolOverview({ tool }: { tool: Stored<"Tool"> }): ReactNode {
           <Fact label="Effect">
             <Status of="effect" value={tool.effect} plain />
           </Fact>
-          <Fact label="Repeats">{tool.polls ? "Expected: it polls" : "Count as a loop"}</Fact>
+          <Fact label="Repeats">{describeRepeats(tool)}</Fact>
           <ConnectorFacts connector={tool.connector} />
         </>
       }

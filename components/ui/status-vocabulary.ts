@@ -27,6 +27,7 @@ import {
 } from "lucide-react";
 import type { CallStatus } from "@/server/contract/calls";
 import type { DeliveryStatus } from "@/server/contract/deliveries";
+import { EFFECT_WORDS, type EffectOutcome } from "@/server/contract/effects";
 import type { EscalationKind, EscalationStatus } from "@/server/contract/escalations";
 import type { Outcome } from "@/server/contract/outcomes";
 import type { Verdict } from "@/server/contract/policy";
@@ -41,6 +42,7 @@ export type StatusValues = {
   run: RunStatus;
   delegation: Exclude<DelegationState, "ended"> | Outcome;
   call: CallStatus;
+  sent: EffectOutcome;
   verdict: Verdict;
   effect: Effect;
   escalation: EscalationStatus;
@@ -94,9 +96,21 @@ export const VOCABULARY: { [Of in keyof StatusValues]: Record<StatusValues[Of], 
     blocked: term("Blocked", Ban, "bad"),
     rejected,
     expired,
-    repeated: term("Not repeated", Repeat, "neutral"),
+    repeated: term("Not repeated", Repeat, "neutral", "It is the same as an earlier call, so it was not sent."),
     withdrawn: term("Withdrawn", CircleSlash, "neutral"),
     cancelled,
+  },
+  sent: {
+    out: term(EFFECT_WORDS.out, LoaderCircle, "info", "It was sent, and its answer is awaited."),
+    in_doubt: { ...unknown, word: EFFECT_WORDS.in_doubt },
+    happened: term(EFFECT_WORDS.happened, CircleCheck, "good"),
+    failed,
+    not_done: term(
+      EFFECT_WORDS.not_done,
+      CircleSlash,
+      "neutral",
+      "It got no answer, and a person took it as not done.",
+    ),
   },
   verdict: {
     approve: term("Approve", CircleCheck, "good", "The call runs."),

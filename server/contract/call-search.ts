@@ -1,11 +1,15 @@
 import { z } from "zod";
 import { actorSchema } from "./access";
+import { CALL_STATUSES } from "./calls";
 import { effectSchema } from "./tool";
-import { filledTextSchema, jsonObjectSchema, nameSchema, pageRequestSchema, timeSchema } from "./values";
+import { filledTextSchema, idSchema, jsonObjectSchema, nameSchema, pageRequestSchema, timeSchema } from "./values";
 
 const instantSchema = z.iso.datetime({ offset: true, error: "must be a time such as 2026-01-31T09:00:00Z" });
 
 export const callSearchSchema = pageRequestSchema.extend({
+  runId: idSchema.optional(),
+  /** True leaves out reads, and false keeps only those. */
+  withEffects: z.boolean().optional(),
   tool: nameSchema.optional(),
   agent: nameSchema.optional(),
   /** A user's id, or part of their name. */
@@ -30,7 +34,7 @@ export const sentCallSchema = z.object({
   effect: effectSchema,
   args: jsonObjectSchema,
   edited: z.boolean(),
-  status: z.string(),
+  status: z.enum(CALL_STATUSES),
   /** Empty when policy alone approved it. For a grant, the person who made the grant. */
   approvers: z.array(actorSchema),
   sentAt: timeSchema,

@@ -1,4 +1,5 @@
 import { z } from "zod";
+import { callSummarySchema } from "./calls";
 import { reasonSchema } from "./outcomes";
 import { delegationSchema, runSummarySchema } from "./runs";
 import { interventionSchema } from "./supervision";
@@ -43,6 +44,8 @@ export const postMortemSchema = z.object({
   finding: z.string(),
   /** The earliest fault of the whole run, even when it lies past the end of `moments`. */
   firstFault: momentSchema.nullable(),
+  /** As on the run: calls with effects that had no answer when their work ended, as they stand now. */
+  outlivedCalls: z.array(callSummarySchema),
   chain: z.array(chainLinkSchema),
   chainLeftOut: z.number(),
   moments: z.array(momentSchema),

@@ -1,5 +1,7 @@
+import { EFFECT_WORDS, effectOutcome } from "./effects";
 import type { Moment, PostMortem } from "./post-mortem";
 import type { Figures, ReasonCount, Report, Summary } from "./reports";
+import { excerpt } from "./values";
 
 // A report in words, for Markdown and the terminal alike. The text is not escaped for either.
 
@@ -9,6 +11,8 @@ type Table = { head: string[]; rows: Cell[][] };
 export type ReportSection = { title: string; facts?: Record<string, Cell>; table?: Table; note?: string };
 
 type Value = string | number | null | undefined;
+
+const ARGUMENT_CHARS = 500;
 
 const NUMBER = new Intl.NumberFormat("en", { maximumFractionDigits: 3 });
 const DOLLARS = new Intl.NumberFormat("en", { minimumFractionDigits: 2, maximumFractionDigits: 6 });
@@ -120,8 +124,15 @@ function postMortemSections({ run, finding, firstFault, ...story }: PostMortem):
     Agent: ({ agent, scripted }) => labelled(agent, scripted),
     ...{ What: ({ what }) => what, By: ({ by }) => by, Numbers: numbersOf, Detail: ({ detail }) => detail },
   });
+  const outlived = tableOf(story.outlivedCalls, {
+    Tool: ({ tool }) => tool,
+    Arguments: ({ args }) => excerpt(JSON.stringify(args), ARGUMENT_CHARS),
+    Outcome: (call) => EFFECT_WORDS[effectOutcome(call)],
+    Result: ({ result }) => result,
+  });
   return [
     { title: "Post-mortem", facts },
+    ...(outlived.rows.length > 0 ? [{ title: "Calls that outlived their work", table: outlived }] : []),
     { title: "Chain", table: chain, note: leftOut(story.chainLeftOut) },
     { title: "Interventions and decisions", table: moments, note: leftOut(story.momentsLeftOut) },
   ];

@@ -1,5 +1,6 @@
 import { createHash } from "node:crypto";
 import { type CallStatus, type CallSummary, OPEN_CALL_STATUSES, REFUSALS } from "@/server/contract/calls";
+import { LISTED_OUTLIVED_CALLS } from "@/server/contract/effects";
 import { LIMITS } from "@/server/contract/limits";
 import { canonicalJson, type JsonObject } from "@/server/contract/values";
 import type { CallRecord } from "@/server/rules/call";
@@ -13,7 +14,6 @@ import type { RunTx } from "./transaction";
 
 const QUOTED_RESULT_CHARS = 10_000;
 const SUMMARY_RESULT_CHARS = 500;
-const SUMMARIES = 200;
 
 /** A call as rules look back on it, with a long result cut. */
 export type PastCall = CallRecord & Pick<CallRow, "sentAt">;
@@ -155,11 +155,11 @@ export async function awaitsOutlivedCall(tx: RunTx, runId: string): Promise<bool
 }
 
 /** Those that are still open come first. */
-export async function outlivedCalls(runId: string): Promise<CallSummary[]> {
+export async function outlivedCalls(runId: string, on: Queryable = db()): Promise<CallSummary[]> {
   const calls = await read<Omit<CallSummary, "sentAt"> & { sentAt: Date | null }>(
-    db(),
+    on,
     sql`SELECT id, "delegationId", tool, args, status, "sentAt", left(result, ${SUMMARY_RESULT_CHARS}::int) AS result
-    FROM call WHERE "runId" = ${runId}::uuid AND outlived ORDER BY result IS NOT NULL, seq LIMIT ${SUMMARIES}`,
+    FROM call WHERE "runId" = ${runId}::uuid AND outlived ORDER BY result IS NOT NULL, seq LIMIT ${LISTED_OUTLIVED_CALLS}`,
   );
   return calls.map((call) => ({ ...call, sentAt: call.sentAt?.toISOString() ?? null }));
 }

@@ -30,12 +30,14 @@ function holdsValue(value: string, argument: string | undefined): Prisma.Sql {
 
 /** Calls that were sent to their tools, across all runs, newest first. */
 export async function searchCalls(search: CallSearch): Promise<Page<SentCall>> {
-  const { limit, tool, agent, approver, value, argument, from, to } = search;
+  const { limit, runId, withEffects, tool, agent, approver, value, argument, from, to } = search;
   if (argument && !value) throw badInput({ path: "value", message: "is required with argument" });
   const cursor = checkedCursor(search.cursor);
   const conditions = [
     Prisma.sql`c."sentAt" IS NOT NULL`,
     cursor && Prisma.sql`(c."sentAt", c.id) < (SELECT "sentAt", id FROM call WHERE id = ${cursor}::uuid)`,
+    runId && Prisma.sql`c."runId" = ${runId}::uuid`,
+    withEffects !== undefined && Prisma.sql`(c.effect <> 'read') = ${withEffects}`,
     tool && Prisma.sql`c.tool = ${tool}`,
     agent && Prisma.sql`d.agent = ${agent}`,
     from && Prisma.sql`c."sentAt" >= ${new Date(from)}`,

@@ -6,7 +6,7 @@ import type { PostMortem } from "@/server/contract/post-mortem";
 import { outsideAgent } from "../support/outside";
 import { OFF_TOPIC, ON_TOPIC, TASK } from "../support/prose";
 import { QUICK_START } from "../support/server-process";
-import { endless, refund, replies, useStage } from "../support/stage";
+import { endless, latch, refund, replies, useStage } from "../support/stage";
 
 const stage = useStage();
 const get = (path: string) => stage.server.api.get(path);
@@ -179,6 +179,25 @@ describe("a post-mortem", () => {
       ],
       firstFault: { agent: team[0], intervention: { threshold: 0.5, result: "not_recovered" } },
     });
+  });
+
+  test("follows a payment that was still out when its run was cancelled", async () => {
+    const bank = latch();
+    const tool = await stage.refundTool(() => bank.opened.then(() => ({ body: { receipt: 7 } })));
+    const id = await stage.start({
+      agent: await stage.agent(replies({ calls: [refund(tool, 20)] }), { tools: [tool] }),
+    });
+    await stage.until(() => stage.sent(tool)).toHaveLength(1);
+    await stage.signal(id, { type: "cancel" });
+    const finding = "The run was cancelled. 1 call had no answer when its work ended:";
+    expect(await postMortem(id)).toMatchObject({ finding: `${finding} 1 still out.`, firstFault: { kind: "call" } });
+    bank.open();
+    await stage.until(async () => (await postMortem(id)).finding).toBe(`${finding} 1 happened.`);
+    const moments = ["Cancelled", "No answer when its work ended", "Run cancelled", "Call happened"];
+    expect(told(await postMortem(id))).toEqual(moments);
+    expect(await cli("--run", id)).toMatch(/Calls that outlived their work.*"amount":20.*Happened.*"receipt":7/s);
+    expect((await get(`/calls?runId=${id}&withEffects=true`)).items).toMatchObject([{ tool, status: "succeeded" }]);
+    expect((await get(`/calls?runId=${id}&withEffects=false`)).items).toEqual([]);
   });
 
   test("covers a session that is still open", async () => {

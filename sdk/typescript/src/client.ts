@@ -22,6 +22,7 @@ export type Client = {
   escalations: {
     list(filter?: Api.EscalationFilter, options?: RequestOptions): Promise<Api.Page<Api.Escalation>>;
     get(id: string, options?: RequestOptions): Promise<Api.Escalation>;
+    /** Read the answer's `status`: it stays `open` when another approval is needed, or an edit trips something new. */
     decide(id: string, decision: Api.Decision, options?: RequestOptions): Promise<Api.Escalation>;
   };
   apply(request: Api.ApplyRequest, options?: RequestOptions): Promise<Api.ApplyResult>;

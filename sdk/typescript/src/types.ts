@@ -114,10 +114,23 @@ export type Delegation = {
   usage: Usage;
 };
 
+export type CallSummary = {
+  id: string;
+  delegationId: string;
+  tool: string;
+  args: JsonObject;
+  /** Such as `running` while its answer is awaited, `unknown` when none came, `succeeded` or `failed`. */
+  status: string;
+  sentAt: string | null;
+  result: string | null;
+};
+
 export type Run = RunSummary & {
   request: JsonObject;
   result: JsonObject | null;
   delegations: Delegation[];
+  /** Calls with effects that had no answer when their work ended. They go on changing after the run has ended. */
+  outlivedCalls: CallSummary[];
   lastSeq: number;
 };
 
@@ -128,7 +141,7 @@ export type Signal = {
   agent?: string;
 };
 
-export type EventFilter = PageRequest & { after?: number; delegationId?: string };
+export type EventFilter = PageRequest & { after?: number; delegationId?: string; callId?: string };
 export type RunEvent = {
   seq: number;
   type: string;
@@ -156,6 +169,15 @@ export type Decision = {
   revision?: number;
 };
 
+export type Judgement = {
+  verdict: "approve" | "escalate" | "revise" | "block";
+  reason: string;
+  /** Why it needs a person whatever the rules say. */
+  caution?: string;
+  /** The earlier call, with the same arguments, whose effect this one would repeat. */
+  repeatOf?: Omit<CallSummary, "tool" | "args">;
+};
+
 export type Escalation = {
   id: string;
   runId: string;
@@ -165,8 +187,11 @@ export type Escalation = {
   agent: string | null;
   task: string;
   lastOutput: string | null;
-  call: { id: string; tool: string; args: JsonObject; proposedArgs: JsonObject } | null;
+  call: { id: string; tool: string; args: JsonObject; proposedArgs: JsonObject; judgement: Judgement | null } | null;
+  /** Those that stand for the present arguments. An edit that trips something new leaves none. */
+  approvals: { id: string; name: string; comment: string; at: string }[];
   revision: number;
+  /** It lacks `retry` once the work that made a call has ended. */
   allowed: Decision["decision"][];
   createdAt: string;
   expiresAt: string | null;

@@ -82,10 +82,11 @@ export const runsRouter = router({
         .nullish(),
       limit: z.number().int().min(1).max(LIMITS.eventsPageSize).default(LIMITS.eventsPageSize),
       delegationId: idSchema.optional(),
+      callId: idSchema.optional(),
     }),
     output: pageSchema(runEventSchema),
-  }).query(({ input: { id, after, cursor, limit, delegationId } }) =>
-    listEvents({ runId: id, after: Math.max(after, Number(cursor ?? 0)), limit, delegationId }),
+  }).query(({ input: { id, after, cursor, limit, delegationId, callId } }) =>
+    listEvents({ runId: id, after: Math.max(after, Number(cursor ?? 0)), limit, delegationId, callId }),
   ),
 
   signal: procedure({

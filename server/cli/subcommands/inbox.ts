@@ -1,7 +1,9 @@
 import type { Command } from "commander";
 import { type Escalation, escalationKindSchema, escalationStatusSchema } from "@/server/contract/escalations";
+import { hasOutlivedItsWork, needsSecondLook } from "@/server/contract/item-state";
 import { type Client, connect, route } from "../client";
 import { misuse } from "../exit";
+import { decideCommand, describeConcerns, describeEarlierCall } from "../item-words";
 import { agentLabel, printFacts, printTable, timeLabel } from "../layout";
 import { choiceOption, clientCommand, toNumber } from "../options";
 import { type Format, inertJson, note, report } from "../terminal";
@@ -21,6 +23,10 @@ async function showItem(client: Client, id: string, options: Options): Promise<v
       Status: decision ? `${item.status} by ${decision.by.name}` : item.status,
       Reason: item.reason,
       Rule: match && `${match.policy} / ${match.rule}${match.when ? `: ${match.when}` : ""}`,
+      Edit: needsSecondLook(item) ? "It is saved, but not approved: it needs a second look." : null,
+      Trips: item.kind === "approval" && item.revision > 0 ? describeConcerns(item) : null,
+      Repeats: item.kind === "approval" ? describeEarlierCall(item) : null,
+      Work: hasOutlivedItsWork(item) ? "It has ended. Approve if the call happened, and reject if it did not." : null,
       Run: item.runId,
       Agent: agentLabel(item.agent, item.scripted),
       Chain: item.chain.length > 1 ? item.chain.join(" > ") : null,
@@ -32,7 +38,7 @@ async function showItem(client: Client, id: string, options: Options): Promise<v
       Options: item.options?.join(", "),
       Comment: decision?.comment,
       Expires: timeLabel(item.expiresAt),
-      Decide: item.status === "open" ? `watchbill decide ${item.id} ${item.allowed.join("|")}` : null,
+      Decide: item.status === "open" ? decideCommand(item) : null,
     }),
   );
 }

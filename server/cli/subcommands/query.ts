@@ -9,6 +9,7 @@ import { type Client, connect, route } from "../client";
 import { misuse } from "../exit";
 import { agentLabel, printFacts, printTable, timeLabel, usageLabel } from "../layout";
 import { choiceArgument, choiceOption, clientCommand, toNumber } from "../options";
+import { outlivedLines } from "../outlived-calls";
 import { inertJson, note, report } from "../terminal";
 import { describeEvent } from "../watch/describe-event";
 import { addWatchOptions, type WatchOptions, watchRun } from "../watch/watch-run";
@@ -57,6 +58,7 @@ async function showRun(client: Client, path: string, options: Options): Promise<
       Usage: usageLabel(run.usage),
       Task: run.task,
       Failure: run.failure && `${run.failure.reason}: ${run.failure.message}`,
+      Calls: outlivedLines(run).join("\n"),
       Output: run.output,
     }),
   );

@@ -2,6 +2,7 @@ import type { Command } from "commander";
 import { type Run, signalSchema } from "@/server/contract/runs";
 import { connect, route } from "../client";
 import { choiceArgument, clientCommand } from "../options";
+import { outlivedLines } from "../outlived-calls";
 import { type Format, print, report } from "../terminal";
 
 type Options = Format & { message?: string; agent?: string; delegation?: string };
@@ -9,7 +10,9 @@ type Options = Format & { message?: string; agent?: string; delegation?: string 
 async function signal(id: string, type: string, options: Options): Promise<void> {
   const { message, agent, delegation: delegationId } = options;
   const run = await connect().send<Run>("POST", route`/runs/${id}/signal`, { type, message, agent, delegationId });
-  report(options, run, () => print(`Sent ${type}. The run's status is ${run.status}.`));
+  report(options, run, () =>
+    print([`Sent ${type}. The run's status is ${run.status}.`, ...outlivedLines(run)].join("\n")),
+  );
 }
 
 export function addSignal(program: Command): void {

@@ -34,9 +34,15 @@ export function describeEvent({ type, data }: RunEvent): string | null {
     case "call.failed":
       return `Call failed: ${data.error}`;
     case "call.refused":
-      return `Call refused: ${data.message}`;
+      return `${data.refusal === "repeated" ? "Repeat not sent. The agent was told" : "Call refused"}: ${data.message}`;
     case "call.lost":
       return `Call may or may not have happened: ${data.cause}`;
+    case "call.outlived":
+      return `Call had no answer when its work ended: ${data.cause}`;
+    case "call.answered":
+      return `Late answer: attempt ${data.attempt} ${data.succeeded ? "succeeded" : "failed"}: ${data.answer}`;
+    case "escalation.edited":
+      return `${data.by.name} edited the call, which is not approved yet: ${data.reason}`;
     case "escalation.decided":
       return `${data.by.name} chose ${data.decision}${data.comment ? `: ${data.comment}` : ""}`;
     case "escalation.expired":

@@ -6,8 +6,10 @@ import { hasEnded, type Run, type RunStatus } from "@/server/contract/runs";
 import type { Progress } from "@/server/contract/steps";
 import { type Client, route } from "../client";
 import { CommandError, EXIT } from "../exit";
+import { decideCommand } from "../item-words";
 import { usageLabel } from "../layout";
 import { toNumber } from "../options";
+import { outlivedLines } from "../outlived-calls";
 import { type Format, print, report } from "../terminal";
 import { Narrator } from "./narrator";
 
@@ -84,11 +86,12 @@ class Watcher {
   }
 
   private announce(items: Escalation[]): void {
-    for (const { id, kind, reason, allowed } of items.filter((item) => !this.announced.has(item.id))) {
+    for (const item of items.filter(({ id }) => !this.announced.has(id))) {
+      const { id, kind, reason } = item;
       this.announced.add(id);
       this.narrator.say(`Waiting for a person (${kind}): ${reason}`);
       this.narrator.say(`  ${this.client.link(`/inbox?item=${id}`)}`);
-      this.narrator.say(`  or: watchbill decide ${id} ${allowed.join("|")}`);
+      this.narrator.say(`  or: ${decideCommand(item)}`);
     }
   }
 
@@ -125,6 +128,7 @@ export async function watchRun(client: Client, id: string, options: WatchOptions
   const run = await watcher.untilEnded().finally(() => watcher.narrator.endLine());
   const cause = run.failure ? ` ${run.failure.reason}: ${run.failure.message}` : "";
   watcher.narrator.say(`Run ${run.status} (${usageLabel(run.usage)}).${cause}`);
+  for (const line of outlivedLines(run)) watcher.narrator.say(line);
   if (run.status !== "succeeded") process.exitCode = EXIT.unsuccessful;
   report(options, run, () => {
     if (run.status === "succeeded" && run.output) print(run.output);

@@ -1,6 +1,7 @@
 import { NIL } from "uuid";
 import type { DeliveryType } from "@/server/contract/deliveries";
 import type { DecisionType, Escalation, EscalationKind } from "@/server/contract/escalations";
+import { hasOutlivedItsWork } from "@/server/contract/item-state";
 import { excerpt, type JsonObject } from "@/server/contract/values";
 
 const OUTPUT_CHARS = 500;
@@ -92,6 +93,9 @@ export function particulars(message: Message): { label: string; text: string }[]
   return Object.entries({
     Reason: reason,
     Call: call && `${call.tool} ${JSON.stringify(call.args)}`,
+    Work: hasOutlivedItsWork(message)
+      ? "It has ended, so the call cannot be sent again. Say whether it happened."
+      : null,
     Task: task,
     "Last output": last_output,
     Expires: expires_at && new Date(expires_at).toUTCString(),

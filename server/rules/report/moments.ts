@@ -16,6 +16,7 @@ const REQUESTS: Record<EscalationKind, string> = {
   unknown_outcome: "Outcome unknown",
 };
 const DECISIONS: Record<DecisionType, string> = { approve: "Approved", reject: "Rejected", retry: "Retried" };
+const RULINGS: Record<DecisionType, string> = { approve: "Ruled done", reject: "Ruled not done", retry: "Sent again" };
 const SIGNALS: Record<string, string> = {
   ...{ pause: "Paused", resume: "Resumed", cancel: "Cancelled" },
   ...{ steer: "Steered", redirect: "Redirect ordered", retry: "Run retried" },
@@ -27,12 +28,29 @@ export const TOLD_REFUSALS: Partial<Record<Refusal, string>> = {
 };
 
 export const TOLD_EVENTS = [
-  ...(["intervention.made", "escalation.opened", "escalation.endorsed", "escalation.decided"] as const),
-  ...(["escalation.expired", "escalation.voided", "call.refused", "call.failed", "delegation.ended"] as const),
-  ...(["run.signalled", "run.succeeded", "run.failed", "run.cancelled"] as const),
-] satisfies EventType[];
+  "intervention.made",
+  "escalation.opened",
+  "escalation.edited",
+  "escalation.endorsed",
+  "escalation.decided",
+  "escalation.expired",
+  "escalation.voided",
+  "call.refused",
+  "call.failed",
+  "call.outlived",
+  "call.succeeded",
+  "call.answered",
+  "delegation.ended",
+  "run.signalled",
+  "run.succeeded",
+  "run.failed",
+  "run.cancelled",
+] as const satisfies EventType[];
 
-/** Of the refusals only `TOLD_REFUSALS`, and of the delegations that ended only those that failed. */
+/**
+ * Of the refusals only `TOLD_REFUSALS`, of the delegations that ended only those that failed, of the calls that succeeded
+ * only those that outlived their work, and of late answers only those to calls with effects.
+ */
 export type ToldEvent = Extract<RunEvent, { type: (typeof TOLD_EVENTS)[number] }>;
 
 /** The rows that events point at, by id. */
@@ -47,6 +65,7 @@ export function isFault({ type, data }: ToldEvent): boolean {
   if (type === "intervention.made") return data.action !== "wrap_up";
   if (type === "escalation.opened") return data.kind === "stuck" || data.kind === "unknown_outcome";
   if (type === "escalation.decided") return data.decision !== "approve";
+  if (type === "call.outlived" || type === "call.answered") return true;
   return ["escalation.expired", "call.refused", "call.failed", "delegation.ended", "run.failed"].includes(type);
 }
 
@@ -81,8 +100,13 @@ function tellItem(
   if (type === "escalation.voided")
     return { ...closing, what: about("No longer needed", item?.tool), detail: data.cause };
   const changes = edits(item?.proposedArgs, data.args);
+  if (type === "escalation.edited") {
+    const detail = [...changes, data.reason].join("; ");
+    return { ...closing, what: about("Edited, not approved", item?.tool), by: data.by.name, detail };
+  }
   const decided = type === "escalation.decided" ? data : null;
-  const verb = decided ? DECISIONS[decided.decision] : "Approved in part";
+  const verbs = decided?.kind === "unknown_outcome" ? RULINGS : DECISIONS;
+  const verb = decided ? verbs[decided.decision] : "Approved in part";
   const notes = [
     ...changes,
     decided?.agent && `given to ${decided.agent}`,
@@ -112,6 +136,16 @@ function tell(event: ToldEvent, subjects: Subjects): Telling {
     }
     case "call.failed":
       return { kind: "call", what: about("Call failed", subjects.tools.get(data.callId)), detail: data.error };
+    case "call.outlived": {
+      const what = about("No answer when its work ended", subjects.tools.get(data.callId));
+      return { kind: "call", what, detail: `${data.cause}, and the call had been sent.` };
+    }
+    case "call.succeeded":
+      return { kind: "call", what: about("Call happened", subjects.tools.get(data.callId)), detail: data.result };
+    case "call.answered": {
+      const what = about(`Late answer, of ${data.succeeded ? "success" : "failure"}`, subjects.tools.get(data.callId));
+      return { kind: "call", what, detail: data.answer };
+    }
     case "delegation.ended":
       return {
         kind: "failure",

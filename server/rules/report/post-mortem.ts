@@ -1,3 +1,5 @@
+import type { CallSummary } from "@/server/contract/calls";
+import { describeOutlived } from "@/server/contract/effects";
 import { SESSION_PATTERN } from "@/server/contract/gate";
 import { LIMITS } from "@/server/contract/limits";
 import type { ChainLink, PostMortem } from "@/server/contract/post-mortem";
@@ -17,28 +19,34 @@ export type RunRecord = Omit<Subjects, "agents"> & {
   events: ToldEvent[];
   eventCount: number;
   firstFault: ToldEvent | null;
+  outlivedCalls: CallSummary[];
   /** The first of the run's `attemptCount`, those that the events name, and those above them. */
   attempts: Attempt[];
   attemptCount: number;
 };
 
-function verdictOf({ run: { status }, firstFault }: RunRecord): PostMortem["verdict"] {
+function verdictOf({ run: { status }, firstFault, outlivedCalls }: RunRecord): PostMortem["verdict"] {
   if (!hasEnded(status)) return "unfinished";
   if (status === "failed" || status === "cancelled") return status;
-  return firstFault ? "recovered" : "clean";
+  return firstFault || outlivedCalls.length > 0 ? "recovered" : "clean";
 }
 
-function findingOf(verdict: PostMortem["verdict"], { run, firstFault }: RunRecord): string {
+function findingOf(verdict: PostMortem["verdict"], { run, firstFault, outlivedCalls }: RunRecord): string {
+  const outlived = describeOutlived(outlivedCalls);
   const isSession = run.pattern === SESSION_PATTERN;
   const subject = isSession ? "The session" : "The run";
+  // A cancellation can itself leave calls without an answer, so it came neither before nor after that trouble.
+  const hadFault = firstFault !== null && firstFault.type !== "call.outlived";
+  const when = hadFault ? " after something went wrong" : outlived ? "" : " before anything went wrong";
   const finding = {
     clean: `${subject} succeeded, and nothing went wrong.`,
     recovered: `${subject} succeeded, though something went wrong on the way.`,
     failed: `${subject} failed.`,
-    cancelled: `${subject} was cancelled ${firstFault ? "after something" : "before anything"} went wrong.`,
-    unfinished: `${subject} has not ended. ${firstFault ? "Something has gone wrong" : "Nothing has gone wrong"} so far.`,
+    cancelled: `${subject} was cancelled${when}.`,
+    unfinished: `${subject} has not ended. ${firstFault || outlived ? "Something has gone wrong" : "Nothing has gone wrong"} so far.`,
   }[verdict];
-  return isSession ? `${finding} Its agent runs elsewhere, so only its calls through the gate are known.` : finding;
+  const elsewhere = isSession && "Its agent runs elsewhere, so only its calls through the gate are known.";
+  return [finding, outlived, elsewhere].filter(Boolean).join(" ");
 }
 
 /** Where there is no room for all, the attempts that had trouble come first, each with those above it. */
@@ -61,6 +69,7 @@ export function postMortemOf(record: RunRecord): PostMortem {
   const chain = chainOf(record);
   return {
     ...{ run: { ...run, task: excerpt(run.task, RUN_TASK_CHARS) }, verdict, finding: findingOf(verdict, record) },
+    outlivedCalls: record.outlivedCalls,
     firstFault: firstFault && momentOf(firstFault, subjects),
     ...{ chain, chainLeftOut: record.attemptCount - chain.length },
     ...{ moments: events.map((event) => momentOf(event, subjects)), momentsLeftOut: record.eventCount - events.length },

@@ -1,6 +1,7 @@
 import { LIMITS } from "@/server/contract/limits";
 import { isFault, TOLD_EVENTS, TOLD_REFUSALS, type ToldEvent } from "@/server/rules/report/moments";
 import type { Attempt, RunRecord } from "@/server/rules/report/post-mortem";
+import { outlivedCalls } from "../calls";
 import { db, type Tx } from "../database";
 import { Prisma } from "../generated/client";
 import { toIntervention } from "../interventions";
@@ -8,8 +9,11 @@ import { runNotFound, toDelegation } from "../read-runs";
 import type { DelegationRow, EscalationRow, InterventionRow, RunRow } from "../rows";
 
 function told(runId: string): Prisma.Sql {
+  const calls = Prisma.sql`SELECT id::text FROM call WHERE "runId" = ${runId}::uuid`;
   return Prisma.sql`"runId" = ${runId}::uuid AND type = ANY(${TOLD_EVENTS}) AND CASE type
     WHEN 'delegation.ended' THEN data ->> 'outcome' = 'failed'
+    WHEN 'call.succeeded' THEN data ->> 'callId' IN (${calls} AND outlived)
+    WHEN 'call.answered' THEN data ->> 'callId' IN (${calls} AND effect <> 'read')
     WHEN 'call.refused' THEN data ->> 'refusal' = ANY(${Object.keys(TOLD_REFUSALS)}) ELSE true END`;
 }
 
@@ -77,6 +81,7 @@ async function recordOf(tx: Tx, id: string): Promise<RunRecord> {
   return {
     run: { id, ...run, createdAt: run.createdAt.toISOString(), completedAt: run.completedAt?.toISOString() ?? null },
     ...{ events, eventCount, firstFault, ...(await subjectsOf(tx, shown)) },
+    outlivedCalls: await outlivedCalls(id, tx),
     attempts: await attemptsAround(tx, id, shown),
     attemptCount: await tx.delegation.count({ where: { runId: id } }),
   };
