@@ -89,6 +89,8 @@ export const escalationSchema = z.object({
   approvals: z.array(actorSchema.extend({ email: z.string(), comment: z.string(), at: timeSchema })),
   /** Rises with each edit of the arguments. */
   revision: z.number(),
+  /** The last edit tripped something new, so it was no approval, and nobody has approved it since. */
+  secondLook: z.boolean(),
   claimedBy: actorSchema.nullable(),
   allowed: z.array(decisionTypeSchema),
   createdAt: timeSchema,

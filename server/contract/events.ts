@@ -107,7 +107,7 @@ export type EventData = {
   /** An approval that is not yet enough. With `args` it is an edit, which voids those before it. */
   "escalation.endorsed": { escalationId: string; callId: string | null; by: Actor; comment: string; args?: JsonObject };
   /** An edit that trips something new. It voids the approvals before it, and is no approval itself. */
-  "escalation.edited": { escalationId: string; callId: string; by: Actor; args: JsonObject; reason: string };
+  "escalation.edited": { escalationId: string; callId: string; by: Actor; comment: string; args: JsonObject; reason: string };
   "escalation.claimed": { escalationId: string; by: Actor; claimed: boolean };
   "escalation.reminded": { escalationId: string; expiresAt: string };
   "grant.made": { grantId: string; by: Actor } & Pick<Grant, "agent" | "tool" | "args" | "vary" | "expiresAt">;

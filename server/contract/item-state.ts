@@ -1,9 +1,8 @@
 import type { Escalation } from "./escalations";
 import type { Judgement } from "./policy";
 
-/** An edit is its editor's approval too, unless it trips something new. Then it stands with none. */
-export function needsSecondLook({ status, revision, approvals }: Escalation): boolean {
-  return status === "open" && revision > 0 && approvals.length === 0;
+export function needsSecondLook({ status, secondLook }: Escalation): boolean {
+  return status === "open" && secondLook;
 }
 
 /** Its call is in doubt, and no agent is left to send it again or to be told. */

@@ -17,9 +17,9 @@ export function deadlineOf(judgement: Judgement): number | null {
   return deadlines.length > 0 ? Math.min(...deadlines) : null;
 }
 
-/** The deciding rule's reason, and any limit, fault or caution besides, which an approver must not miss. */
-export function reasonsOf(judgement: Judgement): string {
-  const others = escalating(judgement).filter(({ kind }) => kind !== "rule");
+/** The deciding rule's reason, and what else an approver must not miss: a limit, a fault, a caution, a rule not yet `shown`. */
+export function reasonsOf(judgement: Judgement, shown: Judgement | null = judgement): string {
+  const others = escalating(judgement).filter((match) => match.kind !== "rule" || isNew(match, shown));
   return [...new Set([judgement.reason, ...others.map(({ reason }) => reason), judgement.caution ?? []].flat())].join(
     ". ",
   );

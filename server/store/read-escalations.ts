@@ -13,9 +13,9 @@ import type { EscalationRow } from "./rows";
 
 export function toEscalation(row: EscalationRow): Escalation {
   const { id, runId, delegationId, kind, status, reason, decision, revision, approvals, claimedBy } = row;
-  const { call, workEnded, ...evidence } = row.evidence;
+  const { call, workEnded, secondLook = false, ...evidence } = row.evidence;
   return {
-    ...{ id, runId, delegationId, kind, status, reason, decision, revision, approvals, claimedBy },
+    id, runId, delegationId, kind, status, reason, decision, revision, approvals, claimedBy, secondLook,
     ...evidence,
     call: call && { ...call, args: row.editedArgs ?? call.args },
     allowed: ALLOWED_DECISIONS[kind].filter((type) => !(workEnded && type === "retry")),

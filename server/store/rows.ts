@@ -88,6 +88,7 @@ export type Evidence = Pick<
 > & {
   /** For an `unknown_outcome`: nobody is left to send the call again. */
   workEnded?: boolean;
+  secondLook?: boolean;
 };
 
 export type EscalationRow = Narrow<

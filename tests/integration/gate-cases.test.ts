@@ -129,6 +129,7 @@ const CASES: Record<string, Case> = {
         status: 200,
         body: {
           status: "open",
+          secondLook: true,
           approvals: [],
           revision: 1,
           reason: expect.stringContaining("above the limit of 6000"),

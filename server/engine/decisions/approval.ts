@@ -29,10 +29,10 @@ async function edit(work: Work, item: EscalationRow, call: CallRow, args: JsonOb
   const shown = call.judgement;
   const judgement = await editCall(work, call, args);
   const isNews = judgement.verdict === "escalate" && tripsAnew(judgement, shown);
-  const evidence = { ...item.evidence, terms: termsOf(judgement, item.evidence.terms) };
+  const evidence = { ...item.evidence, terms: termsOf(judgement, item.evidence.terms), secondLook: isNews };
   if (isNews && evidence.call) {
     evidence.call = { ...evidence.call, judgement, grantable: grantableRules(judgement) !== null };
-    updateEscalation(work.change.tx, item, { reason: reasonsOf(judgement) });
+    updateEscalation(work.change.tx, item, { reason: reasonsOf(judgement, shown) });
     const deadline = deadlineOf(judgement);
     if (deadline) await tightenDeadline(work.change, item, deadline);
   }
@@ -41,8 +41,8 @@ async function edit(work: Work, item: EscalationRow, call: CallRow, args: JsonOb
 }
 
 /** The same request again, as a client sends after a lost answer, does not show that anybody has read the news. */
-function refuseIfUnread({ editedArgs, approvals, reason, revision }: EscalationRow, decision: Decision): void {
-  if (!decision.args || !editedArgs || approvals.length > 0 || decision.revision !== undefined) return;
+function refuseIfUnread({ evidence, reason, revision }: EscalationRow, decision: Decision): void {
+  if (!decision.args || !evidence.secondLook || decision.revision !== undefined) return;
   const message = `This edit has been stored, and needs a second look: ${reason}. To approve it, send revision ${revision}.`;
   throw new WatchbillError("CONFLICT", message);
 }
@@ -71,12 +71,12 @@ export async function endorse(
   const bar = barredFrom(unmetTerms(item.evidence.terms, item.approvals, launcherId), person, launcherId);
   if (bar) throw new WatchbillError("FORBIDDEN", bar);
   if (needsSecondLook) {
-    const edited = { escalationId: item.id, callId: call.id, by: by.actor, args, reason: item.reason };
+    const edited = { escalationId: item.id, callId: call.id, by: by.actor, comment, args, reason: item.reason };
     change.emit("escalation.edited", edited, item.delegationId, aboutItem(item.evidence));
     return false;
   }
   const approvals = [...item.approvals, { ...person, name: by.actor.name, comment, at: new Date().toISOString() }];
-  updateEscalation(change.tx, item, { approvals });
+  updateEscalation(change.tx, item, { approvals, evidence: item.evidence.secondLook ? { ...item.evidence, secondLook: false } : undefined });
   if (unmetTerms(item.evidence.terms, approvals, launcherId).length === 0) return true;
 
   if (grant)
