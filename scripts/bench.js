@@ -2,7 +2,7 @@ import { spawnSync } from "node:child_process";
 import { root } from "./shell.js";
 import { installPeers, prepare } from "./steps.js";
 
-const PARTS = ["throughput", "approval", "viewers", "idle"];
+const PARTS = ["throughput", "long-runs", "approval", "viewers", "idle"];
 
 const [only, ...args] = process.argv.slice(2);
 if (only && !PARTS.includes(only)) {
@@ -11,7 +11,7 @@ if (only && !PARTS.includes(only)) {
 }
 
 await prepare();
-await installPeers();
+if (!args.includes("--quick")) await installPeers();
 // A missed target fails the whole, but does not keep the other parts from being measured.
 for (const part of only ? [only] : PARTS) {
   const command = ["--import", "tsx", `bench/speed/${part}.ts`, ...args];

@@ -7,6 +7,9 @@ import { ChatOpenAICompletions } from "@langchain/openai";
 import { z } from "zod";
 import { INSTRUCTIONS, type RunOnce, type Setting, TASK } from "../speed/workload";
 
+/** A turn takes two steps, and the default allows 25. */
+const MOST_STEPS = 200;
+
 type Graph = {
   invoke(input: { messages: [string, string][] }, config: object): Promise<{ messages: BaseMessage[] }>;
 };
@@ -29,18 +32,22 @@ export async function checkpointsIn({ databaseUrl }: Setting): Promise<PostgresS
 }
 
 export function clerk(setting: Setting, checkpointer?: PostgresSaver): ReturnType<typeof createReactAgent> {
-  const refund = tool(
-    async (args) => (await fetch(setting.toolUrl, { method: "POST", body: JSON.stringify(args) })).text(),
-    {
-      name: "refund",
-      description: "Refund an order.",
-      schema: z.object({ order: z.string(), amount: z.number() }),
-    },
-  );
+  const post = async (url: string, args: object): Promise<string> =>
+    (await fetch(url, { method: "POST", body: JSON.stringify(args) })).text();
+  const refund = tool((args) => post(setting.toolUrl, args), {
+    name: "refund",
+    description: "Refund an order.",
+    schema: z.object({ order: z.string(), amount: z.number() }),
+  });
+  const lookUp = tool((args) => post(setting.lookUpUrl, args), {
+    name: "look_up",
+    description: "Read an order's history.",
+    schema: z.object({ order: z.string() }),
+  });
   return createReactAgent({
     name: "clerk",
     llm: modelAt(setting),
-    tools: [refund],
+    tools: setting.long ? [refund, lookUp] : [refund],
     prompt: INSTRUCTIONS,
     checkpointer,
   });
@@ -50,7 +57,7 @@ export function runnerOf(graph: Graph): RunOnce {
   return async () => {
     const { messages } = await graph.invoke(
       { messages: [["user", TASK]] },
-      { configurable: { thread_id: randomUUID() } },
+      { configurable: { thread_id: randomUUID() }, recursionLimit: MOST_STEPS },
     );
     return messages.at(-1)?.text ?? "";
   };

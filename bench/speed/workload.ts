@@ -8,8 +8,19 @@ export const ANSWER_CHUNKS = (
 ).split(/(?<= )/);
 export const ANSWER = ANSWER_CHUNKS.join("");
 
-/** Where a contender finds the model, the tool and its database. */
-export type Setting = { baseUrl: string; toolUrl: string; databaseUrl: string; serverUrl: string; token: string };
+/** Many turns. Each but the last says a sentence and makes a call, whose result has `resultBytes`. */
+export type LongWork = { turns: number; resultBytes: number };
+
+/** Where a contender finds the model, the tools and its database. Without `long`, its work is one refund. */
+export type Setting = {
+  baseUrl: string;
+  toolUrl: string;
+  lookUpUrl: string;
+  databaseUrl: string;
+  serverUrl: string;
+  token: string;
+  long?: LongWork;
+};
 
 /** Does the workload once, and gives the final answer. */
 export type RunOnce = () => Promise<string>;

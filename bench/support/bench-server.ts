@@ -1,14 +1,38 @@
-import { mkdir, mkdtemp, rm } from "node:fs/promises";
+import { existsSync } from "node:fs";
+import { mkdtemp, readdir, rm, symlink } from "node:fs/promises";
 import { tmpdir } from "node:os";
-import { join } from "node:path";
+import { join, resolve } from "node:path";
+import { pathToFileURL } from "node:url";
 import { build } from "esbuild";
-import { bundleOptions } from "@/scripts/bundle.js";
 import { packageRoot } from "@/server/boot/package-root";
 import { runServer, type ServerHandle } from "@/tests/support/server-handle";
 import type { Env } from "@/tests/support/server-process";
 
 /** With PROFILE_DIR set, the server leaves a CPU profile there. */
 const PROFILING = process.env.PROFILE_DIR ? ["--cpu-prof", `--cpu-prof-dir=${process.env.PROFILE_DIR}`] : [];
+
+export type Checkout = { name: "watchbill" | "baseline"; root: string };
+
+/** This checkout and, to compare it with, the one that WATCHBILL_BENCH_BASELINE names. */
+export function checkouts(): Checkout[] {
+  const ours: Checkout = { name: "watchbill", root: packageRoot };
+  const baseline = process.env.WATCHBILL_BENCH_BASELINE;
+  if (!baseline) return [ours];
+  if (!existsSync(join(baseline, "server", "store", "generated")))
+    throw new Error(`WATCHBILL_BENCH_BASELINE: ${baseline} is not a built checkout. Run "npm run build" there.`);
+  return [ours, { name: "baseline", root: resolve(baseline) }];
+}
+
+/** The bundle finds its dependencies and migrations through links, so nothing is written into the checkout. */
+async function bundle(root: string, folder: string): Promise<string> {
+  for (const entry of await readdir(root)) await symlink(join(root, entry), join(folder, entry));
+  const { bundleOptions }: typeof import("@/scripts/bundle.js") = await import(
+    pathToFileURL(join(root, "scripts", "bundle.js")).href
+  );
+  const outdir = join(folder, "bench-bundle");
+  await build(bundleOptions("tests/support/server-entry.ts", outdir));
+  return join(outdir, "server-entry.js");
+}
 
 /**
  * Lends `measure` the real server, bundled from the source as it stands and in a process of its own. It has no console,
@@ -17,18 +41,16 @@ const PROFILING = process.env.PROFILE_DIR ? ["--cpu-prof", `--cpu-prof-dir=${pro
 export async function withBenchServer<Result>(
   measure: (server: ServerHandle) => Promise<Result>,
   env: Env = {},
+  root: string = packageRoot,
 ): Promise<Result> {
-  const cache = join(packageRoot, "node_modules", ".cache");
-  await mkdir(cache, { recursive: true });
-  const outdir = await mkdtemp(join(cache, "watchbill-bench-"));
+  const bundleDir = await mkdtemp(join(tmpdir(), "watchbill-bench-"));
   const dataDir = await mkdtemp(join(tmpdir(), "watchbill-bench-"));
   let server: ServerHandle | undefined;
   try {
-    await build(bundleOptions("tests/support/server-entry.ts", outdir));
-    server = await runServer([...PROFILING, join(outdir, "server-entry.js")], { WATCHBILL_DATA_DIR: dataDir, ...env });
+    server = await runServer([...PROFILING, await bundle(root, bundleDir)], { WATCHBILL_DATA_DIR: dataDir, ...env });
     return await measure(server);
   } finally {
     await server?.stop();
-    for (const folder of [outdir, dataDir]) await rm(folder, { recursive: true, force: true, maxRetries: 5 });
+    for (const folder of [bundleDir, dataDir]) await rm(folder, { recursive: true, force: true, maxRetries: 5 });
   }
 }

@@ -61,8 +61,11 @@ export type ModelServer = {
   close(): Promise<void>;
 };
 
-/** An OpenAI-compatible server on loopback. It lists the models that have a script, and refuses any other. */
-export async function startModel(): Promise<ModelServer> {
+/**
+ * An OpenAI-compatible server on loopback. It lists the models that have a script, and refuses any other.
+ * Without `keepRequests` it forgets each request, which a benchmark of long conversations needs to bound its heap.
+ */
+export async function startModel({ keepRequests = true } = {}): Promise<ModelServer> {
   const scripts = new Map<string, ModelHandler>();
   const requests: ModelRequest[] = [];
 
@@ -72,7 +75,7 @@ export async function startModel(): Promise<ModelServer> {
     if (route !== "POST /v1/chat/completions") return answer(response, 404, { error: { message: "Not found" } });
 
     const request = record((await json(incoming)) as ModelRequest["body"], incoming.headers, response);
-    requests.push(request);
+    if (keepRequests) requests.push(request);
     const handler = scripts.get(request.body.model);
     if (!handler) {
       const message = `The model ${request.body.model} does not exist`;
