@@ -52,12 +52,12 @@ async function multiplyRecord(url: string): Promise<void> {
   const idAt = (ms: string): string =>
     `(lpad(to_hex(start - n * 60000 + ${ms}), 12, '0') || '70008000000000000000')::uuid`;
   const [id, endedAt] = [idAt("0"), "to_timestamp((start - n * 60000) / 1000 + 30)"];
-  const args = "json_build_object('payee', 'p' || position, 'amount', 1 + (n * 7 + position * n * 13) % 130)";
+  const args = "json_build_object('payee', 'p' || seq, 'amount', 1 + (n * 7 + seq * n * 13) % 130)";
   const copies = {
     run: { id, completedAt: endedAt },
     step: { id, runId: id },
     delegation: { id, runId: id, stepId: id },
-    call: { id: idAt("position + 1"), runId: id, delegationId: id, args, proposedArgs: args },
+    call: { id: idAt("seq"), runId: id, delegationId: id, args, proposedArgs: args },
   };
   const client = new pg.Client(url);
   await client.connect();

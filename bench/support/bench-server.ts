@@ -13,14 +13,15 @@ const PROFILING = process.env.PROFILE_DIR ? ["--cpu-prof", `--cpu-prof-dir=${pro
 
 export type Checkout = { name: "watchbill" | "baseline"; root: string };
 
+export const THIS_CHECKOUT: Checkout = { name: "watchbill", root: packageRoot };
+
 /** This checkout and, to compare it with, the one that WATCHBILL_BENCH_BASELINE names. */
 export function checkouts(): Checkout[] {
-  const ours: Checkout = { name: "watchbill", root: packageRoot };
   const baseline = process.env.WATCHBILL_BENCH_BASELINE;
-  if (!baseline) return [ours];
+  if (!baseline) return [THIS_CHECKOUT];
   if (!existsSync(join(baseline, "server", "store", "generated")))
     throw new Error(`WATCHBILL_BENCH_BASELINE: ${baseline} is not a built checkout. Run "npm run build" there.`);
-  return [ours, { name: "baseline", root: resolve(baseline) }];
+  return [THIS_CHECKOUT, { name: "baseline", root: resolve(baseline) }];
 }
 
 /** The bundle finds its dependencies and migrations through links, so nothing is written into the checkout. */
