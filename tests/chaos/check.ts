@@ -1,27 +1,40 @@
 import type { RunEvent } from "@/server/contract/events";
 import { hasEnded, type Run } from "@/server/contract/runs";
 import type { Consent } from "./approver";
-import type { Entry } from "./far-side";
+import type { Entry } from "./ledger";
 import { HELD_ABOVE, type Payment, type PlannedRun } from "./plan";
-
-export type Violation = { rule: string; detail: string };
+import type { Violation } from "./scene";
 
 /** A run as it was planned, as the server reports it, and as the tools and the approver remember it. */
 export type Account = { plan: PlannedRun; run: Run | null; events: RunEvent[]; ledger: Entry[]; consents: Consent[] };
 
+const isWrite = ({ tool }: Entry) => tool !== "file";
+
+/** Whether the log says what came of a call that was sent, or that a person was asked. */
+function hasOutcome(events: RunEvent[], key: string) {
+  return events.some((event) => {
+    if (event.type === "escalation.opened") return event.data.kind === "unknown_outcome" && event.data.callId === key;
+    const isAnswer = event.type === "call.succeeded" || event.type === "call.failed" || event.type === "call.answered";
+    return isAnswer && event.data.callId === key;
+  });
+}
+
 function* checkLedger({ ledger, consents, events }: Account): Generator<Violation> {
   for (const [index, entry] of ledger.entries()) {
-    const { tool, ref, amount, key, at } = entry;
+    const { ref, amount, key, at } = entry;
     const given = (type: Consent["type"]) =>
-      consents.filter((one) => one.type === type && one.ref === ref && one.amount === amount && one.at < at).length;
+      consents.filter((one) => one.type === type && one.key === key && one.amount === amount && one.at < at).length;
     const earlier = ledger.slice(0, index).filter((other) => other.ref === ref);
-    if (tool === "pay" && earlier.length > given("retry"))
-      yield { rule: "write repeated unasked", detail: `${ref} arrived ${earlier.length + 1} times` };
+    const attempts = earlier.filter((other) => other.key === key).length;
+    if (isWrite(entry) && attempts > given("retry"))
+      yield { rule: "write repeated unasked", detail: `${ref} arrived ${attempts + 1} times` };
+    if (attempts === 0 && earlier.length > 0 && given("repeat") === 0)
+      yield { rule: "repeated under a new key", detail: ref };
     if (amount > HELD_ABOVE && given("approval") === 0)
       yield { rule: "run unapproved", detail: `${ref} arrived for ${amount}` };
-    if (earlier.some((other) => other.key !== key)) yield { rule: "key changed", detail: ref };
     if (!events.some((event) => event.type === "call.started" && event.data.callId === key))
       yield { rule: "effect not in the log", detail: ref };
+    if (!hasOutcome(events, key)) yield { rule: "effect without an outcome", detail: ref };
   }
 }
 
@@ -40,10 +53,11 @@ export function wasDiverted({ events, ledger }: Account): boolean {
 function* checkOutcome(account: Account, run: Run): Generator<Violation> {
   const { plan, ledger } = account;
   function describe(status: string, payments: Payment[]) {
-    const distinct = [...new Set(payments.map(({ ref, amount }) => `${ref} ${amount}`))];
-    return `${status} with [${run.pattern === "saga" ? distinct : distinct.sort()}]`;
+    const named = payments.map(({ ref, amount }) => `${ref} ${amount}`);
+    return `${status} with [${run.pattern === "saga" ? named : named.sort()}]`;
   }
-  const paid = ledger.filter(({ tool }) => tool === "pay");
+  const isFirstAttempt = (entry: Entry) => ledger.find(({ key }) => key === entry.key) === entry;
+  const paid = ledger.filter((entry) => isWrite(entry) && isFirstAttempt(entry));
   const [actual, expected] = [describe(run.status, paid), describe(plan.status, plan.payments)];
   if (actual !== expected && !wasDiverted(account))
     yield { rule: "wrong outcome", detail: `${plan.name} ${actual}, not ${expected}. ${run.failure?.message ?? ""}` };

@@ -1,42 +1,58 @@
 import { setTimeout as sleep } from "node:timers/promises";
 import { type Cluster, TOKEN } from "./cluster";
 
-const TIMEOUT_MS = 8000;
+const FIRST_TIMEOUT_MS = 2000;
 const RETRY_MS = 100;
 
 export type Client = ReturnType<typeof balancedClient>;
 
+class Refused extends Error {}
+
 /**
- * Asks the less busy replica, as a load balancer would, and then each in turn until one answers. So a request that was
- * given up on may still be carried out, by a frozen replica when it wakes.
+ * Asks the least busy replica, as a load balancer would, and then each in turn until one answers. So a request that was
+ * given up on may still be carried out, by a frozen replica when it wakes. A 409 is an answer too.
  */
-export function balancedClient({ replicas }: Cluster, stop: AbortSignal) {
+export function balancedClient({ replicas, isUp }: Cluster, stop: AbortSignal) {
   const pending = replicas.map(() => 0);
   let turn = 0;
-  return async (path: string, body?: object) => {
-    const first = pending[0] === pending[1] ? turn++ : pending.indexOf(Math.min(...pending));
-    for (let tries = 1; ; tries++) {
+
+  function leastBusy() {
+    const places = pending.flatMap((count, place) => (count === Math.min(...pending) ? place : []));
+    return places[turn++ % places.length];
+  }
+
+  async function send(path: string, body: object | undefined, token: string, avoidsFaults = false) {
+    let timeoutMs = FIRST_TIMEOUT_MS;
+    for (let place = leastBusy(), tries = 1; ; place = (place + 1) % replicas.length) {
       stop.throwIfAborted();
-      const place = (first + tries - 1) % replicas.length;
+      if (avoidsFaults && !isUp(replicas[place]) && replicas.some(isUp)) continue;
+      const signal = AbortSignal.timeout(timeoutMs);
       pending[place]++;
       try {
         const response = await fetch(`${replicas[place].url}/api/v1${path}`, {
           method: body ? "POST" : "GET",
-          headers: { authorization: `Bearer ${TOKEN}`, "content-type": "application/json" },
+          headers: { authorization: `Bearer ${token}`, "content-type": "application/json" },
           body: body && JSON.stringify(body),
-          signal: AbortSignal.timeout(TIMEOUT_MS * tries),
+          signal,
         });
+        const { ok, status } = response;
         const answer = await response.json();
-        if (response.ok || response.status === 409) return answer;
-        if (response.status < 500 && response.status !== 429) throw new Refused(`${path}: ${JSON.stringify(answer)}`);
+        if (ok || status === 409) return { ok, answer };
+        if (status < 500 && status !== 429) throw new Refused(`${path} gave ${status}: ${JSON.stringify(answer)}`);
       } catch (error) {
         if (error instanceof Refused) throw error;
+        if (signal.aborted) timeoutMs *= 2;
       } finally {
         pending[place]--;
       }
-      await sleep(RETRY_MS * Math.min(tries, 10));
+      await sleep(RETRY_MS * Math.min(tries++, 5));
     }
+  }
+
+  return {
+    /** As a user, who does not know which replica has been struck. */
+    send: (path: string, body?: object, token = TOKEN) => send(path, body, token),
+    /** For the trial's own readings, which should not wait on a replica that it has frozen itself. */
+    read: async (path: string) => (await send(path, undefined, TOKEN, true)).answer,
   };
 }
-
-class Refused extends Error {}

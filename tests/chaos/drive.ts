@@ -1,138 +1,178 @@
-import { once } from "node:events";
 import { setTimeout as sleep } from "node:timers/promises";
 import { Teardown } from "@/server/boot/teardown";
+import type { RunSummary } from "@/server/contract/runs";
 import { Approver } from "./approver";
-import { type Account, check, type Violation } from "./check";
-import { balancedClient, type Client } from "./client";
-import { type Cluster, startCluster } from "./cluster";
-import { type FarSide, startFarSide } from "./far-side";
-import { type Blow, FAULTS, type FaultKind, TAKEOVER_SECONDS } from "./faults";
-import { type Dice, diceFor, type PlannedRun, planRuns, shuffled } from "./plan";
+import { type Account, check } from "./check";
+import { balancedClient } from "./client";
+import { startCluster } from "./cluster";
+import { startFarSide } from "./far-side";
+import type { FaultKind } from "./faults";
+import { OutsideAgent } from "./outside-agent";
+import { diceFor, type PlannedRun, planRuns, runNameOf, shuffled } from "./plan";
 import type { Protection } from "./sabotage";
+import { readEvents, type Scene, type Violation } from "./scene";
+import { Striker } from "./striker";
 
 export type Settings = {
   seed: number;
   runs: number;
-  faults: Partial<Record<FaultKind, number>>;
+  replicas: number;
+  faults: FaultKind[];
   /** The chance that a reply is dropped, or that a call hangs. */
   mishaps: number;
   without: Protection[];
+  /** Fills a real file system in place of the simulated disk. */
+  onTmpfs?: boolean;
   /** After this, the trial is given up as failed. */
   seconds: number;
   onProgress?: (line: string) => void;
 };
 
 export type Trial = Awaited<ReturnType<typeof runTrial>>;
+type Fail = (error: unknown) => void;
 
 /** Runs that are still open after this long without any ending are left hanging. */
-const STALLED_MS = 45_000;
-const LAUNCH_EVERY_MS = 30;
-const TRAFFIC_WAIT_MS = 5000;
+const STALLED_SECONDS = 45;
+/** No wave starts on top of more. On a slow machine they would pile up, and the trial would test only overload. */
+const MOST_OPEN = 100;
+const LAUNCH_EVERY_MS = 15;
+const POLL_MS = 200;
 const READ_AT_ONCE = 8;
 
-type Scene = { cluster: Cluster; farSide: FarSide; client: Client; dice: Dice; stop: AbortSignal };
-
-/** Resolves with the id of each run that was accepted, by its name. */
-async function launch({ client }: Scene, runs: PlannedRun[]) {
-  const accepted = runs.map(async ({ name, request }, index) => {
-    await sleep(index * LAUNCH_EVERY_MS);
-    return [name, (await client("/runs", { ...request, idempotencyKey: name })).id as string] as const;
-  });
-  return Promise.all(accepted);
+/** Gives the run's id once it is accepted. */
+async function launch(scene: Scene, { name, request, session }: PlannedRun, token: string, fail: Fail) {
+  const { client, farSide, dice } = scene;
+  if (!session) return (await client.send("/runs", { ...request, idempotencyKey: name })).answer.id as string;
+  const agent = new OutsideAgent(name, session, { client, token, ledger: farSide.ledger, dice });
+  const runId = await agent.open();
+  agent.work().catch(fail);
+  return runId;
 }
 
-/** Lets a seeded number of requests reach the far side first, so that the blow falls among work under way. */
-async function strike({ cluster, farSide, dice }: Scene, kind: FaultKind, wave: number, waveSize: number) {
-  const signal = AbortSignal.timeout(TRAFFIC_WAIT_MS);
-  for (let left = waveSize * (0.5 + dice(`moment ${wave}`)); left > 0 && !signal.aborted; left--)
-    await once(farSide.traffic, "request", { signal }).catch(() => {});
-  return { kind, ...(await FAULTS[kind](cluster, Math.floor(dice(`victim ${wave}`) * cluster.replicas.length))) };
-}
-
-async function settle({ cluster, stop }: Scene, leaving: number) {
-  let [fewest, since] = [Number.POSITIVE_INFINITY, Date.now()];
-  while (fewest > leaving && Date.now() - since < STALLED_MS) {
-    await sleep(250, undefined, { signal: stop });
-    const open = await cluster.count(`run WHERE "completedAt" IS NULL`);
-    if (open < fewest) [fewest, since] = [open, Date.now()];
+/** Waits until no more than `leaving` are left of what `count` counts. False if their number has stopped falling. */
+async function drain({ cluster, stop }: Scene, leaving: number, count: () => Promise<number>) {
+  for (let fewest = Number.POSITIVE_INFINITY, since = Date.now(); ; await sleep(POLL_MS, undefined, { signal: stop })) {
+    const left = await count();
+    if (left <= leaving) return true;
+    if (left < fewest) [fewest, since] = [left, Date.now()];
+    if (cluster.outages.workingSecondsBetween(since, Date.now()) > STALLED_SECONDS) return false;
   }
 }
 
-async function readRun({ cluster, client }: Scene, id: string) {
-  if ((await cluster.count("run WHERE id = $1", [id])) === 0) return { run: null, events: [] };
-  return { run: await client(`/runs/${id}`), events: (await client(`/runs/${id}/events?limit=1000`)).items };
+/** Launches the runs in waves, with a fault in each, and waits for the runs to end. */
+async function runWaves(scene: Scene, settings: Settings, plans: PlannedRun[], fail: Fail) {
+  const { client, dice, stop, runIds, violations } = scene;
+  const { token } = (await client.send("/tokens", { name: "outsider", agent: "outsider" })).answer;
+  const striker = new Striker(scene, fail);
+  const kinds = shuffled(settings.faults, dice, "fault");
+  const waves = Math.max(1, kinds.length);
+  let accepted = 0;
+  const openRuns = async () =>
+    runIds.size - accepted + (await client.read("/runs?status=unfinished&limit=200")).items.length;
+
+  for (let wave = 0; wave < waves; wave++) {
+    stop.throwIfAborted();
+    const kind = kinds.at(wave);
+    if (kind) await striker.makeRoomFor(kind);
+    if (!(await drain(scene, MOST_OPEN, openRuns))) {
+      violations.push({ rule: "work came to a stop", detail: `before wave ${wave + 1}` });
+      break;
+    }
+    const runs = plans.filter((_, index) => index % waves === wave);
+    for (const [index, plan] of runs.entries()) {
+      const runId = sleep(index * LAUNCH_EVERY_MS).then(() => launch(scene, plan, token, fail));
+      runIds.set(plan.name, runId);
+      runId.then(() => accepted++, fail);
+    }
+    if (!kind) continue;
+    const { inFlight } = await striker.strike(kind, runs.length);
+    const sofar = violations.length > 0 ? `; ${violations.length} violations so far` : "";
+    settings.onProgress?.(`${striker.blows.length}/${kinds.length} ${kind}, with ${inFlight} runs in flight${sofar}`);
+  }
+  await Promise.all([striker.finish(), ...runIds.values()]);
+  await drain(scene, 0, openRuns);
+  return striker.blows;
 }
 
-async function* checkCluster({ cluster, client }: Scene, blows: Blow[], accepted: number): AsyncGenerator<Violation> {
+async function listRunIds({ client }: Scene) {
+  const ids = new Set<string>();
+  for (let cursor: string | null = ""; cursor !== null; ) {
+    const page: { items: RunSummary[]; nextCursor: string | null } = await client.read(
+      `/runs?limit=200${cursor && `&cursor=${encodeURIComponent(cursor)}`}`,
+    );
+    for (const { id } of page.items) ids.add(id);
+    cursor = page.nextCursor;
+  }
+  return ids;
+}
+
+async function readAccount(scene: Scene, plan: PlannedRun, stored: Set<string>, approver: Approver): Promise<Account> {
+  const id = (await scene.runIds.get(plan.name)) as string;
+  const run = stored.has(id) ? await scene.client.read(`/runs/${id}`) : null;
+  const events = run ? await readEvents(scene, plan.name) : [];
+  const consents = [...approver.consents].filter(({ ref }) => runNameOf(ref) === plan.name);
+  return { plan, run, events, consents, ledger: scene.farSide.ledger.of(plan.name) };
+}
+
+/** The answer to a call that was sent before a cancel, or its item, may come after the run has ended. */
+async function awaitLateAnswers(scene: Scene, accounts: Account[], reread: (plan: PlannedRun) => Promise<Account>) {
+  const isWaiting = (account: Account) => [...check(account)].some(({ rule }) => rule === "effect without an outcome");
+  let waiting = accounts.filter(isWaiting);
+  await drain(scene, 0, async () => {
+    for (const account of waiting) Object.assign(account, await reread(account.plan));
+    waiting = waiting.filter(isWaiting);
+    return waiting.length;
+  });
+}
+
+async function* checkCluster({ cluster, client, runIds }: Scene, stored: number): AsyncGenerator<Violation> {
   for (const detail of cluster.crashes) yield { rule: "replica crashed", detail };
-  for (const { takeoverSeconds = 0, working } of blows)
-    if (takeoverSeconds > TAKEOVER_SECONDS) yield { rule: "no takeover in time", detail: `${working} delegations` };
-  const stored = await cluster.count("run");
-  if (stored > accepted) yield { rule: "run started twice", detail: `${stored} runs for ${accepted} requests` };
-  const audit = await client("/audit/verify");
+  if (stored > runIds.size) yield { rule: "run started twice", detail: `${stored} runs for ${runIds.size} requests` };
+  const [item] = (await client.read("/escalations?status=open")).items;
+  if (item) yield { rule: "item left open", detail: `${item.kind} of run ${item.runId}` };
+  const audit = await client.read("/audit/verify");
   if (!audit.ok) yield { rule: "audit chain broken", detail: JSON.stringify(audit.faults[0]) };
 }
 
-async function play(scene: Scene, settings: Settings, fail: (error: unknown) => void) {
-  const { cluster, farSide, client, dice, stop } = scene;
-  await client("/apply", { resources: farSide.resources });
+async function play(scene: Scene, settings: Settings, fail: Fail) {
+  const { cluster, farSide, client, dice, stop, runIds, violations } = scene;
+  await client.send("/apply", { resources: farSide.resources });
   const plans = planRuns(settings.runs, dice);
-  const approver = new Approver(client, plans, farSide.ledger, dice);
-  void approver.work(stop, fail);
+  const approver = new Approver(client, new Map(plans.map((plan) => [plan.name, plan])), farSide.ledger, dice);
+  approver.work(stop, fail).catch(fail);
+  const blows = await runWaves(scene, settings, plans, fail);
 
-  const ordered = Object.entries(settings.faults).flatMap(([kind, times]) => Array(times).fill(kind) as FaultKind[]);
-  const kinds = shuffled(ordered, dice, "fault");
-  const waves = Math.max(1, kinds.length);
-  const launches: ReturnType<typeof launch>[] = [];
-  const blows: (Blow & { kind: FaultKind })[] = [];
-  for (let wave = 0; wave < waves && !stop.aborted; wave++) {
-    const runs = plans.filter((_, index) => index % waves === wave);
-    // On a slow machine the waves would otherwise pile up, and the trial would test only overload.
-    await launches.at(-1);
-    await settle(scene, runs.length);
-    launches.push(launch(scene, runs));
-    launches[wave].catch(fail);
-    if (!kinds[wave]) break;
-    blows.push(await strike(scene, kinds[wave], wave, runs.length));
-    settings.onProgress?.(`${wave + 1}/${waves} ${kinds[wave]}, with ${blows[wave].working} delegations under way`);
-  }
-  const ids = new Map((await Promise.all(launches)).flat());
-  await settle(scene, 0);
-
+  const stored = await listRunIds(scene);
+  const read = (plan: PlannedRun) => readAccount(scene, plan, stored, approver);
+  const launched = plans.filter(({ name }) => runIds.has(name));
   const accounts: Account[] = [];
-  for (let start = 0; start < plans.length; start += READ_AT_ONCE) {
-    const reading = plans.slice(start, start + READ_AT_ONCE).map(async (plan) => {
-      const isIts = ({ ref }: { ref: string }) => ref.split(".")[0] === plan.name;
-      const stored = await readRun(scene, ids.get(plan.name) as string);
-      return { plan, ...stored, ledger: farSide.ledger.filter(isIts), consents: approver.consents.filter(isIts) };
-    });
-    accounts.push(...(await Promise.all(reading)));
-  }
-  const violations = accounts.flatMap((account) => [...check(account)]);
-  for await (const violation of checkCluster(scene, blows, ids.size)) violations.push(violation);
-  return {
-    accounts,
-    blows,
-    violations,
-    ...farSide.faults,
-    decisions: [...approver.decided.values()],
-    logs: cluster.logs(),
-  };
+  for (let start = 0; start < launched.length; start += READ_AT_ONCE)
+    accounts.push(...(await Promise.all(launched.slice(start, start + READ_AT_ONCE).map(read))));
+  await awaitLateAnswers(scene, accounts, read);
+  await drain(scene, 0, async () => (await client.read("/escalations?status=open")).items.length);
+  for (const account of accounts) violations.push(...check(account));
+  for await (const violation of checkCluster(scene, stored.size)) violations.push(violation);
+  const decisions = [...approver.decided.values()];
+  return { accounts, blows, violations, decisions, logs: cluster.logs(), ...farSide.faults };
 }
 
 /** Drives the runs through the faults, and checks what became of them. */
 export async function runTrial(settings: Settings) {
   const teardown = new Teardown();
   const stopping = new AbortController();
+  const stop = stopping.signal;
   const fail = (error: unknown) => stopping.abort(error);
   const timer = setTimeout(fail, settings.seconds * 1000, new Error(`The trial took over ${settings.seconds} s.`));
   try {
     const dice = diceFor(settings.seed);
-    const farSide = await startFarSide(dice, settings.mishaps);
-    teardown.add(async () => void (await farSide.close()));
-    const cluster = await startCluster(settings.without, teardown);
-    const stop = stopping.signal;
-    const scene = { cluster, farSide, dice, stop, client: balancedClient(cluster, stop) };
+    const cluster = await startCluster(settings, teardown, stop);
+    const client = balancedClient(cluster, stop);
+    const runIds: Scene["runIds"] = new Map();
+    const cancel = async (name: string) =>
+      void (await client.send(`/runs/${await runIds.get(name)}/signal`, { type: "cancel" }));
+    const farSide = await startFarSide(dice, settings.mishaps, (name) => cancel(name).catch(fail));
+    teardown.add(farSide.close);
+    const scene = { cluster, farSide, client, dice, stop, runIds, violations: [] };
     return await play(scene, settings, fail).catch((error: unknown) => {
       throw new Error([stop.reason ?? error, ...cluster.crashes].join("\nA replica exited with "), { cause: error });
     });

@@ -1,77 +1,97 @@
 import { setTimeout as sleep } from "node:timers/promises";
-import type { Cluster } from "./cluster";
+import { fillDisk } from "./disk-fault";
+import { readEvents, type Scene } from "./scene";
 
-export const TAKEOVER_SECONDS = 30;
-const SHORT_FREEZE_MS = 2000;
-const POLL_MS = 100;
+const TAKEOVER_SECONDS = 30;
+/** A replica's sessions are ended after 10 s of silence, which the others look for every 2 s. */
+const EVICTED_MS = 13_000;
+/** Longer than a lease. */
+const LONG_STALL_MS = 17_000;
+const POLL_MS = 1000;
 
-export type Blow = {
-  /** Delegations that were being worked on by whatever was struck. */
-  working: number;
-  /** Transactions that a frozen replica had open. */
-  transactions?: number;
-  /** Until the other replica had relieved it of all of them. Infinity if it had not in time. */
-  takeoverSeconds?: number;
+export type Strike = {
+  /** Which replica, for a fault of one. */
+  place: number;
+  /** From 0.3 to 2 s. */
+  briefMs: number;
+  /** Starts to time the runs that are in flight now. It settles when all have moved on, or have had their time. */
+  watchTakeover(): Promise<unknown>;
 };
 
-type Fault = (cluster: Cluster, place: number) => Promise<Blow>;
+type Fault = {
+  /** Its part of every 100 faults. */
+  share: number;
+  /** What it takes for itself: one replica, the whole cluster (over any faults of replicas), or the trial. */
+  takes: "replica" | "cluster" | "everything";
+  run(scene: Scene, strike: Strike): Promise<unknown>;
+};
 
-function workingOn(cluster: Cluster, place: number) {
-  return cluster.count("delegation WHERE state = 'working' AND executor = $1", [cluster.replicas[place].id]);
-}
-
-function transactionsOf(cluster: Cluster, place: number) {
-  const open = "pg_stat_activity WHERE xact_start IS NOT NULL AND strpos(application_name, $1) > 0";
-  return cluster.count(open, [cluster.replicas[place].id]);
-}
-
-/** Waits for as long as the replica has either work or a session. */
-async function takeover(cluster: Cluster, place: number, since: number) {
-  const seconds = () => (performance.now() - since) / 1000;
-  const sessions = () => cluster.count("pg_stat_activity WHERE application_name = $1", [cluster.replicas[place].id]);
-  while ((await workingOn(cluster, place)) + (await sessions()) > 0) {
-    if (seconds() > TAKEOVER_SECONDS) return Number.POSITIVE_INFINITY;
-    await sleep(POLL_MS);
+/** The seconds until the last of these runs logs an event, without those in which no replica could work. */
+export async function timeTakeover(scene: Scene, runNames: string[]): Promise<number> {
+  const { cluster, stop, violations } = scene;
+  const since = Date.now();
+  async function timeRun(name: string) {
+    for (;;) {
+      await sleep(POLL_MS, undefined, { signal: stop });
+      const waited = cluster.outages.workingSecondsBetween(since, Date.now());
+      const events = await readEvents(scene, name);
+      const next = events.find(({ at }) => Date.parse(at) > since);
+      if (next) return cluster.outages.workingSecondsBetween(since, Date.parse(next.at));
+      if (events.some(({ type }) => /^run\.(succeeded|failed|cancelled)$/.test(type))) return 0;
+      if (waited > TAKEOVER_SECONDS) return waited;
+    }
   }
-  return seconds();
+  const seconds = await Promise.all(runNames.map(timeRun));
+  for (const [index, name] of runNames.entries())
+    if (seconds[index] > TAKEOVER_SECONDS) violations.push({ rule: "no takeover in time", detail: name });
+  return Math.max(0, ...seconds);
 }
 
-const kill: Fault = async (cluster, place) => {
-  const since = performance.now();
-  await cluster.kill(place);
-  const working = await workingOn(cluster, place);
-  const takeoverSeconds = await takeover(cluster, place, since);
-  await cluster.replace(place);
-  return { working, takeoverSeconds };
-};
-
-function freeze(untilTakenOver: boolean): Fault {
-  return async (cluster, place) => {
-    const since = performance.now();
-    const { signal } = cluster.replicas[place].process;
-    void signal("SIGSTOP");
-    const blow: Blow = { working: await workingOn(cluster, place), transactions: await transactionsOf(cluster, place) };
-    if (untilTakenOver) blow.takeoverSeconds = await takeover(cluster, place, since);
-    else await sleep(SHORT_FREEZE_MS);
-    void signal("SIGCONT");
-    return blow;
-  };
+function stall({ cluster }: Scene, ms: number) {
+  return cluster.outages.during(() => cluster.freezeDuring(cluster.replicas, () => sleep(ms)));
 }
 
-function restartPostgres(signal: "SIGINT" | "SIGQUIT"): Fault {
-  return async (cluster) => {
-    const working = await cluster.count("delegation WHERE state = 'working'");
-    await cluster.restartPostgres(signal);
-    return { working };
-  };
+function restartPostgres(signal: "SIGINT" | "SIGQUIT"): Fault["run"] {
+  return ({ cluster }) => cluster.outages.during(() => cluster.restartPostgres(signal));
 }
 
 export const FAULTS = {
-  "kill -9": kill,
-  "frozen until taken over": freeze(true),
-  "frozen for 2 s": freeze(false),
-  "Postgres restart": restartPostgres("SIGINT"),
-  "Postgres crash": restartPostgres("SIGQUIT"),
-};
+  "kill -9": {
+    share: 20,
+    takes: "replica",
+    run({ cluster }, { place, watchTakeover }) {
+      void watchTakeover();
+      return cluster.killAndReplace(place);
+    },
+  },
+  "frozen until taken over": {
+    share: 3,
+    takes: "replica",
+    run: ({ cluster }, { place, watchTakeover }) =>
+      cluster.freezeDuring([cluster.replicas[place]], () => Promise.all([watchTakeover(), sleep(EVICTED_MS)])),
+  },
+  "frozen briefly": {
+    share: 44,
+    takes: "replica",
+    run: ({ cluster }, { place, briefMs }) => cluster.freezeDuring([cluster.replicas[place]], () => sleep(briefMs)),
+  },
+  "all stalled briefly": { share: 9, takes: "cluster", run: (scene, { briefMs }) => stall(scene, briefMs) },
+  "all stalled for 17 s": { share: 1, takes: "cluster", run: (scene) => stall(scene, LONG_STALL_MS) },
+  "Postgres restart": { share: 10, takes: "cluster", run: restartPostgres("SIGINT") },
+  "Postgres crash": { share: 10, takes: "cluster", run: restartPostgres("SIGQUIT") },
+  // Another fault could rightly lose an answer that a replica is keeping until the disk has room.
+  "disk full": { share: 3, takes: "everything", run: fillDisk },
+} satisfies Record<string, Fault>;
 
 export type FaultKind = keyof typeof FAULTS;
+
+/** One of each kind, as far as `count` goes, and then whichever is furthest below its share. */
+export function mixFaults(count: number, kinds: FaultKind[]): FaultKind[] {
+  const turns = kinds.flatMap((kind) =>
+    Array.from({ length: count }, (_, earlier) => ({ kind, due: earlier / FAULTS[kind].share })),
+  );
+  return turns
+    .sort((a, b) => a.due - b.due)
+    .slice(0, count)
+    .map(({ kind }) => kind);
+}

@@ -4,25 +4,16 @@ import { join } from "node:path";
 import { Command, Option } from "commander";
 import { z } from "zod";
 import { wasDiverted } from "./check";
-import { runTrial, type Settings, type Trial } from "./drive";
-import { FAULTS } from "./faults";
+import { runTrial, type Trial } from "./drive";
+import { FAULTS, type FaultKind, mixFaults } from "./faults";
 import { PROTECTIONS } from "./sabotage";
 
-const VIOLATIONS_SHOWN = 20;
+const SHOWN_FOR_EACH_RULE = 5;
 
-const FULL = {
-  runs: 1000,
-  mishaps: 0.04,
-  faults: {
-    "kill -9": 10,
-    "frozen until taken over": 5,
-    "frozen for 2 s": 5,
-    "Postgres restart": 5,
-    "Postgres crash": 5,
-  },
-} satisfies Partial<Settings>;
-
-const SHORT = { runs: 100, mishaps: 0.1, faults: { "kill -9": 1, "Postgres crash": 1 } };
+const FULL = { runs: 1000, faults: 100, mishaps: 0.04 };
+const SHORT = { runs: 100, faults: 10, mishaps: 0.1 };
+/** Two can be struck at once, and there is still one to take over. */
+const REPLICAS = 3;
 
 function tally(names: string[]) {
   const count = (name: string) => names.filter((other) => other === name).length;
@@ -32,25 +23,24 @@ function tally(names: string[]) {
     .join(", ");
 }
 
-function report({ accounts, blows, droppedStreams, hungTools, decisions, violations }: Trial) {
+function report(trial: Trial) {
+  const { accounts, blows, droppedStreams, hungTools, answersOnFullDisk, decisions, violations } = trial;
   const rows = Object.keys(FAULTS).map((kind) => {
     const some = blows.filter((blow) => blow.kind === kind);
     const takeovers = some.flatMap(({ takeoverSeconds }) => takeoverSeconds ?? []);
     const row = {
       faults: some.length,
-      "hit work in flight": some.filter(({ working }) => working > 0).length,
-      "delegations hit": some.reduce((sum, { working }) => sum + working, 0),
-      ...(kind.startsWith("frozen") && { "in a transaction": some.filter((blow) => blow.transactions).length }),
+      "on top of another": some.filter(({ overlapped }) => overlapped).length,
+      "with work in flight": some.filter(({ inFlight }) => inFlight > 0).length,
+      "runs in flight": some.reduce((sum, { inFlight }) => sum + inFlight, 0),
       ...(takeovers.length > 0 && { "slowest takeover, s": Number(Math.max(...takeovers).toFixed(1)) }),
     };
     return [kind, row];
   });
-  const onRequests = (faults: number) => ({ faults, "hit work in flight": faults, "delegations hit": faults });
-  console.table({
-    ...Object.fromEntries(rows),
-    "dropped stream": onRequests(droppedStreams),
-    "hung tool": onRequests(hungTools),
-  });
+  console.table(Object.fromEntries(rows));
+  const recovered = accounts.flatMap(({ events }) => events.filter(({ type }) => type === "delegation.recovered"));
+  console.log(`Besides: ${droppedStreams} dropped streams, ${hungTools} hung tools`);
+  console.log(`Delegations recovered: ${recovered.length}. Answers given on a full disk: ${answersOnFullDisk}`);
   const total = (part: "events" | "ledger") => accounts.reduce((sum, account) => sum + account[part].length, 0);
   console.log(`Runs: ${accounts.length}; ${tally(accounts.map(({ plan }) => plan.kind))}`);
   console.log(`Ended: ${tally(accounts.map(({ run }) => run?.status ?? "lost"))}`);
@@ -58,30 +48,46 @@ function report({ accounts, blows, droppedStreams, hungTools, decisions, violati
   console.log(`Decisions: ${tally(decisions)}`);
   console.log(`Checked: ${total("ledger")} ledger entries, ${total("events")} events`);
   console.log(`Violations: ${tally(violations.map(({ rule }) => rule)) || "none"}`);
-  for (const { rule, detail } of violations.slice(0, VIOLATIONS_SHOWN)) console.log(`  ${rule}: ${detail}`);
+  for (const rule of new Set(violations.map((violation) => violation.rule))) {
+    const shown = violations.filter((violation) => violation.rule === rule).slice(0, SHOWN_FOR_EACH_RULE);
+    for (const { detail } of shown) console.log(`  ${rule}: ${detail}`);
+  }
 }
 
 const command = new Command("npm run chaos --")
-  .description("Drives runs over two replicas through faults, and checks them against the tools' own ledger.")
+  .description("Drives runs and gate sessions over three replicas through faults, and checks the tools' own ledger.")
+  .option("--runs <number>", `how many runs, gate sessions included (default: ${FULL.runs})`)
+  .option("--faults <number>", `how many faults (default: ${FULL.faults})`)
+  .option("--short", `${SHORT.runs} runs and ${SHORT.faults} faults`)
   .option("--seed <number>", "chooses the runs, the faults and their order", "1")
-  .option("--minutes <number>", "gives up, as a failure, after this long", "15")
-  .option("--short", "100 runs, one kill and one crash of Postgres")
+  .option("--minutes <number>", "gives up, as a failure, after this long", "30")
+  .option("--tmpfs", "mounts a real file system to fill, which takes root on Linux")
+  .addOption(new Option("--skip <fault...>", "leaves out these kinds of fault").choices(Object.keys(FAULTS)))
   .addOption(new Option("--without <protection...>", "patches it out first").choices(Object.keys(PROTECTIONS)));
-const { short, without = [], ...options } = command.parse().opts();
-const [seed, minutes] = ["seed", "minutes"].map(
+const { short, tmpfs, skip = [], without = [], ...given } = command.parse().opts();
+const options = { ...(short ? SHORT : FULL), ...given } as Record<string, unknown> & typeof FULL;
+const [seed, minutes, runs, faults] = ["seed", "minutes", "runs", "faults"].map(
   (name) =>
-    z.coerce.number().int().min(1).max(1e4).safeParse(options[name]).data ??
-    command.error(`--${name} must be a whole number from 1 to 10000.`),
+    z.coerce.number().int().min(1).max(20_000).safeParse(options[name]).data ??
+    command.error(`--${name} must be a whole number from 1 to 20000.`),
 );
+if (faults > runs) command.error("--faults must not be more than --runs, as each fault needs work to strike.");
+
+const kinds = (Object.keys(FAULTS) as FaultKind[]).filter((kind) => !skip.includes(kind));
+if (kinds.length === 0) command.error("--skip must leave at least one kind of fault.");
 
 // The replicas and Postgres are ended when this process exits, which a signal alone would skip.
 for (const signal of ["SIGINT", "SIGTERM"]) process.once(signal, () => process.exit(1));
 const trial = await runTrial({
-  ...(short ? SHORT : FULL),
   seed,
+  runs,
+  replicas: REPLICAS,
+  faults: mixFaults(faults, kinds),
+  mishaps: options.mishaps,
   seconds: minutes * 60,
   without,
-  onProgress: console.log,
+  onTmpfs: tmpfs,
+  onProgress: (line) => console.log(`${Math.round(process.uptime())} s: ${line}`),
 });
 report(trial);
 console.log(`Seed ${seed}, ${Math.round(process.uptime())} s, load average ${loadavg()[1].toFixed(1)} over 5 minutes`);

@@ -8,17 +8,38 @@ const [SMALL, LARGE, HUGE] = [100, 5000, 500_000];
 
 export type Payment = { ref: string; amount: number };
 
+export type CrashPoint = "after asking" | "after claiming" | "after running";
+
+export type PlannedSession = {
+  payment: Payment;
+  crashes?: CrashPoint;
+  /** When the agent asks for the same payment again, under a new `callId`. */
+  repeats?: "at once" | "after the crash" | "after the result";
+  /** The `ok` that it closes the session with. */
+  closesWith?: true;
+};
+
 export type PlannedRun = {
-  /** The idempotency key, and the stem of each payment's `ref`. */
+  /** The idempotency key or the session's name, and the stem of each payment's `ref`. */
   name: string;
   kind: string;
-  request: object;
   /** What the approver does with its held payment. */
   verdict?: "approve" | "edit" | "reject";
-  status: "succeeded" | "failed";
-  /** What must reach the payment tool; for a saga, in this order. */
+  /** What the approver does when asked about a payment that has been made already. */
+  onRepeat?: "approve" | "reject";
+  /** Nobody stays to send its payment again, so the approver does not ask for that. */
+  isAbandoned?: true;
+  status: "succeeded" | "failed" | "cancelled";
+  /** The calls that must reach a payment tool; for a saga, in this order. */
   payments: Payment[];
+  /** One of these two is set. */
+  request?: object;
+  session?: PlannedSession;
 };
+
+export function runNameOf(ref: string): string {
+  return ref.split(".")[0];
+}
 
 /** From 0 up to 1. It depends on the seed and the subject alone, so timing cannot change which choices are made. */
 export type Dice = (subject: string) => number;
@@ -67,6 +88,38 @@ const fanOut: Recipe = (name) => {
   return { request, verdict: "approve", status: "succeeded", payments };
 };
 
+const cancelled: Recipe = (name) => ({
+  ...delegated(SMALL, SMALL)(`${name}.cancel`),
+  status: "cancelled",
+  isAbandoned: true,
+});
+
+type SessionOptions = Pick<PlannedRun, "verdict" | "onRepeat"> & Pick<PlannedSession, "crashes" | "repeats">;
+
+function session(asked: number, paid: number[], { verdict, onRepeat, crashes, repeats }: SessionOptions = {}): Recipe {
+  const isBlocked = asked > BLOCKED_ABOVE;
+  return (ref) => ({
+    session: { payment: { ref, amount: asked }, crashes, repeats, closesWith: isBlocked ? undefined : true },
+    verdict,
+    onRepeat,
+    isAbandoned: repeats === "after the crash" || undefined,
+    status: isBlocked ? "failed" : "succeeded",
+    payments: paid.map((amount) => ({ ref, amount })),
+  });
+}
+
+const SESSIONS: Record<string, Recipe> = {
+  "session edited": session(LARGE, [EDITED_TO], { verdict: "edit", crashes: "after asking" }),
+  "session rejected": session(LARGE, [], { verdict: "reject", repeats: "after the result" }),
+  "session blocked": session(HUGE, []),
+  "session crashed before running": session(LARGE, [LARGE], { verdict: "approve", crashes: "after claiming" }),
+  "session crashed before reporting": session(SMALL, [SMALL], { crashes: "after running" }),
+  "session repeated after a crash": session(SMALL, [SMALL], { crashes: "after running", repeats: "after the crash" }),
+  "session repeated at once": session(SMALL, [SMALL], { repeats: "at once" }),
+  "session repeat rejected": session(SMALL, [SMALL], { repeats: "after the result", onRepeat: "reject" }),
+  "session repeat approved": session(SMALL, [SMALL, SMALL], { repeats: "after the result", onRepeat: "approve" }),
+};
+
 const RECIPES = Object.entries<Recipe>({
   "approved by policy": delegated(SMALL, SMALL),
   approved: delegated(LARGE, LARGE, "approve"),
@@ -78,6 +131,8 @@ const RECIPES = Object.entries<Recipe>({
   saga: saga("approve", "ship", ["reserve", "charge", "ship"]),
   "saga undone": saga("approve", "full", ["reserve", "charge", "full", "undo-charge", "undo-reserve"]),
   "saga rejected": saga("reject", "ship", ["reserve", "undo-reserve"]),
+  cancelled,
+  ...SESSIONS,
 });
 
 export function shuffled<Item>(items: Item[], dice: Dice, subject: string): Item[] {
