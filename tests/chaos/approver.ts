@@ -49,13 +49,13 @@ export class Approver {
     if (consent) this.consents.delete(consent);
   }
 
-  private decide({ kind, call }: Escalation): Ruling {
+  private decide({ kind, call, allowed }: Escalation): Ruling {
     if (!call) return { decision: { decision: kind === "stuck" ? "retry" : "approve" } };
     const payment = call.args as Payment;
     const plan = this.plans.get(runNameOf(payment.ref));
     const arrivals = this.ledger.of(runNameOf(payment.ref)).filter(({ ref }) => ref === payment.ref);
     const own = arrivals.filter(({ key }) => key === call.id).length;
-    if (kind === "unknown_outcome") return this.settle(payment, own, plan);
+    if (kind === "unknown_outcome") return this.settle(payment, own, allowed.includes("retry"), plan);
     const isRepeat = arrivals.length > own;
     if (isRepeat && plan?.onRepeat === "approve") return { decision: { decision: "approve" }, gives: "repeat" };
     if (isRepeat || !plan?.verdict || plan.verdict === "reject") return { decision: { decision: "reject" } };
@@ -64,8 +64,9 @@ export class Approver {
   }
 
   /** Asks the tool whether it happened, as a person would, and now and then has it sent again all the same. */
-  private settle({ ref }: Payment, arrivals: number, plan?: PlannedRun): Ruling {
+  private settle({ ref }: Payment, arrivals: number, mayRetry: boolean, plan?: PlannedRun): Ruling {
     const happened = arrivals > 0 && !ref.endsWith("full");
+    if (!mayRetry) return { decision: { decision: happened ? "approve" : "reject" } };
     const isNeedless = !plan?.isAbandoned && this.dice(`retry ${ref} ${arrivals}`) < NEEDLESS_RETRIES;
     if (happened && !isNeedless) return { decision: { decision: "approve" } };
     return { decision: { decision: "retry" }, gives: "retry" };

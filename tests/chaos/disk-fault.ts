@@ -1,5 +1,6 @@
 import { setTimeout as sleep } from "node:timers/promises";
 import type { RunEvent } from "@/server/contract/events";
+import { GIVEN_ON_A_FULL_DISK } from "./far-side";
 import type { Entry } from "./ledger";
 import { runNameOf } from "./plan";
 import { readEvents, type Scene } from "./scene";
@@ -18,8 +19,8 @@ async function comesTrue(seconds: number, signal: AbortSignal, isTrue: () => Pro
 function holdsAnswer(events: RunEvent[], { key }: Entry) {
   return events.some((event) => {
     if (event.type !== "call.succeeded" && event.type !== "call.failed" && event.type !== "call.answered") return false;
-    // A person's word that the call happened is logged as a success too, so look for the tool's own words.
-    return event.data.callId === key && JSON.stringify(event.data).includes(`receipt for ${key}`);
+    // A person's word that the call happened is logged as a success too, and so is the answer to a later attempt.
+    return event.data.callId === key && JSON.stringify(event.data).includes(GIVEN_ON_A_FULL_DISK);
   });
 }
 

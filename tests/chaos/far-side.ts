@@ -15,6 +15,8 @@ const FIRST_CALL_WAIT_MS = 3000;
 /** More than fits in what is left of a table's last page. */
 const BULK_BYTES = 20_000;
 
+export const GIVEN_ON_A_FULL_DISK = "receipt given on a full disk";
+
 export type FarSide = Awaited<ReturnType<typeof startFarSide>>;
 
 function resourcesAt(baseUrl: string, toolUrl: (name: string) => string) {
@@ -97,7 +99,7 @@ export async function startFarSide(dice: Dice, mishaps: number, cancel: (runName
       traffic.emit("held");
       await released;
       faults.answersOnFullDisk++;
-      return { status, body: `receipt for ${key} ${randomBytes(BULK_BYTES).toString("hex")}` };
+      return { status, body: `${GIVEN_ON_A_FULL_DISK} ${randomBytes(BULK_BYTES).toString("hex")}` };
     });
   }
 
