@@ -14,6 +14,13 @@ export const PROTECTIONS = {
     { file: "server/engine/gate/propose.ts", find: 'call.judgement?.verdict === "escalate"', put: "false" },
     { file: "server/engine/gate/authorize.ts", find: 'judgement.verdict === "escalate"', put: "false" },
   ],
+  /** A write that repeats an earlier one passes for a new one. */
+  "repeat-check": [{ file: "server/rules/repeats.ts", find: 'call.effect === "read" || call.repeatable', put: "true" }],
+  /** A worker drops what it cannot store, and /health does not say that the database is full. */
+  "full-disk": [
+    { file: "server/engine/drivers/worker.ts", find: "!isOutage(error)", put: "true" },
+    { file: "server/engine/jobs/engine.ts", find: 'database.type === "unwritable"', put: "false" },
+  ],
   /** Some events take their number and are not stored. */
   "whole-log": [
     {

@@ -19,9 +19,15 @@ test(
 );
 
 test("the check fails when the protections are patched out", TIME, async () => {
-  const without: Protection[] = ["single-send", "approval", "whole-log"];
+  const without: Protection[] = ["single-send", "approval", "repeat-check", "whole-log"];
   const { violations } = await runTrial({ ...SHORT, runs: 20, mishaps: 0.2, faults: [], without });
   expect(violations.map(({ rule }) => rule)).toEqual(
-    expect.arrayContaining(["write repeated unasked", "run unapproved", "gap in a log", "wrong outcome"]),
+    expect.arrayContaining([
+      "write repeated unasked",
+      "repeated under a new key",
+      "run unapproved",
+      "gap in a log",
+      "wrong outcome",
+    ]),
   );
 });
