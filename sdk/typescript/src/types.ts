@@ -191,6 +191,8 @@ export type Escalation = {
   /** Those that stand for the present arguments. An edit that trips something new leaves none. */
   approvals: { id: string; name: string; comment: string; at: string }[];
   revision: number;
+  /** The last edit tripped something new. Approve again, with this `revision`, to run it. */
+  secondLook: boolean;
   /** It lacks `retry` once the work that made a call has ended. */
   allowed: Decision["decision"][];
   createdAt: string;
