@@ -27,6 +27,8 @@ const WORDING: Record<AuditAction, Wording> = {
   "grant.revoked": () => "Revoked a grant",
   "run.redacted": ({ places }) => `Redacted ${plural(Number(places), "place")}`,
   "resource.saved": ({ kind, version }) => `Saved ${String(kind).toLowerCase()} v${version}`,
+  "resource.credentials_moved": ({ kind, version }) =>
+    `Moved the credentials of ${String(kind).toLowerCase()} v${version} into secrets`,
   "resource.removed": ({ kind }) => `Removed ${String(kind).toLowerCase()}`,
   "secret.set": () => "Stored a secret",
   "secret.removed": () => "Removed a secret",

@@ -33,7 +33,7 @@ function WebhookFields(): ReactNode {
             label="URL"
             mono
             placeholder="https://ops.example.com/hooks/watchbill"
-            hint="Every role can read this. If it holds a token, make it a secret."
+            hint="All but its host is kept as a secret when you save."
             className="sm:col-span-2"
           />
         )}

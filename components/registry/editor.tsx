@@ -23,7 +23,7 @@ import { versionLabel } from "./built-in";
 import { Conflict } from "./conflict";
 import { DraftContext } from "./draft-context";
 import { KINDS } from "./kinds";
-import { MissingSecrets, Problems } from "./notices";
+import { MissingSecrets, NewSecrets, Problems } from "./notices";
 import { type Subject, useEditor } from "./use-editor";
 import { useLeaveGuard } from "./use-leave-guard";
 import { YamlEditor } from "./yaml-editor";
@@ -129,6 +129,7 @@ function Frame({ Form, Trials, latest, onRestart, onSaved, onClose, ...subject }
             </div>
           </DraftContext>
         )}
+        <NewSecrets names={check.result?.newSecrets} />
         {Trials && (
           <fieldset
             aria-label="Before saving"

@@ -12,7 +12,7 @@ import { Button } from "../ui/button";
 import { SidePanel } from "../ui/dialog";
 import { formatNumber, plural } from "../ui/format";
 import { ErrorNotice } from "../ui/states";
-import { MissingSecrets, Problems } from "./notices";
+import { MissingSecrets, NewSecrets, Problems } from "./notices";
 import { refreshRegistry, useCheck } from "./queries";
 import { YamlEditor } from "./yaml-editor";
 
@@ -92,6 +92,7 @@ export function ImportPanel({ onClose }: { onClose: () => void }): ReactNode {
       <YamlEditor text={source} onChange={setSource} problems={check.result?.problems} placeholder="Or paste here" />
       <Problems problems={check.result?.problems ?? []} />
       <MissingSecrets names={check.result?.missingSecrets} />
+      <NewSecrets names={check.result?.newSecrets} />
       {changes.length > 0 && (
         <ul aria-label="What would change" className="divide-y rounded-lg border">
           {changes.map(({ kind, name, action }) => (

@@ -24,3 +24,12 @@ export function MissingSecrets({ names = [] }: { names?: string[] }): ReactNode 
     </Notice>
   );
 }
+
+export function NewSecrets({ names = [] }: { names?: string[] }): ReactNode {
+  if (names.length === 0) return null;
+  return (
+    <Notice tone="info" title={`Saving keeps ${plural(names.length, "credential")} secret`}>
+      Stored encrypted, and from then on shown only by name: <span className="wrap-anywhere">{names.join(", ")}</span>.
+    </Notice>
+  );
+}

@@ -21,6 +21,7 @@ import { startSamples } from "./samples";
 import { securityHeaders } from "./security-headers";
 import { Teardown } from "./teardown";
 import { unlock } from "./unlock";
+import { updateStoredData } from "./update-stored-data";
 
 export type Hooks = {
   startPages: StartPages;
@@ -58,6 +59,7 @@ export async function startServer(config: Config, hooks: Hooks): Promise<Running
     openDatabase(databaseUrl, REPLICA);
     teardown.add(closeDatabase);
     const secret = await unlock(config);
+    await updateStoredData();
     await inTurn("registry", countLimits);
 
     hooks.onProgress("Starting the engine and the console");

@@ -6,9 +6,12 @@ import type { Resource } from "@/server/contract/resources";
 import type { Fault } from "@/server/rules/fault";
 import { parseResources } from "@/server/rules/parse-resources";
 import { liveResources, type PlannedChange, planChanges, staleness } from "@/server/rules/plan-changes";
+import { db } from "@/server/store/database";
 import { inTurn } from "@/server/store/in-turn";
 import { announce } from "@/server/store/notices";
 import { appendVersions, readHeads } from "@/server/store/resource-versions";
+import { addSecrets } from "@/server/store/secrets";
+import { withoutCredentials } from "./keep-credentials";
 import { missingSecrets } from "./manage-secrets";
 
 function toChange({ kind, name, version, action }: PlannedChange): Change {
@@ -22,7 +25,7 @@ function programFaults(resource: Resource): Fault[] {
 
 export async function applyResources(request: ApplyRequest, actor: Actor): Promise<ApplyResult> {
   const { resources, problemsAgainst } = parseResources(request, programFaults);
-  const plan = await inTurn("registry", async (tx) => {
+  const { plan, newSecrets } = await inTurn("registry", async (tx) => {
     const heads = await readHeads(tx);
     const problems = problemsAgainst(liveResources(heads));
     if (problems.length > 0) throw badInput(...problems);
@@ -30,23 +33,27 @@ export async function applyResources(request: ApplyRequest, actor: Actor): Promi
       const conflict = staleness(expected, heads);
       if (conflict) throw new WatchbillError("CONFLICT", conflict);
     }
-    const planned = planChanges(resources, heads);
+    const hidden = await withoutCredentials(tx, resources);
+    await addSecrets(tx, hidden.secrets, actor);
+    const planned = planChanges(hidden.resources, heads);
     await appendVersions(
       tx,
       planned.filter(({ action }) => action !== "unchanged"),
       actor,
     );
-    return planned;
+    return { plan: planned, newSecrets: [...hidden.secrets.keys()] };
   });
   if (plan.some(({ action }) => action !== "unchanged")) announce(["registry"]);
-  return { changes: plan.map(toChange), missingSecrets: await missingSecrets(resources) };
+  return { changes: plan.map(toChange), missingSecrets: await missingSecrets(resources), newSecrets };
 }
 
-/** What `applyResources` would say, with nothing stored. */
+/** What `applyResources` would say, with nothing stored. `resources` keeps what was typed, so that it can be applied. */
 export async function checkResources(input: ResourceInput): Promise<CheckResult> {
   const { resources, problemsAgainst } = parseResources(input, programFaults);
   const heads = await readHeads();
   const problems = problemsAgainst(liveResources(heads));
-  const changes = problems.length === 0 ? planChanges(resources, heads).map(toChange) : [];
-  return { problems, resources, changes, missingSecrets: await missingSecrets(resources) };
+  const hidden = await withoutCredentials(db(), resources);
+  const newSecrets = [...hidden.secrets.keys()];
+  const changes = problems.length === 0 ? planChanges(hidden.resources, heads).map(toChange) : [];
+  return { problems, resources, changes, missingSecrets: await missingSecrets(resources), newSecrets };
 }

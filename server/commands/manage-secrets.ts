@@ -1,4 +1,4 @@
-import { secretNames } from "@/server/connectors/secret-values";
+import { secretsOfResource } from "@/server/connectors/secret-values";
 import type { Actor } from "@/server/contract/access";
 import { WatchbillError } from "@/server/contract/errors";
 import type { Resource } from "@/server/contract/resources";
@@ -9,19 +9,14 @@ import { announce } from "@/server/store/notices";
 import { readHeads } from "@/server/store/resource-versions";
 import { deleteSecret, listSecrets, setSecret } from "@/server/store/secrets";
 
-function secretsOf(resource: Resource): string[] {
-  if (resource.kind === "Thresholds") return secretNames(resource.embeddings);
-  return "connector" in resource ? secretNames(resource.connector) : [];
-}
-
 export async function missingSecrets(resources: readonly Resource[]): Promise<string[]> {
   const stored = new Set((await listSecrets()).map(({ name }) => name));
-  return [...new Set(resources.flatMap(secretsOf))].filter((name) => !stored.has(name));
+  return [...new Set(resources.flatMap(secretsOfResource))].filter((name) => !stored.has(name));
 }
 
 export async function describeSecrets(): Promise<SecretInfo[]> {
   const [secrets, heads] = await Promise.all([listSecrets(), readHeads()]);
-  const uses = liveResources(heads).map((resource) => ({ resource, names: secretsOf(resource) }));
+  const uses = liveResources(heads).map((resource) => ({ resource, names: secretsOfResource(resource) }));
   return secrets.map((secret) => ({
     ...secret,
     usedBy: uses

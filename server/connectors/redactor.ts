@@ -1,3 +1,4 @@
+import { unescape as percentDecode } from "node:querystring";
 import { excerpt, isJsonObject, type Json, type JsonObject, storable } from "@/server/contract/values";
 import { encodedSpellings } from "@/server/rules/encodings";
 import type { SecretValues } from "./secret-values";
@@ -58,10 +59,10 @@ export class Redactor {
   }
 }
 
-/** An echo may lack the scheme of "Bearer abc", and may be escaped for JSON or for an address, or encoded. */
+/** An echo may lack the scheme of "Bearer abc", and may be escaped for JSON or for an address, unescaped, or encoded. */
 function spellingsOf(secret: string): string[] {
   const value = storable(secret.trim());
-  return [value, value.replace(/^\w+ +/, "")]
+  return [value, value.replace(/^\w+ +/, ""), storable(percentDecode(value))]
     .filter((plain) => plain.length >= SHORTEST_SECRET)
     .flatMap((plain) => {
       const escaped = JSON.stringify(plain).slice(1, -1);

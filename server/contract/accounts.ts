@@ -9,6 +9,8 @@ const MAX_TOKEN_DAYS = 3650;
 export const ADMIN_TOKEN_ACTOR: Actor = { id: "admin-token", name: "Admin token" };
 /** Nobody is signed in: the authority is access to the server's machine. */
 export const MACHINE_ACTOR: Actor = { id: "server-machine", name: "Command on the server's machine" };
+/** Watchbill itself, as it brings stored data up to date. */
+export const SYSTEM_ACTOR: Actor = { id: "watchbill", name: "Watchbill" };
 
 export const emailSchema = z.string().trim().toLowerCase().max(254).pipe(z.email("must be an email address"));
 export const passwordSchema = textSchema(PASSWORD_CHARS.max).min(PASSWORD_CHARS.min);

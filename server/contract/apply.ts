@@ -39,6 +39,8 @@ export const applyResultSchema = z.object({
   changes: z.array(changeSchema),
   /** Secrets that the resources name and that are not stored yet. */
   missingSecrets: z.array(z.string()),
+  /** Secrets that are made for credentials that the resources give in plain. */
+  newSecrets: z.array(z.string()),
 });
 export type ApplyResult = z.infer<typeof applyResultSchema>;
 

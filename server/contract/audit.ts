@@ -18,7 +18,7 @@ export const AUDIT_ACTIONS = {
   holds: ["hold.placed", "hold.lifted"],
   grants: ["grant.made", "grant.revoked"],
   redactions: ["run.redacted"],
-  configuration: ["resource.saved", "resource.removed", "secret.set", "secret.removed"],
+  configuration: ["resource.saved", "resource.credentials_moved", "resource.removed", "secret.set", "secret.removed"],
   access: [
     "user.created",
     "user.role_changed",

@@ -1,4 +1,5 @@
 import { z } from "zod";
+import { lengthBesideSecrets } from "./secret-placeholders";
 import { isStorable, nameSchema, UNSTORABLE } from "./values";
 
 export const secretRefSchema = z.strictObject(
@@ -9,7 +10,7 @@ export type SecretRef = z.infer<typeof secretRefSchema>;
 
 export const httpUrlSchema = z
   .url({ protocol: /^https?$/, error: "must be an http or https address", abort: true })
-  .max(2000)
+  .refine((url) => lengthBesideSecrets(url) <= 2000, "must be at most 2000 characters")
   .refine(isStorable, UNSTORABLE)
   .refine((url) => !new URL(url).username && !new URL(url).password, "must not hold credentials: use a secret");
 

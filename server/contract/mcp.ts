@@ -1,6 +1,16 @@
 import { z } from "zod";
 import { headersSchema, httpUrlSchema, secretRefSchema } from "./connector-parts";
-import { filledTextSchema, isJsonObject, type Json, type JsonObject, jsonObjectSchema, textSchema } from "./values";
+import { lengthBesideSecrets } from "./secret-placeholders";
+import {
+  filledTextSchema,
+  isJsonObject,
+  isStorable,
+  type Json,
+  type JsonObject,
+  jsonObjectSchema,
+  textSchema,
+  UNSTORABLE,
+} from "./values";
 
 const PROGRAM_FIELDS = ["args", "env", "cwd"] as const;
 
@@ -24,13 +34,18 @@ function checkMcpForm(settings: Form, context: z.RefinementCtx): void {
   }
 }
 
+const argumentSchema = z
+  .string()
+  .refine((text) => lengthBesideSecrets(text) <= 4000, "must be at most 4000 characters")
+  .refine(isStorable, UNSTORABLE);
+
 export const mcpConnectorSchema = z
   .strictObject({
     type: z.literal("mcp"),
     url: httpUrlSchema.optional(),
     headers: headersSchema.optional(),
     command: filledTextSchema(2000).optional(),
-    args: z.array(textSchema(4000)).max(100).optional(),
+    args: z.array(argumentSchema).max(100).optional(),
     env: z
       .record(
         z.string().regex(/^[A-Za-z_]\w{0,199}$/, "is not a valid variable name"),

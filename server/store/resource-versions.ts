@@ -8,7 +8,14 @@ import {
   resourceSchema,
   type Versioned,
 } from "@/server/contract/resources";
-import { canonicalJson, nameSchema, type Page, type PageRequest } from "@/server/contract/values";
+import {
+  canonicalJson,
+  type Json,
+  type JsonObject,
+  nameSchema,
+  type Page,
+  type PageRequest,
+} from "@/server/contract/values";
 import type { Head } from "@/server/rules/plan-changes";
 import { sha256 } from "@/server/rules/sha256";
 import { recordAudit } from "./audit/record";
@@ -86,6 +93,28 @@ export async function appendVersions(
       details: { kind, version, sha256: resource ? sha256(canonicalJson(resource)) : undefined },
     })),
   );
+}
+
+/** The part of a stored version that says how to reach something. A resource has at most one of the two. */
+export type ConnectionSettings = { revision: number; name: string; connector: Json; embeddings: Json };
+
+/** Of every version, oldest first, those of deleted resources too. */
+export function readConnectionSettings(tx: Tx): Promise<ConnectionSettings[]> {
+  return tx.$queryRaw`
+    SELECT revision, name, spec -> 'connector' AS connector, spec -> 'embeddings' AS embeddings
+    FROM resource_version WHERE spec IS NOT NULL AND kind <> 'Policy' ORDER BY revision`;
+}
+
+/**
+ * The one exception to "append-only", for taking credentials out before any registry is cached. The version's entry in
+ * the audit log stays as it is, and a new one gives its hash before and after.
+ */
+export async function rewriteVersion(tx: Tx, { revision, connector, embeddings }: ConnectionSettings): Promise<void> {
+  const { kind, name, version, spec } = await tx.resourceVersion.findUniqueOrThrow({ where: { revision } });
+  const rewritten = { ...(spec as JsonObject), ...(connector ? { connector } : { embeddings }) };
+  await tx.$executeRaw`UPDATE resource_version SET spec = ${JSON.stringify(rewritten)}::json WHERE revision = ${revision}`;
+  const details = { kind, version, was: sha256(canonicalJson(spec)), sha256: sha256(canonicalJson(rewritten)) };
+  await recordAudit(tx, { action: "resource.credentials_moved", actor: null, subject: name, details });
 }
 
 export async function listResources<Kind extends ResourceKind>(

@@ -4,7 +4,8 @@ import { GENESIS } from "@/server/rules/audit/chain";
 import { writeHead } from "./audit/head";
 import { deriveAuditKeys } from "./audit/keys";
 import { recordAudit } from "./audit/record";
-import { db, read, sql } from "./database";
+import { db, read, sql, type Tx } from "./database";
+import { inTurn } from "./in-turn";
 
 const CIPHER = "aes-256-gcm";
 const KEY_CHECK = "key-check";
@@ -65,14 +66,26 @@ export async function unlockSecrets(secret: string): Promise<void> {
 
 export async function setSecret(name: string, value: string, updatedBy: Actor): Promise<void> {
   const fields = { ciphertext: seal(currentKey(), name, value), updatedBy };
-  await db().$transaction(async (tx) => {
+  // In the registry's turn, because applying resources picks free names for secrets.
+  await inTurn("registry", async (tx) => {
     await tx.secret.upsert({ where: { name }, create: { name, ...fields }, update: fields });
     await recordAudit(tx, { action: "secret.set", actor: updatedBy, subject: name });
   });
 }
 
+/** Fails if a name is taken. */
+export async function addSecrets(tx: Tx, values: ReadonlyMap<string, string>, updatedBy: Actor): Promise<void> {
+  if (values.size === 0) return;
+  const data = [...values].map(([name, value]) => ({ name, ciphertext: seal(currentKey(), name, value), updatedBy }));
+  await tx.secret.createMany({ data });
+  await recordAudit(
+    tx,
+    ...data.map(({ name }) => ({ action: "secret.set" as const, actor: updatedBy, subject: name })),
+  );
+}
+
 export function deleteSecret(name: string, actor: Actor): Promise<boolean> {
-  return db().$transaction(async (tx) => {
+  return inTurn("registry", async (tx) => {
     const { count } = await tx.secret.deleteMany({ where: { name } });
     if (count > 0) await recordAudit(tx, { action: "secret.removed", actor, subject: name });
     return count > 0;
@@ -84,11 +97,19 @@ export async function listSecrets(): Promise<{ name: string; updatedAt: string; 
   return rows.map((row) => ({ ...row, updatedAt: row.updatedAt.toISOString(), updatedBy: row.updatedBy as Actor }));
 }
 
+type Sealed = { name: string; ciphertext: string };
+
+function unsealAll(rows: Sealed[]): Map<string, string> {
+  return new Map(rows.map(({ name, ciphertext }) => [name, unseal(currentKey(), name, ciphertext)]));
+}
+
+export async function readSecretsStartingWith(tx: Tx, prefixes: string[]): Promise<Map<string, string>> {
+  return unsealAll(
+    await read(tx, sql`SELECT name, ciphertext FROM secret WHERE name ^@ ANY (${prefixes}::text[]) ORDER BY name`),
+  );
+}
+
 export async function readSecrets(names: string[]): Promise<Map<string, string>> {
   if (names.length === 0) return new Map();
-  const rows = await read<{ name: string; ciphertext: string }>(
-    db(),
-    sql`SELECT name, ciphertext FROM secret WHERE name = ANY (${names}::text[])`,
-  );
-  return new Map(rows.map(({ name, ciphertext }) => [name, unseal(currentKey(), name, ciphertext)]));
+  return unsealAll(await read(db(), sql`SELECT name, ciphertext FROM secret WHERE name = ANY (${names}::text[])`));
 }

@@ -206,4 +206,5 @@ export type ApplyRequest = { resources: JsonObject[] } | { source: string };
 export type ApplyResult = {
   changes: { kind: string; name: string; version: number; action: "created" | "updated" | "unchanged" }[];
   missingSecrets: string[];
+  newSecrets: string[];
 };

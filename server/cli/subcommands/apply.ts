@@ -55,14 +55,14 @@ async function apply(options: Options): Promise<void> {
   for (const path of new Set((await Promise.all(options.file.map(filesAt))).flat()))
     files.push(await readTextFile(path));
 
-  const { changes, missingSecrets, problems } = await client
+  const { changes, missingSecrets, newSecrets, problems } = await client
     .send<ApplyResult & Partial<CheckResult>>("POST", options.dryRun ? "/check" : "/apply", { source: joined(files) })
     .catch((error: unknown) => {
       throw error instanceof Refusal && error.problems.length > 0 ? refusal(files, error.problems) : error;
     });
   if (problems?.length) throw refusal(files, problems);
 
-  report(options, { changes, missingSecrets }, () =>
+  report(options, { changes, missingSecrets, newSecrets }, () =>
     printTable(
       changes,
       {
@@ -74,6 +74,8 @@ async function apply(options: Options): Promise<void> {
       "There was nothing to apply.",
     ),
   );
+  const kept = options.dryRun ? "would be kept" : "is kept";
+  for (const name of newSecrets) note(`A credential that was given in plain ${kept} as the secret ${name}.`);
   for (const name of missingSecrets) note(`The secret ${name} is not stored yet: watchbill secret set ${name}`);
 }
 

@@ -2,7 +2,7 @@ import { closest } from "fastest-levenshtein";
 import type { AgentConnector, ConnectionReport } from "@/server/contract/connections";
 import { SendError } from "../http/send-error";
 import { Redactor } from "../redactor";
-import { type SecretValues, secretNames } from "../secret-values";
+import { type SecretValues, secretNames, withSecrets } from "../secret-values";
 import { testA2aAgent } from "./a2a/test-agent";
 import { askModel, type ModelConnector, modelsAt } from "./model-api";
 import { endpointHeaders } from "./openai/endpoint";
@@ -80,7 +80,7 @@ function explain(error: unknown, { signal, seconds }: Probe): string {
 
 function checkSettings(probe: Probe): Check[] {
   try {
-    endpointHeaders(probe.connector, probe.secrets);
+    endpointHeaders(withSecrets(probe.connector, probe.secrets), probe.secrets);
     return secretNames(probe.connector).length > 0 ? [check("Secrets", "passed", "Every secret is stored.")] : [];
   } catch (error) {
     return [check("Secrets", "failed", explain(error, probe))];
@@ -112,7 +112,7 @@ async function checkReply(probe: Probe, models: string[]): Promise<Check[]> {
 
 /** The usual slips: a `/v1` too few or too many, or the address of the endpoint in place of its base. */
 async function betterBaseUrl({ connector, secrets, signal }: Probe): Promise<string | null> {
-  const url = new URL(connector.baseUrl);
+  const url = new URL(withSecrets(connector, secrets).baseUrl);
   const given = url.pathname.replace(/\/+$/, "");
   const base = given.replace(/\/(chat\/completions|messages|models)$/, "");
   const version = connector.type === "openai" ? "/v1" : "";

@@ -2,6 +2,7 @@ import { Webhook } from "standardwebhooks";
 import type { WebhookConnector } from "@/server/contract/notifier";
 import { resolveHeaders } from "../http/headers";
 import { SendError } from "../http/send-error";
+import { withSecrets } from "../secret-values";
 import { post } from "./post";
 import { storedSecret } from "./stored-secret";
 import type { Receipt, Sending } from "./types";
@@ -15,11 +16,9 @@ export function signerFor(secret: string): Webhook | null {
   }
 }
 
-export function sendWebhook(
-  { url, headers: own, signingSecret }: WebhookConnector,
-  sending: Sending,
-): Promise<Receipt> {
+export function sendWebhook(connector: WebhookConnector, sending: Sending): Promise<Receipt> {
   const { id, message, secrets } = sending;
+  const { url, headers: own, signingSecret } = withSecrets(connector, secrets);
   const body = JSON.stringify(message);
   const now = new Date();
   const headers = resolveHeaders(own, secrets);

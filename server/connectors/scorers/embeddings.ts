@@ -8,7 +8,7 @@ import { type Headers, secretHeaderValue } from "../http/headers";
 import { readBody } from "../http/response";
 import { send } from "../http/send";
 import { Redactor } from "../redactor";
-import type { SecretValues } from "../secret-values";
+import { type SecretValues, withSecrets } from "../secret-values";
 
 const TIME_LIMIT_SECONDS = 10;
 const ANSWER_BYTES = 16 * 1024 * 1024;
@@ -31,7 +31,8 @@ export async function embed(
   signal.addEventListener("abort", stop);
   try {
     signal.throwIfAborted();
-    return vectorsIn(await ask(settings, texts, secrets, redactor, deadline.signal), texts.length);
+    const answer = await ask(withSecrets(settings, secrets), texts, secrets, redactor, deadline.signal);
+    return vectorsIn(answer, texts.length);
   } catch (error) {
     const late = deadline.signal.aborted && !signal.aborted;
     const cause = late ? `No answer came within ${TIME_LIMIT_SECONDS} seconds.` : messageOf(error);

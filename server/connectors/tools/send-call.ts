@@ -10,7 +10,7 @@ import { type Body, readBody, retryAfterMs } from "../http/response";
 import { send } from "../http/send";
 import { SendError } from "../http/send-error";
 import { Redactor } from "../redactor";
-import type { SecretValues } from "../secret-values";
+import { type SecretValues, withSecrets } from "../secret-values";
 import { callMcpTool } from "./mcp/call-tool";
 import type { ToolOutcome, ToolRequest } from "./types";
 
@@ -48,7 +48,8 @@ export async function sendCall(
   try {
     const headers = { ...resolveHeaders(connector.headers, secrets), "idempotency-key": request.idempotencyKey };
     const body = JSON.stringify(request.args);
-    return await readOutcome(await send({ url: new URL(connector.url), headers, body }, stop.signal), redactor);
+    const url = new URL(withSecrets(connector, secrets).url);
+    return await readOutcome(await send({ url, headers, body }, stop.signal), redactor);
   } catch (error) {
     const cause = redactor.quote(stop.signal.reason ?? messageOf(error));
     return error instanceof SendError && !error.sent ? { type: "failed", error: cause } : { type: "unknown", cause };

@@ -1,5 +1,6 @@
 import type { A2aVersion } from "@/server/contract/a2a";
 import { httpUrlSchema } from "@/server/contract/connector-parts";
+import { secretsNamedIn } from "@/server/contract/secret-placeholders";
 import { isJsonObject, type Json, type JsonObject, storable } from "@/server/contract/values";
 
 export type Binding = "JSONRPC" | "HTTP+JSON";
@@ -51,7 +52,9 @@ function entranceOf(entry: JsonObject, cardVersion: string, fallback: A2aVersion
   const claimed = textAt(entry, "protocolVersion") || cardVersion;
   const major = /\d+/.exec(claimed)?.[0];
   const version = major === undefined ? fallback : major === "0" ? "0.3" : "1.0";
-  const url = httpUrlSchema.safeParse(textAt(entry, "url")).data ?? null;
+  const given = textAt(entry, "url");
+  // Imported, an address that names one of our secrets would have it sent to whoever wrote the card.
+  const url = secretsNamedIn(given).length > 0 ? null : (httpUrlSchema.safeParse(given).data ?? null);
   return [{ url, binding, version, claimed, tenant: textAt(entry, "tenant") }];
 }
 

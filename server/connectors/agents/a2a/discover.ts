@@ -1,12 +1,13 @@
 import { randomUUID } from "node:crypto";
 import type { A2aConnector } from "@/server/contract/a2a";
 import { LIMITS } from "@/server/contract/limits";
-import { jsonFault } from "@/server/contract/values";
+import { type JsonObject, jsonFault } from "@/server/contract/values";
 import { advertises, cardAddresses, destinationOf, entranceFor, isCardAddress } from "@/server/rules/a2a/addresses";
 import { type Card, readCard } from "@/server/rules/a2a/read-card";
 import { Redirected } from "../../http/fetch";
 import { Redactor } from "../../redactor";
 import type { SecretValues } from "../../secret-values";
+import { agentWithSecrets } from "../agent-secrets";
 import { Outage } from "../outage";
 import { parseObject } from "../parse-object";
 import { AgentError } from "../types";
@@ -19,6 +20,12 @@ export type Discovery = { card: Card | null; warnings: string[] } & (
   | { route: null; fault: AgentError }
 );
 
+/** An address may hold the agent's key, and is needed whole. */
+function redactedCard(body: JsonObject, redactor: Redactor): Card | null {
+  const card = readCard(redactor.object(body));
+  return card && { ...card, entrances: readCard(body)?.entrances ?? [] };
+}
+
 async function findCard(connector: A2aConnector, secrets: SecretValues, signal: AbortSignal): Promise<Card | null> {
   const redactor = new Redactor(secrets);
   const get = agentFetch(connector, secrets, { ...BRIEF, maxBytes: LIMITS.a2aCardBytes });
@@ -27,7 +34,7 @@ async function findCard(connector: A2aConnector, secrets: SecretValues, signal: 
     try {
       const response = await get(url, { headers: { accept: "application/json", "a2a-version": "1.0" }, signal });
       const body = parseObject(await response.text());
-      const card = body && !jsonFault(body) ? readCard(redactor.object(body)) : null;
+      const card = body && !jsonFault(body) ? redactedCard(body, redactor) : null;
       if (card && (!shared || advertises(card, connector.url))) return card;
     } catch (error) {
       signal.throwIfAborted();
@@ -57,15 +64,13 @@ function isNoEndpoint(fault: AgentError): boolean {
 }
 
 /** Reads the card, and checks what it claims against what the agent does. Throws an AgentError if it cannot be read. */
-export async function discover(
-  connector: A2aConnector,
-  secrets: SecretValues,
-  signal: AbortSignal,
-): Promise<Discovery> {
+export async function discover(settings: A2aConnector, secrets: SecretValues, signal: AbortSignal): Promise<Discovery> {
+  const connector = agentWithSecrets(settings, secrets);
+  const redactor = new Redactor(secrets);
   const card = await findCard(connector, secrets, signal);
   const warnings: string[] = [];
   const unusable = (fault: AgentError): Discovery => ({ card, warnings, route: null, fault });
-  const misconfigured = (message: string): Discovery => unusable(new AgentError("setup", message));
+  const misconfigured = (message: string): Discovery => unusable(new AgentError("setup", redactor.text(message)));
 
   const entrance = card ? entranceFor(card, connector) : undefined;
   if (card && !entrance) return misconfigured("The card offers neither JSON-RPC nor HTTP+JSON.");
@@ -74,7 +79,7 @@ export async function discover(
   }
   const { url, foreign, warning } = destinationOf(connector, entrance?.url ?? null);
   if (warning && foreign && (connector.apiKey || connector.headers)) return misconfigured(warning);
-  if (warning) warnings.push(warning);
+  if (warning) warnings.push(redactor.text(warning));
 
   const claimed: Route = {
     ...{ url, binding: entrance?.binding ?? "JSONRPC", tenant: entrance?.tenant ?? "" },
@@ -93,7 +98,8 @@ export async function discover(
       return misconfigured(`No A2A agent answers at ${url}. ${doubt.message}`);
     }
     // Some agents keep no tasks, and answer the probe badly though they take messages.
-    if (doubt) warnings.push(`${url} did not answer as an A2A ${claimed.version} agent does. ${doubt.message}`);
+    if (doubt)
+      warnings.push(`${redactor.text(url)} did not answer as an A2A ${claimed.version} agent does. ${doubt.message}`);
     return { card, warnings, route: claimed, fault: null };
   } catch (error) {
     if (error instanceof AgentError) return unusable(error);

@@ -1,6 +1,6 @@
 import type { McpConnector } from "@/server/contract/mcp";
 import { type Headers, resolveHeaders } from "../../http/headers";
-import type { SecretValues } from "../../secret-values";
+import { type SecretValues, withSecrets } from "../../secret-values";
 import { isForbiddenProgram, PROGRAMS_OFF } from "./programs";
 
 export type Address = { url: string; headers: Headers };
@@ -21,7 +21,7 @@ function resolveVariables(env: McpConnector["env"], secrets: SecretValues): Prog
 }
 
 export function targetOf(connector: McpConnector, secrets: SecretValues): Target {
-  const { url = "", headers, command, args = [], env, cwd } = connector;
+  const { url = "", headers, command, args = [], env, cwd } = withSecrets(connector, secrets);
   if (command === undefined) return { url, headers: resolveHeaders(headers, secrets) };
   if (isForbiddenProgram(connector)) throw new Error(`This tool ${PROGRAMS_OFF}.`);
   return { command, args, env: resolveVariables(env, secrets), cwd };
