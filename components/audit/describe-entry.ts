@@ -16,6 +16,7 @@ const WORDING: Record<AuditAction, Wording> = {
   "escalation.claimed": ({ claimed }) => (claimed ? "Claimed an item" : "Released an item"),
   "escalation.edited": () => "Edited a call, which then needed a second look",
   "escalation.endorsed": () => "Gave one approval",
+  "escalation.approval_withdrawn": ({ approver }) => `Withdrew the approval of ${Object(approver).name}`,
   "escalation.decided": ({ kind, decision, args }) =>
     `${(kind === "unknown_outcome" ? RULED : DECIDED)[String(decision)]}${args ? " with an edit" : ""}`,
   "escalation.expired": () => "Denied on expiry",

@@ -58,6 +58,9 @@ export function applyToCall(call: CallEntry, event: RunEvent): void {
       call.steps.push({ ...place, kind: "endorsed", endorsement: event.data, before: call.args });
       call.args = event.data.args ?? call.args;
       break;
+    case "escalation.approval_withdrawn":
+      trouble("held", "Withdrawn", `The approval of ${event.data.approver.name}, who can no longer decide.`);
+      break;
     case "escalation.edited":
       call.steps.push({ ...place, kind: "edited", edit: event.data, before: call.args });
       call.args = event.data.args;

@@ -8,13 +8,14 @@ import type { CreatedToken, Token } from "@/server/contract/accounts";
 import { api, trpc } from "../data/trpc";
 import { FormDialog } from "../registry/form-dialog";
 import { everyPage } from "../registry/queries";
+import { Badge } from "../ui/badge";
 import { Button } from "../ui/button";
 import { Section } from "../ui/card";
-import { Confirm } from "../ui/confirm";
 import { Field, Input, Select } from "../ui/field";
 import { EmptyState, Notice } from "../ui/states";
 import { Td, Th, Tr } from "../ui/table";
 import { RelativeTime } from "../ui/time";
+import { ConfirmEnding } from "./confirm-ending";
 import { Copyable } from "./copyable";
 import { ROLE_TERMS, RoleField } from "./roles";
 import { SettingsTable } from "./settings-table";
@@ -100,6 +101,11 @@ export function Tokens(): ReactNode {
             <Td>
               <span className="font-medium">{token.name}</span>{" "}
               <code className="ml-1 text-faint text-xs">{token.start}…</code>
+              {token.suspended && (
+                <p className="whitespace-normal pb-2 text-muted text-xs">
+                  <Badge tone="warn">Suspended</Badge> {token.suspended}.
+                </p>
+              )}
             </Td>
             <Td>
               {token.role === "agent" ? (
@@ -110,7 +116,9 @@ export function Tokens(): ReactNode {
                 ROLE_TERMS[token.role].word
               )}
             </Td>
-            <Td className="text-muted max-lg:hidden">{token.owner.name}</Td>
+            <Td className="text-muted max-lg:hidden">
+              <span title={`Made by ${token.createdBy.name}`}>{token.owner.name}</span>
+            </Td>
             <Td className="text-muted max-md:hidden">
               {token.lastUsedAt ? <RelativeTime at={token.lastUsedAt} /> : "Never"}
             </Td>
@@ -154,10 +162,11 @@ export function Tokens(): ReactNode {
         </FormDialog>
       )}
       {revoking && (
-        <Confirm
+        <ConfirmEnding
           title={`Revoke ${revoking.name}?`}
           description="Whatever uses it loses access. This cannot be undone."
           action="Revoke token"
+          findDependents={() => api.tokens.dependents.query({ id: revoking.id })}
           onConfirm={() => revoke(revoking)}
           onClose={() => setRevoking(undefined)}
         />

@@ -12,16 +12,16 @@ import { FormDialog } from "../registry/form-dialog";
 import { everyPage } from "../registry/queries";
 import { Button, IconButton } from "../ui/button";
 import { Section } from "../ui/card";
-import { Confirm } from "../ui/confirm";
 import { Field, Input, Select } from "../ui/field";
 import { Td, Th, Tr } from "../ui/table";
+import { ConfirmEnding } from "./confirm-ending";
 import { ROLE_TERMS, RoleField } from "./roles";
 import { SettingsTable } from "./settings-table";
 
-/** The session too, since the change may be to the user's own role. */
+/** The session too, since the change may be to the user's own role. Tokens and invitations follow their makers. */
 async function refreshUsers(): Promise<void> {
   await refresh(trpc.session.pathKey());
-  await refresh(trpc.users.pathKey());
+  await Promise.all([trpc.users, trpc.tokens, trpc.invitations].map((list) => refresh(list.pathKey())));
 }
 
 function NewUserDialog({ onClose }: { onClose: () => void }): ReactNode {
@@ -123,19 +123,21 @@ export function Users(): ReactNode {
       </SettingsTable>
       {adding && <NewUserDialog onClose={() => setAdding(false)} />}
       {changing && (
-        <Confirm
+        <ConfirmEnding
           title={`Change the role of ${changing.user.name}?`}
           description={`The ${changing.role} role ${ROLE_TERMS[changing.role].meaning}.`}
           action="Change role"
+          findDependents={() => api.users.dependents.query({ id: changing.user.id, role: changing.role })}
           onConfirm={() => api.users.setRole.mutate({ id: changing.user.id, role: changing.role }).then(refreshUsers)}
           onClose={() => setChanging(undefined)}
         />
       )}
       {removing && (
-        <Confirm
+        <ConfirmEnding
           title={`Remove ${removing.name}?`}
-          description="They are signed out and their tokens stop working. What they did stays in the record."
+          description="They are signed out. What they did stays in the record."
           action="Remove user"
+          findDependents={() => api.users.dependents.query({ id: removing.id })}
           onConfirm={() => api.users.remove.mutate({ id: removing.id }).then(refreshUsers)}
           onClose={() => setRemoving(undefined)}
         />

@@ -59,7 +59,7 @@ export async function startServer(config: Config, hooks: Hooks): Promise<Running
     openDatabase(databaseUrl, REPLICA);
     teardown.add(closeDatabase);
     const secret = await unlock(config);
-    await updateStoredData();
+    await updateStoredData(secret, config.adminToken);
     await inTurn("registry", countLimits);
 
     hooks.onProgress("Starting the engine and the console");

@@ -8,7 +8,7 @@ import { whileOpen } from "./decide-escalation";
 
 /** A claim tells the others that someone is on it. It locks nobody out: an absent claimant must not hold up a run. */
 export async function claimEscalation(id: string, action: ClaimAction, by: Actor): Promise<Escalation> {
-  return whileOpen(await loadEscalation(id), async (change, item) => {
+  return whileOpen(await loadEscalation(id), by, async (change, item) => {
     const holder = item.claimedBy;
     if (holder && holder.id !== by.id && action !== "take_over") {
       throw new WatchbillError("CONFLICT", `${holder.name} has claimed this item.`);

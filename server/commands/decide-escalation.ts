@@ -1,8 +1,12 @@
+import type { Actor } from "@/server/contract/access";
+import { SYSTEM_ACTOR } from "@/server/contract/accounts";
 import { badInput, type ErrorCode, WatchbillError } from "@/server/contract/errors";
 import type { Decision, Escalation } from "@/server/contract/escalations";
 import type { Decider } from "@/server/engine/decisions/approval";
 import { applyDecision, expireIfOverdue } from "@/server/engine/decisions/decide";
+import { withdrawLapsed } from "@/server/engine/inbox/withdraw-lapsed";
 import { decisionProblems } from "@/server/rules/check-decision";
+import { requirePermission } from "@/server/store/authority";
 import { loadEscalation, toEscalation } from "@/server/store/read-escalations";
 import type { EscalationRow } from "@/server/store/rows";
 import { changeRun, type RunChange } from "@/server/store/run-change";
@@ -17,13 +21,18 @@ function tooLate({ status, decision, closedAt }: Escalation): WatchbillError {
 /** Acts on an item under its run's lock, so that of all who act at once, each sees what the one before did. */
 export async function whileOpen(
   { id, runId }: EscalationRow,
+  by: Actor,
   act: (change: RunChange, item: EscalationRow) => Promise<void>,
 ): Promise<Escalation> {
   const { escalation, wasOpen } = await changeRun(runId, async (change) => {
     const item = await loadEscalation(id, change.tx);
     await expireIfOverdue(change, item);
     const wasOpen = item.status === "open";
-    if (wasOpen) await act(change, item);
+    if (wasOpen) {
+      await requirePermission(change.tx, by, "decide");
+      await withdrawLapsed(change, item, SYSTEM_ACTOR);
+      await act(change, item);
+    }
     return { escalation: toEscalation(item), wasOpen };
   });
   if (!wasOpen) throw tooLate(escalation);
@@ -38,7 +47,7 @@ function checkDecision(item: EscalationRow, decision: Decision): void {
 export async function decideEscalation(id: string, decision: Decision, by: Decider): Promise<Escalation> {
   const found = await loadEscalation(id);
   checkDecision(found, decision);
-  return whileOpen(found, (change, item) => {
+  return whileOpen(found, by.actor, (change, item) => {
     // Its work may have ended since, which leaves fewer decisions.
     checkDecision(item, decision);
     if (decision.revision !== undefined && decision.revision !== item.revision) {

@@ -7,6 +7,7 @@ import { WatchbillError } from "@/server/contract/errors";
 import type { Acceptance, CreatedInvitation, Invitation, NewInvitation } from "@/server/contract/invitations";
 import { DAY_MS } from "@/server/contract/time";
 import { recordAudit } from "@/server/store/audit/record";
+import { requirePermission } from "@/server/store/authority";
 import type { Tx } from "@/server/store/database";
 import { inTurn } from "@/server/store/in-turn";
 import { deleteInvitations, findInvitation, insertInvitation, withdrawInvitations } from "@/server/store/invitations";
@@ -18,6 +19,7 @@ export async function invite(request: NewInvitation, by: Actor, publicUrl: strin
   const expiresAt = new Date(now + expiresInDays * DAY_MS).toISOString();
   const invitation = { id: newId(), email, role, invitedBy: by, createdAt: new Date(now).toISOString(), expiresAt };
   await inTurn("users", async (tx) => {
+    await requirePermission(tx, by, "configure");
     await refuseTakenEmail(tx, email);
     await withdrawInvitations(tx, { email }, by);
     await insertInvitation(tx, invitation, token);

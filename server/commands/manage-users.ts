@@ -3,11 +3,14 @@ import type { Actor, Role } from "@/server/contract/access";
 import type { NewUser, User } from "@/server/contract/accounts";
 import { WatchbillError } from "@/server/contract/errors";
 import { recordAudit } from "@/server/store/audit/record";
+import { requirePermission } from "@/server/store/authority";
 import type { Tx } from "@/server/store/database";
 import { db } from "@/server/store/database";
 import { inTurn } from "@/server/store/in-turn";
 import { withdrawInvitations } from "@/server/store/invitations";
+import { deleteTokens, tokensMadeBy } from "@/server/store/tokens";
 import { countAdmins, deleteUser, insertUser, isEmailTaken, readUser, updateRole } from "@/server/store/users";
+import { endLapsedAuthority } from "./end-authority";
 
 export async function refuseTakenEmail(tx: Tx, email: string): Promise<void> {
   if (await isEmailTaken(tx, email)) {
@@ -40,7 +43,10 @@ async function refuseLastAdmin(tx: Tx, user: User): Promise<void> {
 
 export async function createUser({ password, ...user }: NewUser, actor: Actor): Promise<User> {
   const passwordHash = await hashPassword(password);
-  return inTurn("users", (tx) => addUser(tx, user, passwordHash, actor));
+  return inTurn("users", async (tx) => {
+    await requirePermission(tx, actor, "configure");
+    return addUser(tx, user, passwordHash, actor);
+  });
 }
 
 export async function createFirstAdmin({ password, ...user }: Omit<NewUser, "role">): Promise<User> {
@@ -52,8 +58,9 @@ export async function createFirstAdmin({ password, ...user }: Omit<NewUser, "rol
   });
 }
 
-export function setUserRole(id: string, role: Role, actor: Actor): Promise<User> {
-  return inTurn("users", async (tx) => {
+export async function setUserRole(id: string, role: Role, actor: Actor): Promise<User> {
+  const changed = await inTurn("users", async (tx) => {
+    await requirePermission(tx, actor, "configure");
     const user = await readUser(tx, id);
     if (role !== "admin") {
       await refuseLastAdmin(tx, user);
@@ -63,17 +70,23 @@ export function setUserRole(id: string, role: Role, actor: Actor): Promise<User>
     if (role !== user.role) await recordAudit(tx, { action: "user.role_changed", actor, subject: user.email, details });
     return updateRole(tx, id, role);
   });
+  await endLapsedAuthority(actor);
+  return changed;
 }
 
-export function removeUser(id: string, actor: Actor): Promise<void> {
-  return inTurn("users", async (tx) => {
+export async function removeUser(id: string, actor: Actor): Promise<void> {
+  await inTurn("users", async (tx) => {
+    await requirePermission(tx, actor, "configure");
     const user = await readUser(tx, id);
     await refuseLastAdmin(tx, user);
     await withdrawInvitations(tx, { inviterId: id }, actor);
+    const own = (await tokensMadeBy(tx, id)).filter(({ agent }) => !agent);
+    await deleteTokens(tx, own, actor);
     await deleteUser(tx, id);
     const details = { userId: id, name: user.name, role: user.role };
     await recordAudit(tx, { action: "user.removed", actor, subject: user.email, details });
   });
+  await endLapsedAuthority(actor);
 }
 
 /** better-auth has stored the password by now, in a transaction of its own. */

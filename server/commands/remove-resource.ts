@@ -9,7 +9,7 @@ import { db, type Tx } from "@/server/store/database";
 import { inTurn } from "@/server/store/in-turn";
 import { announce } from "@/server/store/notices";
 import { appendVersions, noSuchResource, readHeads } from "@/server/store/resource-versions";
-import { deleteTokenIn, tokensOfAgent } from "@/server/store/tokens";
+import { tokensOfAgent } from "@/server/store/tokens";
 import { usesInWork } from "@/server/store/uses";
 
 const USES_IN_MESSAGE = 10;
@@ -44,9 +44,6 @@ export async function removeResource({ force, ...key }: ResourceKey & { force: b
   await inTurn("registry", async (tx) => {
     const { head, uses } = await findUses(key, tx);
     if (uses.some(({ blocks }) => blocks || !force)) throw inUse(key, uses);
-    // Left alone, they would speak for the next agent to be given this name.
-    const tokens = key.kind === "Agent" ? await tokensOfAgent(tx, key.name) : [];
-    for (const token of tokens) await deleteTokenIn(tx, token, actor);
     await appendVersions(tx, [{ ...key, version: head.version + 1, resource: null }], actor);
   });
   announce(["registry"]);

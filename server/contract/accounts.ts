@@ -52,10 +52,17 @@ export const tokenSchema = z.object({
   name: z.string(),
   /** The first characters of the token, to recognise it by. */
   start: z.string(),
+  /** What it may do now: no more than it was made for, and no more than its owner may. */
   role: callerRoleSchema,
   /** The agent that it is bound to, when its role is `agent`. */
   agent: z.string().nullable(),
+  /** Its maker or, with the id `agent:NAME`, its agent. */
   owner: actorSchema,
+  createdBy: actorSchema,
+  /** The token that it was made with. */
+  parentId: z.string().nullable(),
+  /** Why it does not work at present, or null when it does. */
+  suspended: z.string().nullable(),
   createdAt: timeSchema,
   expiresAt: timeSchema.nullable(),
   /** To the nearest minute. */
@@ -75,3 +82,16 @@ export type NewToken = z.infer<typeof newTokenSchema>;
 /** `token` is shown this once: only its hash is stored. */
 export const createdTokenSchema = tokenSchema.extend({ token: z.string() });
 export type CreatedToken = z.infer<typeof createdTokenSchema>;
+
+const dependentSchema = z.object({
+  /** An `approval` is on an item that is still open. A `decision` has closed its item, and is yet to be carried out. */
+  kind: z.enum(["token", "invitation", "grant", "approval", "decision", "claim"]),
+  /** The item's, for the last three kinds. */
+  id: z.string(),
+  name: z.string(),
+  effect: z.enum(["ends", "narrows", "stays"]),
+});
+export type Dependent = z.infer<typeof dependentSchema>;
+
+/** What rests on a user or a token, and what a change to that would do to each. */
+export const dependentsSchema = z.object({ dependents: z.array(dependentSchema) });

@@ -10,6 +10,7 @@ export const AUDIT_ACTIONS = {
     "escalation.claimed",
     "escalation.edited",
     "escalation.endorsed",
+    "escalation.approval_withdrawn",
     "escalation.decided",
     "escalation.expired",
     "escalation.voided",

@@ -108,6 +108,8 @@ export type EventData = {
   "escalation.endorsed": { escalationId: string; callId: string | null; by: Actor; comment: string; args?: JsonObject };
   /** An edit that trips something new. It voids the approvals before it, and is no approval itself. */
   "escalation.edited": { escalationId: string; callId: string; by: Actor; comment: string; args: JsonObject; reason: string };
+  /** `approver` has been removed or demoted, so the approval that they gave no longer counts. */
+  "escalation.approval_withdrawn": { escalationId: string; callId: string | null; approver: Actor; by: Actor };
   "escalation.claimed": { escalationId: string; by: Actor; claimed: boolean };
   "escalation.reminded": { escalationId: string; expiresAt: string };
   "grant.made": { grantId: string; by: Actor } & Pick<Grant, "agent" | "tool" | "args" | "vary" | "expiresAt">;

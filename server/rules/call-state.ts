@@ -9,8 +9,8 @@ const SAFE_ATTEMPTS = 3;
 
 /** Everything that can happen to a call. */
 type Happenings = {
-  /** Policy wants a person. */
-  hold: unknown;
+  /** Policy wants a person or, with a cause, the approval that it had no longer stands. */
+  hold: { cause?: string };
   /** It waits for an earlier call of its reply. */
   defer: { behindCallId: string };
   /** A person changes its arguments. */
@@ -46,7 +46,7 @@ export type Transition = {
   patch: Partial<CallRecord>;
   /** For the run's log. */
   events: Logged[];
-  /** Why it is now in doubt, or why the item that it was waiting on is no longer needed. */
+  /** Why it is now in doubt or held again, or why the item that it was waiting on is no longer needed. */
   cause?: string;
 };
 
@@ -135,7 +135,7 @@ const IN_LINE: CallStatus[] = ["proposed", "deferred", "approved"];
 type Row<Event> = { from: readonly CallStatus[]; to: (call: CallRecord, event: Event) => Transition };
 
 const TABLE: { [Type in keyof Happenings]: Row<Happenings[Type]> } = {
-  hold: { from: IN_LINE, to: () => ({ patch: { status: "held", escalated: true }, events: [] }) },
+  hold: { from: IN_LINE, to: (_, { cause }) => ({ patch: { status: "held", escalated: true }, events: [], cause }) },
   defer: {
     from: ["proposed"],
     to: ({ id }, { behindCallId }) => ({

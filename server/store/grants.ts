@@ -2,6 +2,7 @@ import type { Actor } from "@/server/contract/access";
 import { WatchbillError } from "@/server/contract/errors";
 import type { Grant } from "@/server/contract/grants";
 import type { Page, PageRequest } from "@/server/contract/values";
+import { mayStillDecide } from "./authority";
 import { db, type Queryable, read, sql, type Tx } from "./database";
 import type { Grant as Row } from "./generated/client";
 import { checkedCursor, toPage } from "./paging";
@@ -25,15 +26,27 @@ export function insertGrant(tx: RunTx, grant: Omit<Grant, "revokedBy" | "revoked
   insertRows(tx, "grant", [grant]);
 }
 
-async function inForceWhere(tx: RunTx, condition: ReturnType<typeof sql>): Promise<Grant[]> {
-  const rows = await tx.read<Row>(
+const MAKER_MAY_DECIDE = mayStillDecide(sql`"createdBy" ->> 'id'`);
+
+async function inForceWhere(on: Queryable, condition: ReturnType<typeof sql>): Promise<Grant[]> {
+  const rows = await read<Row>(
+    on,
     sql`SELECT * FROM "grant" WHERE ${condition} AND "revokedAt" IS NULL AND "expiresAt" > ${new Date()}`,
   );
   return rows.map(toGrant);
 }
 
 export function grantsInForce(tx: RunTx, agent: string, tool: string): Promise<Grant[]> {
-  return inForceWhere(tx, sql`agent = ${agent} AND tool = ${tool}`);
+  return inForceWhere(tx, sql`agent = ${agent} AND tool = ${tool} AND ${MAKER_MAY_DECIDE}`);
+}
+
+/** Those that are on record as in force, though their makers can no longer decide. */
+export function lapsedGrants(): Promise<Grant[]> {
+  return inForceWhere(db(), sql`NOT ${MAKER_MAY_DECIDE}`);
+}
+
+export function grantsInForceBy(userId: string): Promise<Grant[]> {
+  return inForceWhere(db(), sql`"createdBy" ->> 'id' = ${userId}`);
 }
 
 export function grantsInForceFrom(tx: RunTx, runId: string): Promise<Grant[]> {

@@ -23,6 +23,7 @@ import { db, type Queryable, read, sql, type Tx } from "./database";
 import { Prisma, type ResourceVersion } from "./generated/client";
 import { endGrantsUnder } from "./grants";
 import { countLimitsOf } from "./limits/backfill";
+import { deleteTokensOfDeletedAgents } from "./tokens";
 
 const BAD_CURSOR = { path: "cursor", message: "is not a cursor that this list returned" };
 
@@ -84,6 +85,8 @@ export async function appendVersions(
     tx,
     versions.flatMap(({ kind, name }) => (kind === "Policy" ? name : [])),
   );
+  if (versions.some(({ kind, resource }) => kind === "Agent" && !resource))
+    await deleteTokensOfDeletedAgents(tx, actor);
   await recordAudit(
     tx,
     ...versions.map(({ kind, name, version, resource }) => ({

@@ -2,12 +2,14 @@ import { createHash, randomUUID } from "node:crypto";
 import { generateRandomString } from "better-auth/crypto";
 import type { Actor, CallerRole, Role } from "@/server/contract/access";
 import { ADMIN_TOKEN_ACTOR, type Token } from "@/server/contract/accounts";
+import { commonRole } from "@/server/rules/roles";
 import { recordAudit } from "./audit/record";
 import { db, read, sql, type Tx } from "./database";
-import { Prisma } from "./generated/client";
+import type { Prisma } from "./generated/client";
 
 const PREFIX = "wb_";
 const LAST_USE_PRECISION_MS = 60_000;
+const AGENT = sql`(t.metadata::json ->> 'agent')`;
 
 type Row = {
   id: string;
@@ -15,24 +17,35 @@ type Row = {
   start: string;
   role: CallerRole;
   agent: string | null;
-  ownerId: string;
-  ownerName: string | null;
-  ownerEmail: string | null;
-  ownerRole: Role | null;
+  parentId: string | null;
+  adminKey: string | null;
+  makerId: string;
+  makerName: string;
+  makerEmail: string | null;
+  makerRole: Role | null;
   createdAt: Date;
   expiresAt: Date | null;
   lastRequest: Date | null;
 };
 
-function selectLive(condition: Prisma.Sql, tx: Tx = db()): Promise<Row[]> {
+let adminKey: string | null = null;
+
+/** Says which WATCHBILL_ADMIN_TOKEN is set, by a keyed hash. Tokens of 0.1.0 are taken to stem from the first that is. */
+export async function setAdminKey(key: string | null): Promise<void> {
+  adminKey = key;
+  if (!key) return;
+  await db().apikey.updateMany({ where: { referenceId: ADMIN_TOKEN_ACTOR.id, adminKey: null }, data: { adminKey } });
+}
+
+function selectUnexpired(tx: Tx, condition: Prisma.Sql): Promise<Row[]> {
   return read(
     tx,
-    sql`SELECT t.id, t.name, t.start, t.metadata::json ->> 'role' AS role, t.metadata::json ->> 'agent' AS agent,
+    sql`SELECT t.id, t.name, t.start, t.metadata::json ->> 'role' AS role, ${AGENT} AS agent, t."parentId", t."adminKey",
       t."createdAt", t."expiresAt", t."lastRequest",
-      t."referenceId" AS "ownerId", u.name AS "ownerName", u.email AS "ownerEmail", u.role AS "ownerRole"
+      t."referenceId" AS "makerId", coalesce(u.name, t."makerName") AS "makerName", u.email AS "makerEmail", u.role AS "makerRole"
     FROM auth_token t LEFT JOIN auth_user u ON u.id = t."referenceId"
     WHERE ${condition} AND (t."expiresAt" IS NULL OR t."expiresAt" > now())
-      AND (u.id IS NOT NULL OR t."referenceId" = ${ADMIN_TOKEN_ACTOR.id})
+      AND (u.id IS NOT NULL OR t."referenceId" = ${ADMIN_TOKEN_ACTOR.id} OR ${AGENT} IS NOT NULL)
     ORDER BY t."createdAt" DESC, t.id`,
   );
 }
@@ -42,70 +55,112 @@ function hashOf(secret: string): string {
   return createHash("sha256").update(secret).digest("base64url");
 }
 
+function suspensionOf(row: Row): string | null {
+  if (row.agent || row.makerId !== ADMIN_TOKEN_ACTOR.id || (adminKey && row.adminKey === adminKey)) return null;
+  return `It was made with a WATCHBILL_ADMIN_TOKEN that has been ${adminKey ? "changed" : "unset"} since`;
+}
+
 function toToken(row: Row): Token {
+  const createdBy = { id: row.makerId, name: row.makerName };
   return {
     id: row.id,
     name: row.name,
     start: row.start,
-    role: row.role,
+    role: row.role === "agent" ? "agent" : commonRole(row.role, row.makerRole ?? "admin"),
     agent: row.agent,
-    owner: { id: row.ownerId, name: row.ownerName ?? ADMIN_TOKEN_ACTOR.name },
+    owner: row.agent ? { id: `agent:${row.agent}`, name: row.agent } : createdBy,
+    createdBy,
+    parentId: row.parentId,
+    suspended: suspensionOf(row),
     createdAt: row.createdAt.toISOString(),
     expiresAt: row.expiresAt?.toISOString() ?? null,
     lastUsedAt: row.lastRequest?.toISOString() ?? null,
   };
 }
 
+async function selectTokens(tx: Tx, condition: Prisma.Sql): Promise<Token[]> {
+  return (await selectUnexpired(tx, condition)).map(toToken);
+}
+
 /** Everyone's, unless an owner is given. */
-export async function listTokens(ownerId?: string): Promise<Token[]> {
-  return (await selectLive(ownerId === undefined ? Prisma.sql`true` : Prisma.sql`t."referenceId" = ${ownerId}`)).map(
-    toToken,
+export function listTokens(ownerId?: string): Promise<Token[]> {
+  return selectTokens(db(), ownerId === undefined ? sql`true` : sql`t."referenceId" = ${ownerId} AND ${AGENT} IS NULL`);
+}
+
+export function tokensMadeBy(tx: Tx, userId: string): Promise<Token[]> {
+  return selectTokens(tx, sql`t."referenceId" = ${userId}`);
+}
+
+export function tokensOfAgent(tx: Tx, agent: string): Promise<Token[]> {
+  return selectTokens(tx, sql`${AGENT} = ${agent}`);
+}
+
+/** Those made with this one, those made with them, and so on. */
+export function tokensDescendedFrom(tx: Tx, id: string): Promise<Token[]> {
+  return selectTokens(
+    tx,
+    sql`t.id IN (
+      WITH RECURSIVE descendant AS (
+        SELECT id FROM auth_token WHERE "parentId" = ${id}
+        UNION SELECT child.id FROM auth_token child JOIN descendant ON child."parentId" = descendant.id
+      ) SELECT id FROM descendant)`,
   );
 }
 
-export async function tokensOfAgent(tx: Tx, agent: string): Promise<Token[]> {
-  return (await selectLive(Prisma.sql`t.metadata::json ->> 'agent' = ${agent}`, tx)).map(toToken);
+export async function findToken(tx: Tx, id: string): Promise<Token | undefined> {
+  return (await selectTokens(tx, sql`t.id = ${id}`))[0];
 }
 
-export async function findToken(id: string): Promise<Token | undefined> {
-  return (await selectLive(Prisma.sql`t.id = ${id}`)).map(toToken)[0];
-}
-
-export type PresentedToken = Token & { ownerEmail: string; ownerRole: Role };
+export type PresentedToken = Token & { ownerEmail: string };
 
 /** One read: the last use is written only now and then, or parallel requests would queue for the row. */
 export async function verifyToken(secret: string): Promise<PresentedToken | null> {
-  const [row] = await selectLive(Prisma.sql`t.key = ${hashOf(secret)}`);
-  if (!row) return null;
+  const [row] = await selectUnexpired(db(), sql`t.key = ${hashOf(secret)}`);
+  if (!row || suspensionOf(row)) return null;
   if (Date.now() - (row.lastRequest?.getTime() ?? 0) > LAST_USE_PRECISION_MS) {
     await db().apikey.updateMany({ where: { id: row.id }, data: { lastRequest: new Date() } });
   }
-  return { ...toToken(row), ownerEmail: row.ownerEmail ?? "", ownerRole: row.ownerRole ?? "admin" };
+  return { ...toToken(row), ownerEmail: row.agent ? "" : (row.makerEmail ?? "") };
 }
 
-export async function mintToken(
-  { name, role, agent, seconds }: Pick<Token, "name" | "role" | "agent"> & { seconds: number | null },
-  owner: Actor,
-): Promise<{ id: string; key: string }> {
+type Minting = Pick<Token, "name" | "role" | "agent" | "parentId" | "createdBy"> & { expiresAt: Date | null };
+
+export async function mintToken(tx: Tx, minting: Minting, actor: Actor): Promise<{ id: string; key: string }> {
+  const { name, role, agent, parentId, createdBy, expiresAt } = minting;
   const id = randomUUID();
   const key = PREFIX + generateRandomString(64, "a-z", "A-Z");
-  const expiresAt = seconds === null ? null : new Date(Date.now() + seconds * 1000);
-  const stored = { key: hashOf(key), start: key.slice(0, PREFIX.length + 4) };
-  await db().$transaction(async (tx) => {
-    const metadata = JSON.stringify({ role, agent });
-    await tx.apikey.createMany({ data: { id, name, ...stored, referenceId: owner.id, metadata, expiresAt } });
-    const details = { tokenId: id, role, ...(agent && { agent }), expiresAt: expiresAt?.toISOString() ?? null };
-    await recordAudit(tx, { action: "token.created", actor: owner, subject: name, details });
+  await tx.apikey.createMany({
+    data: {
+      id,
+      name,
+      key: hashOf(key),
+      start: key.slice(0, PREFIX.length + 4),
+      referenceId: createdBy.id,
+      makerName: createdBy.name,
+      parentId,
+      adminKey: createdBy.id === ADMIN_TOKEN_ACTOR.id ? adminKey : null,
+      metadata: JSON.stringify({ role, agent }),
+      expiresAt,
+    },
   });
+  const details = { tokenId: id, role, ...(agent && { agent }), parentId, expiresAt: expiresAt?.toISOString() ?? null };
+  await recordAudit(tx, { action: "token.created", actor, subject: name, details });
   return { id, key };
 }
 
-export async function deleteTokenIn(tx: Tx, { id, name, role, owner }: Token, actor: Actor): Promise<void> {
-  const { count } = await tx.apikey.deleteMany({ where: { id } });
-  const details = { tokenId: id, role, owner };
-  if (count > 0) await recordAudit(tx, { action: "token.revoked", actor, subject: name, details });
+export async function deleteTokens(tx: Tx, tokens: Token[], actor: Actor): Promise<void> {
+  for (const { id, name, role, owner } of tokens) {
+    const { count } = await tx.apikey.deleteMany({ where: { id } });
+    const details = { tokenId: id, role, owner };
+    if (count > 0) await recordAudit(tx, { action: "token.revoked", actor, subject: name, details });
+  }
 }
 
-export function deleteToken(token: Token, actor: Actor): Promise<void> {
-  return db().$transaction((tx) => deleteTokenIn(tx, token, actor));
+/** Left alone, they would speak for the next agent to be given that name. Call it in the registry's turn. */
+export async function deleteTokensOfDeletedAgents(tx: Tx, actor: Actor): Promise<void> {
+  const orphans = await selectTokens(
+    tx,
+    sql`(SELECT spec IS NULL FROM resource_version v WHERE v.kind = 'Agent' AND v.name = ${AGENT} ORDER BY version DESC LIMIT 1)`,
+  );
+  await deleteTokens(tx, orphans, actor);
 }

@@ -43,6 +43,5 @@ export async function updateRole(tx: Tx, id: string, role: Role): Promise<User> 
 }
 
 export async function deleteUser(tx: Tx, id: string): Promise<void> {
-  await tx.apikey.deleteMany({ where: { referenceId: id } });
   await tx.user.delete({ where: { id } });
 }

@@ -95,6 +95,7 @@ const EXPECTED: [procedure: string, route: string, allowed: readonly string[]][]
   ["samples.remove", "DELETE /samples", ADMIN],
   ["tokens.list", "GET /tokens", MEMBERS],
   ["tokens.create", "POST /tokens", MEMBERS],
+  ["tokens.dependents", "GET /tokens/{id}/dependents", MEMBERS],
   ["tokens.revoke", "DELETE /tokens/{id}", MEMBERS],
   ["invitations.list", "GET /invitations", ADMIN],
   ["invitations.create", "POST /invitations", ADMIN],
@@ -102,6 +103,7 @@ const EXPECTED: [procedure: string, route: string, allowed: readonly string[]][]
   ["invitations.preview", "POST /invitations/preview", ANYONE],
   ["users.list", "GET /users", ADMIN],
   ["users.create", "POST /users", ADMIN],
+  ["users.dependents", "GET /users/{id}/dependents", ADMIN],
   ["users.setRole", "PUT /users/{id}/role", ADMIN],
   ["users.remove", "DELETE /users/{id}", ADMIN],
 ];

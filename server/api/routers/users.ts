@@ -1,7 +1,8 @@
 import { z } from "zod";
+import { dependentsOfUser } from "@/server/commands/find-dependents";
 import { createUser, removeUser, setUserRole } from "@/server/commands/manage-users";
 import { roleSchema } from "@/server/contract/access";
-import { newUserSchema, userSchema } from "@/server/contract/accounts";
+import { dependentsSchema, newUserSchema, userSchema } from "@/server/contract/accounts";
 import { idSchema, pageRequestSchema, pageSchema } from "@/server/contract/values";
 import { listUsers } from "@/server/store/users";
 import { pageOf } from "../page-of";
@@ -24,6 +25,14 @@ export const usersRouter = router({
     output: userSchema,
   }).mutation(({ input, ctx }) => createUser(input, ctx.caller.actor)),
 
+  dependents: procedure({
+    permission: "configure",
+    route: "GET /users/{id}/dependents",
+    summary: "List what removing a user would end or, with role, what giving them that role would",
+    input: z.strictObject({ id: idSchema, role: roleSchema.optional() }),
+    output: dependentsSchema,
+  }).query(async ({ input }) => ({ dependents: await dependentsOfUser(input.id, input.role) })),
+
   setRole: procedure({
     permission: "configure",
     route: "PUT /users/{id}/role",
@@ -35,7 +44,7 @@ export const usersRouter = router({
   remove: procedure({
     permission: "configure",
     route: "DELETE /users/{id}",
-    summary: "Remove a user, with their sessions and tokens",
+    summary: "Remove a user, and end all that rests on their authority",
     input: z.strictObject({ id: idSchema }),
     output: doneSchema,
   }).mutation(async ({ input, ctx }) => {

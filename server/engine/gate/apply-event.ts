@@ -41,7 +41,8 @@ async function raiseItem(work: Work, call: CallRow, cause: string | undefined): 
   const evidence = await evidenceOf(work, call);
   if (call.status === "held" && judgement) {
     const terms = { terms: termsOf(judgement), expiresInSeconds: deadlineOf(judgement) };
-    return escalate(work, { kind: "approval", reason: reasonsOf(judgement), ...terms, call: evidence });
+    const reason = cause ? `${cause} ${reasonsOf(judgement)}` : reasonsOf(judgement);
+    return escalate(work, { kind: "approval", reason, ...terms, call: evidence });
   }
   const reason = `The call to ${call.tool} may or may not have happened. ${cause}`;
   return escalate(work, { kind: "unknown_outcome", reason, attempts, call: evidence, workEnded: outlived });

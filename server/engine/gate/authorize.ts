@@ -5,6 +5,7 @@ import { hasNewRisk, termsOf } from "@/server/rules/approvals";
 import type { Offer } from "@/server/rules/offers";
 import { repeatOnSending } from "@/server/rules/repeats";
 import { checkFit, type Objection } from "@/server/rules/screening";
+import { lapsedDecision } from "@/server/store/authority";
 import { updateCall } from "@/server/store/call-writes";
 import type { CallRow } from "@/server/store/rows";
 import { toolsOf, type Work } from "../context/work";
@@ -27,6 +28,15 @@ function isApproved({ change }: Work, call: CallRow, judgement: Judgement): bool
   return unmetTerms(termsOf(judgement), call.approvers, change.run.createdBy.id).length === 0;
 }
 
+/** True when the call has gone back to the inbox, because whoever let it go can no longer decide. */
+async function holdIfLapsed(work: Work, call: CallRow): Promise<boolean> {
+  const lapsed = call.escalated && (await lapsedDecision(work.change.tx, work.delegation, call.id));
+  if (!lapsed) return false;
+  if (lapsed.kind === "unknown_outcome") await applyEvent(work, call, { type: "doubt", cause: lapsed.reason });
+  else await applyEvent(work, call, { type: "hold", cause: lapsed.reason }, { approvers: [], comment: null });
+  return true;
+}
+
 /** Resolves to the judgement under which the call may go. Null when it has been refused or held instead. */
 async function judgeAgain(work: Work, pending: Case, remembersFrom?: number): Promise<Judgement | null> {
   const { call } = pending;
@@ -41,6 +51,7 @@ async function judgeAgain(work: Work, pending: Case, remembersFrom?: number): Pr
   }
   const objection = await objectionTo(work, call, judgement);
   if (objection) return refuse(work, call, objection);
+  if (await holdIfLapsed(work, call)) return null;
   if (!needsPerson) return judgement;
   await applyEvent(work, call, { type: "hold" });
   return null;

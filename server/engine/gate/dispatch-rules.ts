@@ -1,6 +1,7 @@
 import type { Failure } from "@/server/contract/outcomes";
 import { deadlineOf, termsOf } from "@/server/rules/approvals";
 import { applyPolicy, judgesDispatch } from "@/server/rules/policy";
+import { lapsedDecision } from "@/server/store/authority";
 import { updateDelegation } from "@/server/store/delegations";
 import type { Work } from "../context/work";
 import { escalate } from "../inbox/items";
@@ -18,13 +19,20 @@ export async function authorizeDispatch(work: Work): Promise<Ruling> {
   const judgement = applyPolicy(registry, { args, ...(await circumstancesOf(work)) });
   const { verdict, reason } = judgement;
   change.emit("dispatch.judged", judgement, delegation.id, { agent: delegation.agent });
-  if (verdict === "approve" || (verdict === "escalate" && delegation.dispatchApproved)) return { type: "go" };
+  const lapsed = delegation.dispatchApproved ? await lapsedDecision(change.tx, delegation, null) : null;
+  const isApproved = delegation.dispatchApproved && !lapsed;
+  if (verdict === "approve" || (verdict === "escalate" && isApproved)) return { type: "go" };
   if (verdict !== "escalate") {
     const message = `Policy blocks giving this task to ${delegation.agent}. ${reason}`;
     return { type: "blocked", failure: { reason: "blocked", message } };
   }
   updateDelegation(change.tx, delegation, { waitingFor: "dispatch" });
   const terms = { terms: termsOf(judgement), expiresInSeconds: deadlineOf(judgement) };
-  await escalate(work, { kind: "approval", reason, dispatch: judgement, ...terms });
+  await escalate(work, {
+    kind: "approval",
+    reason: lapsed ? `${lapsed.reason} ${reason}` : reason,
+    dispatch: judgement,
+    ...terms,
+  });
   return { type: "wait" };
 }

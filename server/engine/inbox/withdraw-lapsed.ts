@@ -1,0 +1,24 @@
+import type { Actor } from "@/server/contract/access";
+import { aboutItem } from "@/server/rules/audit/from-event";
+import { lacking } from "@/server/store/authority";
+import { updateEscalation } from "@/server/store/escalations";
+import type { EscalationRow } from "@/server/store/rows";
+import type { RunChange } from "@/server/store/run-change";
+
+/** Takes the approvals and the claim of people who can no longer decide off an open item. */
+export async function withdrawLapsed(change: RunChange, item: EscalationRow, by: Actor): Promise<void> {
+  const { id: escalationId, callId, delegationId, approvals, claimedBy } = item;
+  const lapsed = await lacking(change.tx, claimedBy ? [...approvals, claimedBy] : approvals, "decide");
+  if (lapsed.length === 0) return;
+  const about = aboutItem(item.evidence);
+  for (const { id, name } of approvals.filter((approval) => lapsed.includes(approval))) {
+    const withdrawal = { escalationId, callId, approver: { id, name }, by };
+    change.emit("escalation.approval_withdrawn", withdrawal, delegationId, about);
+  }
+  const isReleased = claimedBy !== null && lapsed.includes(claimedBy);
+  if (isReleased) change.emit("escalation.claimed", { escalationId, by, claimed: false }, delegationId, about);
+  updateEscalation(change.tx, item, {
+    approvals: approvals.filter((approval) => !lapsed.includes(approval)),
+    claimedBy: isReleased ? null : claimedBy,
+  });
+}

@@ -1,0 +1,109 @@
+import { type Actor, can, type Permission, ROLES } from "@/server/contract/access";
+import { ADMIN_TOKEN_ACTOR } from "@/server/contract/accounts";
+import { WatchbillError } from "@/server/contract/errors";
+import type { EscalationKind } from "@/server/contract/escalations";
+import { db, type Queryable, read, sql } from "./database";
+import type { Prisma } from "./generated/client";
+
+function rolesWith(permission: Permission): string[] {
+  return ROLES.filter((role) => can(role, permission));
+}
+
+/** A condition on the person whose id this is. */
+export function mayStillDecide(id: Prisma.Sql): Prisma.Sql {
+  return sql`(${id} = ${ADMIN_TOKEN_ACTOR.id} OR EXISTS (
+    SELECT FROM auth_user decider WHERE decider.id = ${id} AND decider.role = ANY (${rolesWith("decide")}::text[])))`;
+}
+
+/**
+ * Those of these people who no longer have the permission. The others keep it until the transaction ends: their rows are
+ * locked, so a removal or a change of role waits, and then sees what they did.
+ */
+export async function lacking<Person extends Actor>(
+  tx: Queryable,
+  people: Person[],
+  permission: Permission,
+): Promise<Person[]> {
+  const users = people.filter(({ id }) => id !== ADMIN_TOKEN_ACTOR.id);
+  if (users.length === 0) return [];
+  const permitted = await read<{ id: string }>(
+    tx,
+    sql`SELECT id FROM auth_user
+      WHERE id = ANY (${users.map(({ id }) => id)}::text[]) AND role = ANY (${rolesWith(permission)}::text[]) FOR SHARE`,
+  );
+  return users.filter((user) => !permitted.some(({ id }) => id === user.id));
+}
+
+/** A request is authorized when it arrives, and its sender may be removed or demoted before it takes effect. */
+export async function requirePermission(tx: Queryable, actor: Actor, permission: Permission): Promise<void> {
+  if ((await lacking(tx, [actor], permission)).length > 0) {
+    throw new WatchbillError("FORBIDDEN", "Your role was changed or removed just now, and no longer allows this.");
+  }
+}
+
+/** All who approved an item, or else the one who decided it. */
+const DECIDERS = sql`CASE WHEN e.kind = 'approval' THEN e.approvals ELSE jsonb_build_array(e.decision -> 'by') END`;
+
+/**
+ * Why the latest decision that let a call go, or with null the dispatch, no longer stands; null when it does. Ask it in the
+ * transaction that acts on that decision.
+ */
+export async function lapsedDecision(
+  tx: Queryable,
+  delegation: { id: string; runId: string },
+  callId: string | null,
+): Promise<{ kind: EscalationKind; reason: string } | null> {
+  const subject = callId
+    ? sql`"callId" = ${callId}::uuid`
+    : sql`"runId" = ${delegation.runId}::uuid AND "delegationId" = ${delegation.id}::uuid AND "callId" IS NULL AND kind = 'approval'`;
+  const [item] = await read<{ kind: EscalationKind; deciders: Actor[] }>(
+    tx,
+    sql`SELECT kind, ${DECIDERS} AS deciders FROM escalation e
+      WHERE ${subject} AND status IN ('approved', 'retried') ORDER BY "createdAt" DESC, id DESC LIMIT 1`,
+  );
+  const people = await lacking(tx, item?.deciders ?? [], "decide");
+  if (!item || people.length === 0) return null;
+  const what = item.kind === "unknown_outcome" ? "It was to be sent again on the word of" : "It was approved by";
+  return {
+    kind: item.kind,
+    reason: `${what} ${people.map(({ name }) => name).join(" and ")}, who can no longer decide.`,
+  };
+}
+
+/** Open items that are claimed, or partly approved, by someone who can no longer decide. */
+export function itemsWithLapsedAuthority(): Promise<{ id: string; runId: string }[]> {
+  return read(
+    db(),
+    sql`SELECT id, "runId" FROM escalation e WHERE status = 'open' AND EXISTS (
+      SELECT FROM jsonb_array_elements(approvals || coalesce("claimedBy", '[]')) person
+      WHERE person ->> 'id' IS NOT NULL AND NOT ${mayStillDecide(sql`person ->> 'id'`)})`,
+  );
+}
+
+export type ItemPart = {
+  kind: "approval" | "decision" | "claim";
+  id: string;
+  agent: string | null;
+  tool: string | null;
+};
+
+/** A user's claims and approvals on open items, and their decisions that are yet to be carried out. */
+export function partsInItems(userId: string): Promise<ItemPart[]> {
+  const person = JSON.stringify([{ id: userId }]);
+  return read(
+    db(),
+    sql`SELECT 'approval' AS kind, id, agent, tool FROM escalation WHERE status = 'open' AND approvals @> ${person}::jsonb
+    UNION ALL
+    SELECT 'claim', id, agent, tool FROM escalation WHERE status = 'open' AND "claimedBy" ->> 'id' = ${userId}
+    UNION ALL
+    SELECT 'decision', id, agent, tool FROM (
+      SELECT DISTINCT ON (d.id, e."callId") e.id, e.agent, e.tool, ${DECIDERS} AS deciders
+      FROM run r JOIN escalation e ON e."runId" = r.id JOIN delegation d ON d.id = e."delegationId"
+        LEFT JOIN call c ON c.id = e."callId"
+      WHERE r."completedAt" IS NULL AND d.state <> 'ended' AND e.status IN ('approved', 'retried')
+        AND (c.status = 'approved' OR (c.id IS NULL AND e.kind = 'approval' AND d."startedAt" IS NULL AND d."waitingFor" IS NULL))
+      ORDER BY d.id, e."callId", e."createdAt" DESC, e.id DESC
+    ) latest WHERE deciders @> ${person}::jsonb
+    ORDER BY id`,
+  );
+}
