@@ -180,6 +180,7 @@ describe("a decision that is yet to be carried out", () => {
     await stage.server.api.delete(`/users/${leaver.id}`);
     await stage.signal(id, { type: "resume" });
     const [again] = await stage.openItems(id);
+    expect(again.reason).toContain(`approved by ${leaver.name}`);
     expect(stage.model.requests(agent)).toEqual([]);
     await stage.decide(again, APPROVE);
     await stage.reaches(id, "succeeded");
@@ -311,6 +312,12 @@ describe("tokens", () => {
         ],
       );
     }
+    await query(
+      databaseUrl,
+      `WITH demoted AS (INSERT INTO auth_user (id, name, email, role, "updatedAt") VALUES ('u', 'U', 'u@example.com', 'viewer', now()))
+       INSERT INTO auth_token (id, name, start, key, "referenceId", metadata) VALUES ('stopped', 'stopped', 'wb_', $1, 'u', $2)`,
+      [createHash("sha256").update("stopped").digest("base64url"), { role: "agent", agent: "bot" }],
+    );
     const start = async (env = {}) => {
       const started = await startWatchbill({ databaseUrl, env });
       onTestFinished(async () => void (await started.stop()));
@@ -321,6 +328,7 @@ describe("tokens", () => {
 
     const server = await start();
     expect(await working(server)).toEqual(made.map(({ id }) => id));
+    expect(await works({ token: "stopped" }, server)).toBe(false);
     for (const id of ["ci", "twin1"]) await server.api.delete(`/tokens/${id}`);
     expect(await working(server)).toEqual(["twin2", "unclear", "bot"]);
 

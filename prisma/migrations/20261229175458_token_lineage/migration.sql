@@ -3,6 +3,11 @@ ALTER TABLE "auth_token" ADD COLUMN "adminKey" TEXT, ADD COLUMN "makerName" TEXT
 UPDATE "auth_token" SET "makerName" = coalesce((SELECT name FROM "auth_user" WHERE id = "referenceId"), 'Admin token');
 ALTER TABLE "auth_token" ALTER COLUMN "makerName" SET NOT NULL;
 
+-- An agent's token used to stop when its maker was demoted. It no longer will, but one that has stopped must not come back.
+UPDATE "auth_token" SET "expiresAt" = least("expiresAt", now())
+WHERE metadata::json ->> 'agent' IS NOT NULL AND "referenceId" <> 'admin-token'
+  AND NOT EXISTS (SELECT FROM "auth_user" WHERE id = "referenceId" AND role = 'admin');
+
 -- Which token made which is known only from the audit log, whose actor is then "Owner (via NAME)". A token is linked where
 -- just one earlier token of its owner ever had that name, and that one is still valid. Any other goes on by itself.
 WITH made AS (
