@@ -16,7 +16,7 @@ export async function withoutCredentials<Spec extends { name: string }>(tx: Tx, 
   for (const resource of given) {
     hideCredentials(resource, (label) => {
       stems.add(stemOf(label));
-      return label;
+      return stemOf(label);
     });
   }
   if (stems.size === 0) return { resources: given, secrets: new Map() };

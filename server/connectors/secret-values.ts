@@ -6,7 +6,7 @@ import { SendError } from "./http/send-error";
 /** The plain values of the secrets that a connector's settings name. One that is not stored is absent. */
 export type SecretValues = ReadonlyMap<string, string>;
 
-const PLACEHOLDER_FIELDS = ["url", "baseUrl", "endpoint", "args", "options"];
+const PLACEHOLDER_FIELDS = ["url", "baseUrl", "endpoint", "command", "args", "options", "username"];
 
 /** The secrets that a connector's settings refer to, each once. In `options`, `{ secret }` is only data. */
 export function secretNames(settings: unknown): string[] {

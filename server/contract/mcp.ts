@@ -34,18 +34,20 @@ function checkMcpForm(settings: Form, context: z.RefinementCtx): void {
   }
 }
 
-const argumentSchema = z
-  .string()
-  .refine((text) => lengthBesideSecrets(text) <= 4000, "must be at most 4000 characters")
-  .refine(isStorable, UNSTORABLE);
+function textWithSecretsSchema(max: number): z.ZodString {
+  return z
+    .string()
+    .refine((text) => lengthBesideSecrets(text) <= max, `must be at most ${max} characters`)
+    .refine(isStorable, UNSTORABLE);
+}
 
 export const mcpConnectorSchema = z
   .strictObject({
     type: z.literal("mcp"),
     url: httpUrlSchema.optional(),
     headers: headersSchema.optional(),
-    command: filledTextSchema(2000).optional(),
-    args: z.array(argumentSchema).max(100).optional(),
+    command: textWithSecretsSchema(2000).regex(/\S/, "must not be empty").optional(),
+    args: z.array(textWithSecretsSchema(4000)).max(100).optional(),
     env: z
       .record(
         z.string().regex(/^[A-Za-z_]\w{0,199}$/, "is not a valid variable name"),

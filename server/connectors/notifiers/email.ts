@@ -6,6 +6,7 @@ import { headline, type Message, particulars } from "@/server/rules/notification
 import { checkedDialling } from "../http/link-local";
 import { explainNetworkError } from "../http/send-error";
 import { Redactor } from "../redactor";
+import { withSecrets } from "../secret-values";
 import { storedSecret } from "./stored-secret";
 import type { Receipt, Sending } from "./types";
 
@@ -45,7 +46,8 @@ export async function sendEmail(
   connector: EmailConnector,
   { id, message, secrets, signal }: Sending,
 ): Promise<Receipt> {
-  const { host, security, port = SMTP_PORTS[security], username, password, from, to } = connector;
+  const { host, security, port = SMTP_PORTS[security], password, from, to } = connector;
+  const { username } = withSecrets(connector, secrets);
   const auth = username && password ? { user: username, pass: storedSecret(password, secrets) } : undefined;
   const redactor = redactorFor(auth);
   const address = new URL(`smtp://${isIPv6(host) ? `[${host}]` : host}:${port}`);

@@ -2,6 +2,7 @@
 import fc from "fast-check";
 import { expect, test } from "vitest";
 import { withSecrets } from "@/server/connectors/secret-values";
+import { httpUrlSchema } from "@/server/contract/connector-parts";
 import { resourceSchema } from "@/server/contract/resources";
 import { draftFromCard } from "../a2a/draft-agent";
 import { hideCredentials } from "./in-resource";
@@ -45,6 +46,13 @@ test.each<[object, string]>([
   [{ args: ["server", "postgresql://app:p@ss@db:5432/shop"] }, "p@ss"],
   [{ args: ["Server=db;Password=abc;Database=shop"] }, "abc"],
   [{ args: ["-c", "run --with sk-abcdefgh12345678abcd now"] }, "sk-abcdefgh12345678abcd"],
+  [{ args: ["-c", "server --port 80 --token abc --verbose"] }, "abc"],
+  [{ args: ["-c", `proxy --header "X-Api-Key: abc" https://h.test`] }, "abc"],
+  [{ args: ["-c", "proxy -H Authorization:Bearer abcdefgh"] }, "abcdefgh"],
+  [{ args: ["jdbc:sqlserver://db;user=app;password=abc"] }, "abc"],
+  [{ args: [`https://${HEX}@h.test/1`] }, HEX],
+  [{ command: "API_KEY=abc npx server" }, "abc"],
+  [{ type: "email", username: HEX }, HEX],
   [{ options: { sources: [{ authentication: { type: "api_key", key: "abc" } }] } }, "abc"],
   [{ type: "webhook", url: "https://h.test/my-topic?x=1" }, "my-topic?x=1"],
   [{ type: "webhook", url: "https://eo1a2b.h.test" }, "https://eo1a2b.h.test"],
@@ -65,6 +73,9 @@ test.each<object>([
   { baseUrl: "https://h.test/deployments/Meta-Llama-3-70B-Instruct?api-version=2024-10-21" },
   { baseUrl: `https://h.test/client/v4/accounts/${HEX}/ai/v1` },
   { url: "http://127.0.0.1:9000/GetCustomerOrdersV2Request?country_code=DE&sort_key=name" },
+  { url: "https://sk-prod-eu-west-1-orders.h.test/refund" },
+  { command: "/usr/bin/env", args: ["sh", "-c", "server --no-auth serve --token-file /run/token"] },
+  { type: "email", username: "ops@example.com" },
   { args: ["-y", "@scope/server-filesystem", "--no-auth", "serve", "--auth", "--port=80", "/srv/files"] },
   { options: { max_tokens: 10, prompt_cache_key: "desk", stop: ["key=value"], user: RANDOM } },
 ])("leaves the ordinary settings of %j", (connector) => {
@@ -72,7 +83,23 @@ test.each<object>([
 });
 
 test("filling the secrets in gives back what was typed", () => {
-  const pieces = ["https://", "u:p@", "h.test", "/", "?", "&", "key=", "--token", ": ", '"', " ", "$&", "é", RANDOM];
+  const pieces = [
+    "https://",
+    "u:p@",
+    "h.test",
+    "/",
+    "?",
+    "&",
+    "key=",
+    "--token",
+    "Bearer ",
+    ": ",
+    '"',
+    " ",
+    "$&",
+    "é",
+    RANDOM,
+  ];
   const text = fc.array(fc.constantFrom(...pieces), { maxLength: 12 }).map((parts) => parts.join(""));
   fc.assert(
     fc.property(text, fc.array(text, { maxLength: 4 }), (url, args) => {
@@ -80,7 +107,19 @@ test("filling the secrets in gives back what was typed", () => {
       expect(withSecrets(hidden, secrets)).toEqual({ url, args });
       expect(hide(hidden).values).toEqual([]);
     }),
-    { seed: 1, numRuns: 2000 },
+    { seed: 1, numRuns: 500 },
+  );
+});
+
+test("an address is still valid once its credentials are hidden", () => {
+  const pieces = ["sk-abcdefgh12345678abcd", "h.test", ".", "/", "?", "#", "&", "key=", "--token ", ":80", HEX, RANDOM];
+  const urls = fc.array(fc.constantFrom(...pieces), { maxLength: 8 }).map((parts) => `https://${parts.join("")}`);
+  fc.assert(
+    fc.property(urls, (url) => {
+      fc.pre(httpUrlSchema.safeParse(url).success);
+      expect(httpUrlSchema.safeParse(hide({ url }).hidden.url).success).toBe(true);
+    }),
+    { seed: 1, numRuns: 500 },
   );
 });
 

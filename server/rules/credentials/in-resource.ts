@@ -65,6 +65,9 @@ function hideInSettings(settings: JsonObject, owner: string, keep: Keep): JsonOb
       return mapValues(value, (entry, name) => hideEntry(entry, name, keepHere));
     }
     if (field === "args" && Array.isArray(value)) return hideArguments(value, keepHere);
+    if (field === "command" && typeof value === "string") return hideInText(value, keepHere);
+    // Some mail services take their key as the user's name too.
+    if (field === "username" && typeof value === "string") return hideNamed(field, value, keepHere);
     return field === "options" ? hideOption(value, "", keepHere) : value;
   });
 }

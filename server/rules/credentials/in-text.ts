@@ -8,11 +8,20 @@ type Span = { start: number; value: string; label: string };
 
 const ADDRESS = /(?<![a-z\d+.-])[a-z][a-z\d+.-]{0,30}:\/\/([^\s/?#"']*)([^\s?#"']*)/gi;
 
-/** Each has a name and then a value: a header line, a JSON member, and a parameter, flag or variable. */
+/** A host such as `sk-prod-eu-west-1.example.com` is no key, and with a placeholder in it the address would not parse. */
+const UP_TO_PATH = /^https?:\/\/+[^/?#@]*(?:[/?#]|$)/i;
+
+/**
+ * Each has a name and then a value: a header line, a quoted one, a JSON member, a parameter or variable, a flag in a
+ * command line, and the scheme of an Authorization header.
+ */
 const PAIRS = [
   /^(?:--?[\w-]+=)?([\w-]+): *(?!\/\/)(\S.*)$/dg,
+  /(?<=\s)["']([\w-]+): *(?!\/\/)([^"'\s][^"']*)["']/dg,
   /"([\w.-]+)"\s*:\s*"((?:[^"\\]|\\.)+)"/dg,
   /(?<![\w.%[\]-])([\w.%[\]-]+)=(?="([^"]+)"|'([^']+)'|([^\s&;#"']+))/dg,
+  /(?<!\S)(--(?!no-|disable-|skip-)[\w-]+) +(?="([^"]+)"|'([^']+)'|([^\s"'-][^\s"']*))/dg,
+  /\b(Bearer) +([\w.~+/=-]{8,})/dg,
 ];
 
 function pairsIn(text: string): Span[] {
@@ -52,8 +61,9 @@ export function credentialsIn(text: string): Span[] {
   // Blanked to the same length, so that what is a secret already is not found again.
   const open = text.replace(SECRET_PLACEHOLDER, (placeholder) => "\0".repeat(placeholder.length));
   const marked = [...open.matchAll(MARKED_KEY)].map(({ 0: value, index }) => ({ start: index, value, label: "key" }));
+  const pathStart = UP_TO_PATH.exec(open)?.[0].length ?? 0;
   const found = [...pairsIn(open), ...addressPartsIn(open), ...marked]
-    .filter(({ value }) => value !== "" && !value.includes("\0"))
+    .filter(({ start, value }) => value !== "" && !value.includes("\0") && start >= pathStart)
     .sort((a, b) => a.start - b.start || b.value.length - a.value.length);
   const spans: Span[] = [];
   let end = 0;
@@ -72,5 +82,6 @@ export function hideInText(text: string, keep: Keep): string {
     hidden += text.slice(end, start) + placeholderFor(keep(label, value));
     end = start + value.length;
   }
-  return hidden + text.slice(end);
+  // Hiding one can change how the rest reads, and what is stored must hold nothing more to find.
+  return end === 0 ? text : hideInText(hidden + text.slice(end), keep);
 }
