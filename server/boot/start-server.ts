@@ -21,7 +21,7 @@ import { startSamples } from "./samples";
 import { securityHeaders } from "./security-headers";
 import { Teardown } from "./teardown";
 import { unlock } from "./unlock";
-import { updateStoredData } from "./update-stored-data";
+import { startRedactingExposed, updateStoredData } from "./update-stored-data";
 
 export type Hooks = {
   startPages: StartPages;
@@ -84,6 +84,7 @@ export async function startServer(config: Config, hooks: Hooks): Promise<Running
     await startTelemetry(config, teardown);
     await startEngine(databaseUrl, config.reconcileMs, config.retentionDays);
     teardown.add(stopEngine);
+    teardown.add(startRedactingExposed());
     for (const { scope, reason } of await listHolds())
       if (scope === "all") log.warn({ reason }, "everything is paused");
 

@@ -5,6 +5,7 @@ import { hideCredentials } from "@/server/rules/credentials/in-resource";
 import { SecretNamer, stemOf } from "@/server/rules/credentials/secret-namer";
 import type { Tx } from "@/server/store/database";
 import { inTurn } from "@/server/store/in-turn";
+import { type Exposed, markExposed } from "@/server/store/redaction/exposed";
 import { readConnectionSettings, rewriteVersion } from "@/server/store/resource-versions";
 import { addSecrets, readSecretsStartingWith } from "@/server/store/secrets";
 
@@ -36,6 +37,14 @@ export function moveStoredCredentials(): Promise<number> {
     await addSecrets(tx, secrets, SYSTEM_ACTOR);
     const changed = resources.filter((settings, index) => !sameJson(settings, stored[index]));
     for (const settings of changed) await rewriteVersion(tx, settings);
+    const exposed = changed.flatMap((settings) => {
+      const quotedIn: Exposed["quotedIn"] = settings.kind === "Notifier" ? "deliveries" : "runs";
+      return secretsOfResource(settings).map((name) => ({ name, quotedIn }));
+    });
+    await markExposed(
+      tx,
+      exposed.filter(({ name }) => secrets.has(name)),
+    );
     return changed.length;
   });
 }

@@ -59,10 +59,15 @@ export class Redactor {
   }
 }
 
-/** An echo may lack the scheme of "Bearer abc", and may be escaped for JSON or for an address, unescaped, or encoded. */
-function spellingsOf(secret: string): string[] {
+/** An echo may lack the scheme of "Bearer abc", or be unescaped from an address. */
+export function plainFormsOf(secret: string): string[] {
   const value = storable(secret.trim());
-  return [value, value.replace(/^\w+ +/, ""), storable(percentDecode(value))]
+  return [...new Set([value.replace(/^\w+ +/, ""), value, storable(percentDecode(value))])];
+}
+
+/** It may also be escaped for JSON or for an address, or encoded. */
+function spellingsOf(secret: string): string[] {
+  return plainFormsOf(secret)
     .filter((plain) => plain.length >= SHORTEST_SECRET)
     .flatMap((plain) => {
       const escaped = JSON.stringify(plain).slice(1, -1);

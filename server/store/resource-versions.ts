@@ -99,12 +99,12 @@ export async function appendVersions(
 }
 
 /** The part of a stored version that says how to reach something. A resource has at most one of the two. */
-export type ConnectionSettings = { revision: number; name: string; connector: Json; embeddings: Json };
+export type ConnectionSettings = { revision: number; kind: string; name: string; connector: Json; embeddings: Json };
 
 /** Of every version, oldest first, those of deleted resources too. */
 export function readConnectionSettings(tx: Tx): Promise<ConnectionSettings[]> {
   return tx.$queryRaw`
-    SELECT revision, name, spec -> 'connector' AS connector, spec -> 'embeddings' AS embeddings
+    SELECT revision, kind, name, spec -> 'connector' AS connector, spec -> 'embeddings' AS embeddings
     FROM resource_version WHERE spec IS NOT NULL AND kind <> 'Policy' ORDER BY revision`;
 }
 

@@ -5,11 +5,12 @@ import { packageRoot } from "@/server/boot/package-root";
 import { startA2aAgent } from "../support/a2a";
 import { useCommand } from "../support/command";
 import { startEmbeddings } from "../support/embeddings";
+import type { ModelReply } from "../support/model";
 import { createDatabase, query } from "../support/postgres";
-import { startHookReceiver } from "../support/receivers";
+import { startHookReceiver, startMailReceiver } from "../support/receivers";
 import { expectShopToCarryOn } from "../support/restored-shop";
 import { createFolder, startWatchbill, type Watchbill } from "../support/server";
-import { useStage } from "../support/stage";
+import { refund, replies, useStage } from "../support/stage";
 
 const stage = useStage({ WATCHBILL_ALLOW_STDIO: "1" });
 const watchbill = useCommand();
@@ -186,6 +187,57 @@ test("an MCP server, a webhook and an embeddings endpoint get the keys in their 
   await stage.server.api.post("/scores/drift", { thresholds, task, output: `${task}. `.repeat(8) });
   expect(embeddings.requests()).toMatchObject([{ path: "/v1/embeddings?key=hush-vectors" }]);
   await expectNoCredential(stage.server);
+});
+
+test("a mail server gets a key that is also the user's name", async () => {
+  const logins: (string | undefined)[] = [];
+  const far = await startMailReceiver({
+    allowInsecureAuth: true,
+    onAuth: ({ username }, _session, done) => done(null, { user: logins.push(username) }),
+  });
+  onTestFinished(far.close);
+  const username = "hush-Zk3vQ9mB2xT7nLp4Rw8sYc1D";
+  await stage.server.api.put("/secrets/mail-key", { value: username });
+  const connector = { ...far.connector, username, password: { secret: "mail-key" } };
+  await stage.apply({ kind: "Notifier", name: "mail", enabled: false, connector });
+  await stage.server.api.post("/notifiers/test", { name: "mail" });
+  expect(logins).toEqual([username]);
+  await expectNoCredential(stage.server);
+});
+
+test("echoes from before a credential was a secret are redacted, in an unfinished run once it has ended", async () => {
+  const { server } = stage;
+  const [key, short] = ["hush-echoed-before", "postgres"];
+  const far = await receiver(({ url }) => ({ status: url === "/" ? 500 : 200, body: `You sent ${key} to ${short}` }));
+  const tool = await stage.tool("echo", { effect: "read", connector: { type: "http", url: `${far.url}/echo` } });
+  const held = await stage.tool("refund");
+  await stage.policy([{ tool: held, decision: "escalate" }]);
+  const echo = { calls: [{ tool, args: {} }] };
+  const start = async (...more: ModelReply[]) =>
+    stage.start({ agent: await stage.agent(replies(echo, ...more), { tools: [tool, held] }) });
+  const [ended, waiting] = [await start(`It said ${key}`), await start({ calls: [refund(held, 5)] })];
+  await stage.reaches(ended, "succeeded");
+  const [item] = await stage.openItems(waiting);
+  await stage.apply({ kind: "Notifier", name: "echo", enabled: false, connector: { type: "webhook", url: far.url } });
+  await server.api.post("/notifiers/test", { name: "echo" });
+  const deliveries = async () => JSON.stringify(await server.api.get("/deliveries?notifier=echo"));
+  expect(await deliveries()).toContain(key);
+
+  await server.sql(
+    `UPDATE resource_version SET spec = jsonb_set(spec::jsonb, '{connector,headers}', $1)::json WHERE name IN ($2, 'echo')`,
+    [{ Authorization: `Bearer ${key}`, "X-Password": short }, tool],
+  );
+  await server.restart();
+  await stage.until(() => stage.logged(ended, "run.redacted")).toMatchObject([{ by: { name: "Watchbill" } }]);
+  expect(await stage.logged(ended, "call.succeeded")).toMatchObject([{ result: `You sent [redacted] to ${short}` }]);
+  expect(await deliveries()).toContain("You sent [redacted]");
+
+  await stage.decide(item, { decision: "approve" });
+  await stage.reaches(waiting, "succeeded");
+  await server.restart();
+  await stage.until(() => server.sql("SELECT FROM setting WHERE key LIKE 'exposed-secret:%'")).toEqual([]);
+  await expectNoCredential(server);
+  expect(await server.api.get("/audit/verify")).toMatchObject({ ok: true });
 });
 
 test("a placeholder for a secret that is not stored sends nothing, and says so", async () => {
