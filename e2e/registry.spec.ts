@@ -187,3 +187,15 @@ test("a long list is paged, and the filter looks through every page", async ({ a
   await field(page, "Filter thresholds").fill("spare-100");
   await expect(names).toHaveText(["spare-100"]);
 });
+
+test("a key that is typed into a tool's address is kept as a secret", async ({ adminPage: page }) => {
+  await page.goto("/tools?new=1");
+  await field(page, "Name").fill("charge");
+  await field(page, "URL").fill("https://billing.example.com/charge?api_key=typed-in-plain");
+  await expect(page.getByText("Saving keeps 1 credential secret")).toBeVisible();
+  await press(page, "Save");
+  await expect(page.getByRole("dialog")).toBeHidden();
+  await page.goto("/tools/charge");
+  await expect(page.getByRole("main")).toContainText("billing-example-com-api-key");
+  await expect(page.locator("body")).not.toContainText("typed-in-plain");
+});

@@ -1,5 +1,9 @@
+import { createApiClient } from "@/tests/support/api";
 import { expect, test } from "./support/fixtures";
 import { expectSoundScreen } from "./support/screens";
+import { button, confirm, useClerks } from "./support/team";
+
+const clerk = useClerks();
 
 test("a token is made, used and revoked", async ({ adminPage: page, watchbill }) => {
   await page.goto("/settings");
@@ -13,7 +17,9 @@ test("a token is made, used and revoked", async ({ adminPage: page, watchbill })
   await expect(page.getByRole("dialog")).toBeHidden();
   await expectSoundScreen(page);
   await page.reload();
+  await createApiClient(watchbill.url, token).post("/tokens", { name: "Nightly", role: "viewer" });
   await page.getByRole("button", { name: "Revoke Report" }).click();
+  await expect(page.getByRole("list", { name: "This also ends" })).toHaveText("TokenNightly");
   await expect(page.locator("body")).not.toContainText(token);
   await page.getByRole("button", { name: "Revoke token" }).click();
   await expect(page.getByText("No tokens yet")).toBeVisible();
@@ -110,4 +116,45 @@ test("the sample team is removed", async ({ adminPage: page, watchbill }) => {
   await expect(page.getByRole("button", { name: "Load the sample team" })).toBeVisible();
   await page.getByRole("link", { name: "Agents" }).click();
   await expect(page.getByText("No agents yet")).toBeVisible();
+});
+
+test("what will end with a user is listed first", async ({ adminPage: page, playwright, watchbill }) => {
+  const leaver = { email: "leaver@example.com", password: "a long enough password" };
+  await watchbill.api.post("/users", { ...leaver, name: "Leaver", role: "admin" });
+  const outside = { kind: "Agent", name: "support-bot", connector: { type: "external" } };
+  await watchbill.api.post("/apply", { resources: [outside] });
+  const rules = [{ name: "two", tool: "pay", decision: "escalate", minApprovals: 2 }];
+  const item = await (await clerk(watchbill, "pay", { rules })).hold(5000);
+  const theirs = await playwright.request.newContext({
+    baseURL: watchbill.url,
+    extraHTTPHeaders: { origin: watchbill.url },
+  });
+  for (const [path, data] of [
+    ["auth/sign-in/email", leaver],
+    ["v1/tokens", { name: "deploys", role: "admin" }],
+    ["v1/tokens", { name: "production", agent: outside.name }],
+    ["v1/invitations", { email: "guest@example.com", role: "admin" }],
+    [`v1/escalations/${item.id}/decision`, { decision: "approve" }],
+  ] as const)
+    await expect(await theirs.post(`/api/${path}`, { data })).toBeOK();
+  await theirs.dispose();
+  const listed = (name: string) => page.getByRole("list", { name }).getByRole("listitem");
+
+  await page.goto("/settings?tab=users");
+  await page.getByLabel("Role of Leaver").selectOption("viewer");
+  await expect(listed("This also ends")).toContainText(["guest@example.com", "pay, for pay-clerk"]);
+  await expect(listed("These can do less")).toContainText(["deploys"]);
+  await expectSoundScreen(page);
+  await button(page, "Go back").click();
+
+  await button(page, "Remove Leaver").click();
+  await expect(listed("This also ends")).toContainText(["deploys", "guest@example.com", "pay, for pay-clerk"]);
+  await expect(listed("These go on working")).toContainText(["production, of support-bot"]);
+  await confirm(page, "Remove user");
+  await expect(page.getByRole("dialog")).toBeHidden();
+  await page.getByRole("tab", { name: "API tokens" }).click();
+  await expect(page.getByRole("row", { name: /production/ })).toContainText("support-bot");
+  await expect(page.getByRole("table")).not.toContainText("deploys");
+  await page.goto(`/runs/${item.runId}`);
+  await expect(page.getByText("The approval of Leaver, who can no longer decide.")).toBeVisible();
 });
