@@ -18,7 +18,11 @@ function factsOf(n: number): Facts {
     agent,
     above: [],
     run: {
-      ...{ id: "run", pattern: "delegate", labels: { team: "support" }, tokens: 5200, usd: 0.04 },
+      id: "run",
+      pattern: "delegate",
+      labels: { team: "support" },
+      tokens: 5200,
+      usd: 0.04,
       calls: ["find_order", "refund", "find_order", "refund", "send_email"].map((tool) => ({
         tool,
         args: { order: "ORD-1", amount: 120 },

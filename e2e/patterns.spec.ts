@@ -135,9 +135,13 @@ test("a large map is opened by cell and by keyboard, and downloads whole", async
     reducer: () => "Summary",
   });
   await openRun(page, watchbill, {
-    ...{ pattern: "map_reduce", task: "Label each ticket", maxFailures: 1, reduceChars: 2000 },
+    pattern: "map_reduce",
+    task: "Label each ticket",
+    maxFailures: 1,
+    reduceChars: 2000,
     items: Array.from({ length: 230 }, (_, index) => `ticket ${index + 1}`),
-    ...{ map: { agent: "mapper", task: "{{ item }}" }, reduce: { agent: "reducer" } },
+    map: { agent: "mapper", task: "{{ item }}" },
+    reduce: { agent: "reducer" },
   });
   await expect(status(page)).toHaveText("Succeeded", { timeout: 180_000 });
   await expect(rows(page, "Items by status")).toHaveText(["229 succeeded", "1 failed"]);

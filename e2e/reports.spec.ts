@@ -22,7 +22,9 @@ test.afterAll(() => model.close());
 /** One delegation is corrected in vain and redirected, and a second succeeds. */
 async function redirectedRun({ api }: ConsoleServer, labels: object) {
   const agents = ["rambler", "expert"].map((name) => ({
-    ...{ kind: "Agent", name, capabilities: [{ name: "policy" }] },
+    kind: "Agent",
+    name,
+    capabilities: [{ name: "policy" }],
     connector: { type: "openai", baseUrl: model.baseUrl, model: name },
   }));
   await api.post("/apply", { resources: [...agents, { kind: "Thresholds", name: "strict", maxCorrections: 1 }] });

@@ -49,7 +49,10 @@ function agentsOf(desk: string, model: ModelServer): object[] {
   return Object.entries(WORKERS).map(([worker, handler]) => {
     model.script(worker, handler);
     return {
-      ...{ kind: "Agent", name: `${desk}-${worker}`, scripted: true, tools: ["find_order", "refund"] },
+      kind: "Agent",
+      name: `${desk}-${worker}`,
+      scripted: true,
+      tools: ["find_order", "refund"],
       capabilities: [{ name: worker === "senior" || worker === "reckless" ? `${desk}-large` : desk }],
       price: { inputPerMillion: 3, outputPerMillion: 15 },
       connector: { type: "openai", baseUrl: model.baseUrl, model: worker },

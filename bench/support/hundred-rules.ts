@@ -36,7 +36,10 @@ export const HUNDRED_RULES = Array.from({ length: RULES }, (_, n) => ({
 /** Arguments of a refund that every one of the rules can read. */
 export function refundArgs(n: number): JsonObject {
   return {
-    ...{ order: `ORD-${n}`, amount: (n * 37) % 1200, fee: 2.5, currency: n % 3 ? "USD" : "EUR" },
+    order: `ORD-${n}`,
+    amount: (n * 37) % 1200,
+    fee: 2.5,
+    currency: n % 3 ? "USD" : "EUR",
     note: "The parcel arrived damaged, and the customer sent a photo.",
     evidence: `SELECT total FROM orders WHERE id = ${n}`,
     customer: { email: `Customer <c${n}@example.com>`, country: n % 2 ? "DE" : "FR", ageDays: n % 900 },

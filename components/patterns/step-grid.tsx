@@ -46,8 +46,12 @@ export function StepGrid({ label, noun, statuses, selected, onOpen }: StepGridPr
   function onKeyDown(event: KeyboardEvent): void {
     const { columns, count } = grid;
     const moves: Record<string, number> = {
-      ...{ ArrowLeft: -1, ArrowRight: 1, ArrowUp: -columns, ArrowDown: columns },
-      ...{ Home: -count, End: count },
+      ArrowLeft: -1,
+      ArrowRight: 1,
+      ArrowUp: -columns,
+      ArrowDown: columns,
+      Home: -count,
+      End: count,
     };
     const move = moves[event.key];
     if (move) setCursor(Math.min(count - 1, Math.max(0, current + move)));

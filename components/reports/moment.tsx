@@ -13,15 +13,13 @@ import { VOCABULARY } from "../ui/status-vocabulary";
 import { Prose, Untrusted } from "../ui/text";
 
 const ICONS: Record<Moment["kind"], LucideIcon> = {
-  ...{
-    intervention: CircleDot,
-    request: Hand,
-    decision: UserRound,
-    call: Wrench,
-    signal: Radio,
-    failure: CircleX,
-    end: Flag,
-  },
+  intervention: CircleDot,
+  request: Hand,
+  decision: UserRound,
+  call: Wrench,
+  signal: Radio,
+  failure: CircleX,
+  end: Flag,
 };
 
 function lookOf({ kind, fault, intervention }: Moment): { icon: LucideIcon; tone: Tone } {

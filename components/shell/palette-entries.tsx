@@ -71,7 +71,9 @@ function useRuns(text: string): EntryGroup & { searching: boolean; error: unknow
   // What an earlier text found is not offered: Enter could open it.
   const page = search === text ? data : undefined;
   const entries: Entry[] = (page?.items ?? []).map(({ id, task, status }) => ({
-    ...{ label: excerpt(task, 200), icon: Activity, href: `/runs/${id}` },
+    label: excerpt(task, 200),
+    icon: Activity,
+    href: `/runs/${id}`,
     aside: <Status of="run" value={status} plain />,
   }));
   if (page?.nextCursor)

@@ -4,7 +4,7 @@ import { parse } from "yaml";
 import { EXAMPLE_POLICIES } from "@/components/policies/examples";
 import { policySchema } from "@/server/contract/policy";
 import { loadFunctionsFor } from "@/server/rules/expression";
-import { claimsOf, overrunOf } from "@/server/rules/limits";
+import { drawsOf, overrunOf } from "@/server/rules/limits";
 import { applyPolicy } from "@/server/rules/policy";
 import { buildRegistry } from "@/server/rules/registry";
 import { ownFaults } from "@/server/rules/resource-faults";
@@ -18,7 +18,7 @@ beforeAll(() => loadFunctionsFor(policies));
 
 function verdict(tool, args, { scopes = [], above = [], calls = [], used = {}, effect = "write" } = {}) {
   const facts = { args, tool: { name: tool, effect }, agent: { name: "a", scopes }, above, run: { id: "r", calls } };
-  const overruns = claimsOf(registry, facts).flatMap((claim) => overrunOf(claim, used[claim.limit.name] ?? 0) ?? []);
+  const overruns = drawsOf(registry, facts).flatMap((draw) => overrunOf(draw, used[draw.limit.name] ?? 0) ?? []);
   return applyPolicy(registry, facts, overruns).verdict;
 }
 
@@ -43,7 +43,7 @@ test.each([
   [{ query: "WITH gone AS (DELETE FROM orders RETURNING *) SELECT * FROM gone" }, "escalate"],
   [{ query: "not sql" }, "escalate"],
   [{}, "escalate"],
-])("SQL %j gets %s, even from a tool that claims to read", (args, expected) => {
+])("SQL %j gets %s, even from a tool that draws to read", (args, expected) => {
   expect(verdict("run_sql", args, { effect: "read" })).toBe(expected);
 });
 

@@ -81,8 +81,18 @@ export function overridesOf(draft: Draft, flags: RunFlags, task?: string, items?
     flags;
   const pattern = flags.pattern ?? (items && !draft.pattern ? "map_reduce" : undefined);
   return given({
-    ...{ pattern, task, items, minSuccess, rounds, quorum, weighting, concurrency, maxFailures },
-    ...{ priority, thresholds, idempotencyKey },
+    pattern,
+    task,
+    items,
+    minSuccess,
+    rounds,
+    quorum,
+    weighting,
+    concurrency,
+    maxFailures,
+    priority,
+    thresholds,
+    idempotencyKey,
     ...workersOf(pattern ?? draft.pattern, draft, flags),
     judge: amended(draft.judge, { agent: flags.judge }),
     options: flags.option,

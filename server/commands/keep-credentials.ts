@@ -3,7 +3,7 @@ import { SYSTEM_ACTOR } from "@/server/contract/accounts";
 import { sameJson } from "@/server/contract/values";
 import { hideCredentials } from "@/server/rules/credentials/in-resource";
 import { SecretNamer, stemOf } from "@/server/rules/credentials/secret-namer";
-import type { Tx } from "@/server/store/database";
+import type { PrismaTx } from "@/server/store/database";
 import { inTurn } from "@/server/store/in-turn";
 import { type Exposed, markExposed } from "@/server/store/redaction/exposed";
 import { readConnectionSettings, rewriteVersion } from "@/server/store/resource-versions";
@@ -12,7 +12,10 @@ import { addSecrets, readSecretsStartingWith } from "@/server/store/secrets";
 type Hidden<Spec> = { resources: Spec[]; secrets: ReadonlyMap<string, string> };
 
 /** The resources as they may be stored, and the new secrets that must be stored with them. It writes nothing. */
-export async function withoutCredentials<Spec extends { name: string }>(tx: Tx, given: Spec[]): Promise<Hidden<Spec>> {
+export async function withoutCredentials<Spec extends { name: string }>(
+  tx: PrismaTx,
+  given: Spec[],
+): Promise<Hidden<Spec>> {
   const stems = new Set<string>();
   for (const resource of given) {
     hideCredentials(resource, (label) => {

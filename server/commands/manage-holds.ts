@@ -4,7 +4,7 @@ import type { HoldRequest, HoldTarget } from "@/server/contract/holds";
 import { log } from "@/server/log";
 import { unknownName } from "@/server/rules/check-request";
 import { recordAudit } from "@/server/store/audit/record";
-import type { Tx } from "@/server/store/database";
+import type { PrismaTx } from "@/server/store/database";
 import { deleteHold, insertHold } from "@/server/store/holds";
 import { inTurn } from "@/server/store/in-turn";
 import { agentsWithQueues } from "@/server/store/leases";
@@ -16,7 +16,12 @@ function checkShape({ scope, name }: HoldTarget): void {
   if (scope !== "all" && !name) throw badInput({ path: "name", message: `is required: which ${scope}?` });
 }
 
-async function record(tx: Tx, action: "hold.placed" | "hold.lifted", hold: HoldTarget, actor: Actor): Promise<true> {
+async function record(
+  tx: PrismaTx,
+  action: "hold.placed" | "hold.lifted",
+  hold: HoldTarget,
+  actor: Actor,
+): Promise<true> {
   await recordAudit(tx, { action, actor, subject: hold.name ?? null, details: hold });
   return true;
 }

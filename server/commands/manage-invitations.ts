@@ -8,7 +8,7 @@ import type { Acceptance, CreatedInvitation, Invitation, NewInvitation } from "@
 import { DAY_MS } from "@/server/contract/time";
 import { recordAudit } from "@/server/store/audit/record";
 import { requirePermission } from "@/server/store/authority";
-import type { Tx } from "@/server/store/database";
+import type { PrismaTx } from "@/server/store/database";
 import { inTurn } from "@/server/store/in-turn";
 import { deleteInvitations, findInvitation, insertInvitation, withdrawInvitations } from "@/server/store/invitations";
 import { addUser, refuseTakenEmail } from "./manage-users";
@@ -34,7 +34,7 @@ export async function revokeInvitation(id: string, by: Actor): Promise<void> {
   if (count === 0) throw new WatchbillError("NOT_FOUND", "There is no such invitation. It may have been accepted.");
 }
 
-export async function readInvitation(token: string, tx?: Tx): Promise<Invitation> {
+export async function readInvitation(token: string, tx?: PrismaTx): Promise<Invitation> {
   const invitation = await findInvitation(token, tx);
   if (!invitation) {
     throw new WatchbillError("NOT_FOUND", "This link has been used, revoked or cut short. Ask an admin for a new one.");

@@ -5,7 +5,7 @@ import { DAY_MS } from "@/server/contract/time";
 import { gateUserProblems } from "@/server/rules/check-request";
 import { isWithin } from "@/server/rules/roles";
 import { requirePermission } from "@/server/store/authority";
-import { db, type Tx } from "@/server/store/database";
+import { db, type PrismaTx } from "@/server/store/database";
 import { inTurn, takeTurn } from "@/server/store/in-turn";
 import { currentRegistry } from "@/server/store/registry";
 import { deleteTokens, findToken, listTokens, mintToken, tokensDescendedFrom } from "@/server/store/tokens";
@@ -33,7 +33,7 @@ function roleFor({ role, agent }: NewToken): CallerRole {
 }
 
 /** In the registry's turn, so that the agent cannot be deleted before its token is there to be deleted with it. */
-async function requireGateUser(tx: Tx, agent: string): Promise<void> {
+async function requireGateUser(tx: PrismaTx, agent: string): Promise<void> {
   await takeTurn(tx, "registry");
   const problems = gateUserProblems(agent, await currentRegistry(tx));
   if (problems.length > 0) throw badInput(...problems);
@@ -78,7 +78,7 @@ export async function createToken(request: NewToken, maker: Holder): Promise<Cre
   });
 }
 
-export async function readVisibleToken(id: string, holder: Holder, tx: Tx = db()): Promise<Token> {
+export async function readVisibleToken(id: string, holder: Holder, tx: PrismaTx = db()): Promise<Token> {
   const token = await findToken(tx, id);
   if (token && (token.owner.id === holder.id || can(holder.role, "configure"))) return token;
   throw new WatchbillError("NOT_FOUND", "There is no such token.");

@@ -4,7 +4,7 @@ import type { NewUser, User } from "@/server/contract/accounts";
 import { WatchbillError } from "@/server/contract/errors";
 import { recordAudit } from "@/server/store/audit/record";
 import { requirePermission } from "@/server/store/authority";
-import type { Tx } from "@/server/store/database";
+import type { PrismaTx } from "@/server/store/database";
 import { db } from "@/server/store/database";
 import { inTurn } from "@/server/store/in-turn";
 import { withdrawInvitations } from "@/server/store/invitations";
@@ -12,7 +12,7 @@ import { deleteTokens, tokensMadeBy } from "@/server/store/tokens";
 import { countAdmins, deleteUser, insertUser, isEmailTaken, readUser, updateRole } from "@/server/store/users";
 import { endLapsedAuthority } from "./end-authority";
 
-export async function refuseTakenEmail(tx: Tx, email: string): Promise<void> {
+export async function refuseTakenEmail(tx: PrismaTx, email: string): Promise<void> {
   if (await isEmailTaken(tx, email)) {
     const message = "already belongs to a user";
     throw new WatchbillError("CONFLICT", `${email} ${message}.`, [{ path: "email", message }]);
@@ -21,7 +21,7 @@ export async function refuseTakenEmail(tx: Tx, email: string): Promise<void> {
 
 /** Without an actor, the user has signed themselves up. */
 export async function addUser(
-  tx: Tx,
+  tx: PrismaTx,
   user: Omit<NewUser, "password">,
   passwordHash: string,
   actor?: Actor,
@@ -35,7 +35,7 @@ export async function addUser(
   return added;
 }
 
-async function refuseLastAdmin(tx: Tx, user: User): Promise<void> {
+async function refuseLastAdmin(tx: PrismaTx, user: User): Promise<void> {
   if (user.role === "admin" && (await countAdmins(tx)) === 1) {
     throw new WatchbillError("CONFLICT", `${user.name} is the last admin. Make someone else an admin first.`);
   }

@@ -28,8 +28,13 @@ export async function readSummary(request: ReportScope): Promise<Summary> {
     remediesIn(scope),
   ]);
   return {
-    ...{ from: scope.from?.toISOString() ?? null, to: scope.to?.toISOString() ?? null, ...figuresOf(counts) },
-    ...{ topFailureReasons: failures, interventionReasons: reasonsAmong(supervision), people, supervision },
+    from: scope.from?.toISOString() ?? null,
+    to: scope.to?.toISOString() ?? null,
+    ...figuresOf(counts),
+    topFailureReasons: failures,
+    interventionReasons: reasonsAmong(supervision),
+    people,
+    supervision,
   };
 }
 

@@ -5,7 +5,7 @@ import type { Use } from "@/server/contract/uses";
 import { findHead, type Head, liveResources } from "@/server/rules/plan-changes";
 import { resourceLabel } from "@/server/rules/resource-faults";
 import { usesInRegistry } from "@/server/rules/uses";
-import { db, type Tx } from "@/server/store/database";
+import { db, type PrismaTx } from "@/server/store/database";
 import { inTurn } from "@/server/store/in-turn";
 import { announce } from "@/server/store/notices";
 import { appendVersions, noSuchResource, readHeads } from "@/server/store/resource-versions";
@@ -14,7 +14,7 @@ import { usesInWork } from "@/server/store/uses";
 
 const USES_IN_MESSAGE = 10;
 
-export async function findUses(key: ResourceKey, tx: Tx = db()): Promise<{ head: Head; uses: Use[] }> {
+export async function findUses(key: ResourceKey, tx: PrismaTx = db()): Promise<{ head: Head; uses: Use[] }> {
   const heads = await readHeads(tx);
   const head = findHead(heads, key);
   if (!head?.resource) throw noSuchResource(key);

@@ -7,12 +7,12 @@ import { checkArguments } from "@/server/rules/arguments";
 import { newAllowances } from "@/server/rules/cost/steps";
 import { loadFunctionsFor } from "@/server/rules/expression";
 import { suggestion } from "@/server/rules/input-faults";
-import { claimsOf } from "@/server/rules/limits";
+import { drawsOf } from "@/server/rules/limits";
 import { rounded } from "@/server/rules/monitors";
 import { type Offer, offersTo } from "@/server/rules/offers";
 import type { AgentFacts, Facts } from "@/server/rules/policy";
 import { checkDraft, withDraft } from "@/server/rules/policy-draft";
-import { explainVerdict, type Standing } from "@/server/rules/policy-trial";
+import { type Balance, explainVerdict } from "@/server/rules/policy-trial";
 import { type Registry, thresholdsNamed } from "@/server/rules/registry";
 import { GENERAL } from "@/server/rules/router";
 import { trustScore } from "@/server/rules/trust";
@@ -70,13 +70,13 @@ export async function tryPolicy(request: TrialRequest): Promise<Trial> {
   };
 
   const allowances = newAllowances();
-  const standings: Standing[] = [];
-  for (const claim of claimsOf(policies, facts, allowances)) {
-    const { sent, waiting } = await amountTakenSoFar(claim);
-    standings.push({ claim, used: sent, waiting });
+  const uses: Balance[] = [];
+  for (const draw of drawsOf(policies, facts, allowances)) {
+    const { sent, waiting } = await amountTakenSoFar(draw);
+    uses.push({ draw, used: sent, waiting });
   }
   return {
-    ...explainVerdict(policies, facts, (name) => tools.get(name)?.effect ?? "write", standings, allowances),
+    ...explainVerdict(policies, facts, (name) => tools.get(name)?.effect ?? "write", uses, allowances),
     problems: tool ? problemsWith(agent, offers, tool, request) : [],
   };
 }

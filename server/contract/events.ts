@@ -107,7 +107,14 @@ export type EventData = {
   /** An approval that is not yet enough. With `args` it is an edit, which voids those before it. */
   "escalation.endorsed": { escalationId: string; callId: string | null; by: Actor; comment: string; args?: JsonObject };
   /** An edit that trips something new. It voids the approvals before it, and is no approval itself. */
-  "escalation.edited": { escalationId: string; callId: string; by: Actor; comment: string; args: JsonObject; reason: string };
+  "escalation.edited": {
+    escalationId: string;
+    callId: string;
+    by: Actor;
+    comment: string;
+    args: JsonObject;
+    reason: string;
+  };
   /** `approver` has been removed or demoted, so the approval that they gave no longer counts. */
   "escalation.approval_withdrawn": { escalationId: string; callId: string | null; approver: Actor; by: Actor };
   "escalation.claimed": { escalationId: string; by: Actor; claimed: boolean };

@@ -37,7 +37,13 @@ export type ChainLink = z.infer<typeof chainLinkSchema>;
 
 export const postMortemSchema = z.object({
   run: runSummarySchema.pick({
-    ...{ id: true, pattern: true, status: true, task: true, failure: true, createdAt: true, completedAt: true },
+    id: true,
+    pattern: true,
+    status: true,
+    task: true,
+    failure: true,
+    createdAt: true,
+    completedAt: true,
   }),
   verdict: z.enum(["clean", "recovered", "failed", "cancelled", "unfinished"]),
   /** The verdict as a sentence. */

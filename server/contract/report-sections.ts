@@ -58,7 +58,11 @@ function spread(seconds: Figures["durationSeconds"]): Cell {
 function totals(summary: Summary): Table {
   const { dispatched, completed, failed, cancelled, unfinished, interventions, usage } = summary;
   return namedValues({
-    ...{ Dispatched: dispatched, Completed: completed, Failed: failed, Cancelled: cancelled, Unfinished: unfinished },
+    Dispatched: dispatched,
+    Completed: completed,
+    Failed: failed,
+    Cancelled: cancelled,
+    Unfinished: unfinished,
     "Success rate": percent(summary.successRate),
     "Failure rate": percent(summary.failureRate),
     "Intervention rate": percent(summary.interventionRate),
@@ -71,8 +75,13 @@ function totals(summary: Summary): Table {
 
 function people({ people: counts }: Summary): Table {
   return namedValues({
-    ...{ Asked: counts.asked, Approvals: counts.approvals, "Approvals with an edit": counts.edits },
-    ...{ Rejections: counts.rejections, Retries: counts.retries, Expired: counts.expired, "Still open": counts.open },
+    Asked: counts.asked,
+    Approvals: counts.approvals,
+    "Approvals with an edit": counts.edits,
+    Rejections: counts.rejections,
+    Retries: counts.retries,
+    Expired: counts.expired,
+    "Still open": counts.open,
     "Seconds waited in all": counts.waitedSeconds,
     "Seconds waited, p50 / p90 / p99": spread(counts.waitSeconds),
   });
@@ -84,10 +93,15 @@ function reasons(rows: ReasonCount[]): Table {
 
 function remedies({ supervision }: Summary): Table {
   return tableOf(supervision, {
-    ...{ Rule: ({ reason }) => reason, Action: ({ action }) => action, Times: ({ count }) => count },
-    ...{ Recovered: ({ recovered }) => recovered, "Did not": ({ notRecovered }) => notRecovered },
+    Rule: ({ reason }) => reason,
+    Action: ({ action }) => action,
+    Times: ({ count }) => count,
+    Recovered: ({ recovered }) => recovered,
+    "Did not": ({ notRecovered }) => notRecovered,
     Recovery: ({ recoveryRate }) => percent(recoveryRate),
-    ...{ Before: ({ before }) => before, After: ({ after }) => after, Tokens: ({ tokens }) => tokens },
+    Before: ({ before }) => before,
+    After: ({ after }) => after,
+    Tokens: ({ tokens }) => tokens,
   });
 }
 
@@ -108,7 +122,8 @@ function leftOut(count: number): string | undefined {
 
 function postMortemSections({ run, finding, firstFault, ...story }: PostMortem): ReportSection[] {
   const facts = {
-    ...{ Task: run.task, Finding: finding },
+    Task: run.task,
+    Finding: finding,
     "First went wrong": firstFault && describeFault(firstFault),
     "Failed with": run.failure && `${run.failure.reason}: ${run.failure.message}`,
   };
@@ -122,7 +137,10 @@ function postMortemSections({ run, finding, firstFault, ...story }: PostMortem):
   const moments = tableOf(story.moments, {
     "At s": ({ at }) => (Date.parse(at) - Date.parse(run.createdAt)) / 1000,
     Agent: ({ agent, scripted }) => labelled(agent, scripted),
-    ...{ What: ({ what }) => what, By: ({ by }) => by, Numbers: numbersOf, Detail: ({ detail }) => detail },
+    What: ({ what }) => what,
+    By: ({ by }) => by,
+    Numbers: numbersOf,
+    Detail: ({ detail }) => detail,
   });
   const outlived = tableOf(story.outlivedCalls, {
     Tool: ({ tool }) => tool,
@@ -140,9 +158,14 @@ function postMortemSections({ run, finding, firstFault, ...story }: PostMortem):
 
 export function sectionsOf({ scope, summary, by, groups, postMortem }: Report): ReportSection[] {
   const facts = {
-    ...{ From: summary.from ?? "the beginning", Before: summary.to, "Time zone": scope.timeZone },
-    ...{ Run: cell(scope.runId), Label: cell(scope.label), Agent: cell(scope.agent) },
-    ...{ Capability: cell(scope.capability), Pattern: cell(scope.pattern) },
+    From: summary.from ?? "the beginning",
+    Before: summary.to,
+    "Time zone": scope.timeZone,
+    Run: cell(scope.runId),
+    Label: cell(scope.label),
+    Agent: cell(scope.agent),
+    Capability: cell(scope.capability),
+    Pattern: cell(scope.pattern),
   };
   const breakdown = tableOf(groups, {
     [by.replace(/^./, (initial) => initial.toUpperCase())]: ({ key, scripted }) => labelled(key, scripted) ?? "(none)",

@@ -60,7 +60,11 @@ export function answerAbout(call: AskedCall & { isPaused: boolean; hasEnded: boo
   const { id, runId, status, output } = call;
   const hasRun = status === "succeeded" || status === "failed";
   return {
-    ...{ id, runId, args: call.args ?? {}, edited: wasEdited(call), ...rulingOn(call, call) },
+    id,
+    runId,
+    args: call.args ?? {},
+    edited: wasEdited(call),
+    ...rulingOn(call, call),
     result: hasRun ? { ok: status === "succeeded", output: output ? output.value : call.result } : null,
   };
 }

@@ -7,7 +7,7 @@ import { bindingsFor, type Covers, enabledIn, type Facts, matchOf, type Policies
 import { sha256 } from "./sha256";
 
 /** What a call asks of one limit. With an `error` a person must look, and it asks for what is known, if anything. */
-export type Claim = { policy: Versioned<Policy>; limit: Limit; scope: string; amount: number; error: string | null };
+export type Draw = { policy: Versioned<Policy>; limit: Limit; scope: string; amount: number; error: string | null };
 
 type Compiled = { measure: string; covers: Covers; amountOf: Amount };
 
@@ -36,7 +36,7 @@ export function isShared({ per }: Limit): boolean {
   return per !== "run";
 }
 
-export function claimsOf(policies: Policies, facts: Facts, allowances = newAllowances()): Claim[] {
+export function drawsOf(policies: Policies, facts: Facts, allowances = newAllowances()): Draw[] {
   const scopes = { run: facts.run.id, agent: facts.agent.name, all: "" };
   return enabledIn(policies).flatMap((policy) =>
     policy.limits
@@ -58,10 +58,10 @@ export function claimsOf(policies: Policies, facts: Facts, allowances = newAllow
 const SCOPE_WORDS = { run: "this run's total", agent: "this agent's total", all: "the total" };
 
 /**
- * The match that a claim makes, or null when it fits. `used` has been sent, and `waiting` is ahead of this call and may
+ * The match that a draw makes, or null when it fits. `used` has been sent, and `waiting` is ahead of this call and may
  * never be. So `waiting` can put a call before a person, but never refuses it.
  */
-export function overrunOf({ policy, limit, amount, error }: Claim, used: number, waiting = 0): RuleMatch | null {
+export function overrunOf({ policy, limit, amount, error }: Draw, used: number, waiting = 0): RuleMatch | null {
   const when = limit.sum ?? null;
   const certain = decimalSum(used, amount);
   const total = decimalSum(certain, waiting);

@@ -2,24 +2,24 @@ import type { Limit, Policy, Rule } from "@/server/contract/policy";
 import type { CheckedRule, Trial } from "@/server/contract/policy-trial";
 import { type Allowances, newAllowances, TOO_COSTLY } from "./cost/steps";
 import { decimalSum } from "./expression/decimals";
-import { type Claim, claimsOf, overrunOf } from "./limits";
+import { type Draw, drawsOf, overrunOf } from "./limits";
 import { applyPolicy, type Facts, type Policies, toolMatcher } from "./policy";
 
-/** A claim, and how much of its limit real calls have taken. */
-export type Standing = { claim: Claim; used: number; waiting: number };
+/** A draw, and how much of its limit real calls have taken. */
+export type Balance = { draw: Draw; used: number; waiting: number };
 
-function withEarlierCalls(policies: Policies, facts: Facts, effectOf: EffectOf, standings: Standing[]): Standing[] {
+function withEarlierCalls(policies: Policies, facts: Facts, effectOf: EffectOf, uses: Balance[]): Balance[] {
   const { calls = [] } = facts.run;
   // One request, so all its earlier calls share what one call may take.
   const allowances = newAllowances();
   const earlier = calls.flatMap(({ tool, args }, index) => {
     const run = { ...facts.run, calls: calls.slice(0, index) };
-    return claimsOf(policies, { ...facts, args, tool: { name: tool, effect: effectOf(tool) }, run }, allowances);
+    return drawsOf(policies, { ...facts, args, tool: { name: tool, effect: effectOf(tool) }, run }, allowances);
   });
-  return standings.map(({ claim, used, waiting }) => {
-    const own = earlier.filter(({ limit }) => limit === claim.limit);
+  return uses.map(({ draw, used, waiting }) => {
+    const own = earlier.filter(({ limit }) => limit === draw.limit);
     return {
-      claim: own.some(({ error }) => error === TOO_COSTLY) ? { ...claim, amount: 0, error: TOO_COSTLY } : claim,
+      draw: own.some(({ error }) => error === TOO_COSTLY) ? { ...draw, amount: 0, error: TOO_COSTLY } : draw,
       waiting,
       used: own.reduce((sum, { amount }) => decimalSum(sum, amount), used),
     };
@@ -33,11 +33,11 @@ export function explainVerdict(
   policies: Policies,
   facts: Facts,
   effectOf: EffectOf,
-  live: Standing[],
+  live: Balance[],
   allowances: Allowances,
 ): Omit<Trial, "problems"> {
-  const standings = withEarlierCalls(policies, facts, effectOf, live);
-  const overruns = standings.flatMap(({ claim, used, waiting }) => overrunOf(claim, used, waiting) ?? []);
+  const uses = withEarlierCalls(policies, facts, effectOf, live);
+  const overruns = uses.flatMap(({ draw, used, waiting }) => overrunOf(draw, used, waiting) ?? []);
   const { verdict, reason, match: decisive, matches } = applyPolicy(policies, facts, overruns, allowances);
 
   function check(policy: Policy, source: Rule | Limit): CheckedRule {
@@ -46,10 +46,9 @@ export function explainVerdict(
       (each) => each.policy === policy.name && each.rule === source.name && overruns.includes(each) === isLimit,
     );
     const match = own.find((each) => each === decisive) ?? own[0];
-    const standing = standings.find(({ claim }) => claim.limit === source);
+    const use = uses.find(({ draw }) => draw.limit === source);
     const room =
-      standing &&
-      `${[standing.used, standing.waiting, standing.claim.amount].reduce((a, b) => decimalSum(a, b))} of ${standing.claim.limit.max}`;
+      use && `${[use.used, use.waiting, use.draw.amount].reduce((a, b) => decimalSum(a, b))} of ${use.draw.limit.max}`;
     const applies = policy.enabled && toolMatcher(source.tool)(facts.tool?.name);
     const unmatched = applies ? "not_matched" : "not_applicable";
     return {

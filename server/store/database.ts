@@ -1,5 +1,6 @@
 import { PrismaPg } from "@prisma/adapter-pg";
 import type pg from "pg";
+import { BatchingClient } from "./batching-client";
 import { Prisma, PrismaClient } from "./generated/client";
 import { CommitInDoubt, DatabaseLost } from "./outages";
 import { broken, openPool } from "./pools";
@@ -7,10 +8,10 @@ import { nameOf, type Statement, toQuery } from "./statement";
 import { RunTx } from "./transaction";
 
 /** Prisma's client, or one of its transactions. It serves everything but the changes to a run, which use a `RunTx`. */
-export type Tx = Prisma.TransactionClient;
+export type PrismaTx = Prisma.TransactionClient;
 
 /** For a statement that is needed on both paths. */
-export type Queryable = Tx | RunTx;
+export type Queryable = PrismaTx | RunTx;
 
 export const { sql } = Prisma;
 
@@ -28,7 +29,14 @@ let pool: pg.Pool | undefined;
 /** Runs have a pool of their own, so that slow reports cannot keep them waiting for a connection. */
 export function openDatabase(url: string, replica?: string): void {
   // The time-out also ends a connection whose far end has gone dead without closing it.
-  pool = openPool(url, { max: 12, pipeline: true, query_timeout: TRANSACTION_MS, replica, settings: BY_INDEX });
+  pool = openPool(url, {
+    Client: BatchingClient,
+    max: 12,
+    pipeline: true,
+    query_timeout: TRANSACTION_MS,
+    replica,
+    settings: BY_INDEX,
+  });
   const adapter = new PrismaPg(openPool(url, { max: 10, replica, settings: FOR_REPORTS }), {
     disposeExternalPool: true,
     statementNameGenerator: ({ sql }) => nameOf(sql),
@@ -45,9 +53,9 @@ export function db(): PrismaClient {
   return client;
 }
 
-function connect(): Promise<pg.PoolClient> {
+function connect(): Promise<pg.PoolClient & BatchingClient> {
   if (!pool) throw new Error("The database is not open.");
-  return pool.connect().catch((error: unknown) => {
+  return (pool.connect() as Promise<pg.PoolClient & BatchingClient>).catch((error: unknown) => {
     throw new DatabaseLost(error);
   });
 }
@@ -76,6 +84,7 @@ export async function transaction<Result>(body: (tx: RunTx) => Promise<Result>, 
 export async function pipelined<Rows extends unknown[][]>(...statements: Statement[]): Promise<Rows> {
   const queries = statements.map(toQuery);
   const connection = await connect();
+  connection.batch();
   const answers = await Promise.allSettled(queries.map((query) => connection.query(query)));
   connection.release(answers.some(({ status }) => status === "rejected"));
   return answers.map((answer) => {

@@ -3,7 +3,7 @@ import { WatchbillError } from "@/server/contract/errors";
 import type { Grant } from "@/server/contract/grants";
 import type { Page, PageRequest } from "@/server/contract/values";
 import { mayStillDecide } from "./authority";
-import { db, type Queryable, read, sql, type Tx } from "./database";
+import { db, type PrismaTx, type Queryable, read, sql } from "./database";
 import type { Grant as Row } from "./generated/client";
 import { checkedCursor, toPage } from "./paging";
 import { insertRows } from "./row-sql";
@@ -82,7 +82,7 @@ export async function markRevoked(tx: RunTx, id: string, revokedBy: Actor): Prom
 }
 
 /** A grant answers rules at their versions, so it is of no more use once one of their policies has changed. */
-export async function endGrantsUnder(tx: Tx, policies: string[]): Promise<void> {
+export async function endGrantsUnder(tx: PrismaTx, policies: string[]): Promise<void> {
   if (policies.length === 0) return;
   const now = new Date();
   await tx.$executeRaw`

@@ -1,6 +1,6 @@
 import type { Actor } from "@/server/contract/access";
 import { type Hold, type HoldRequest, type HoldTarget, holdKey } from "@/server/contract/holds";
-import { db, type Tx } from "./database";
+import { db, type PrismaTx } from "./database";
 
 export async function listHolds(): Promise<Hold[]> {
   const rows = await db().hold.findMany({ orderBy: { createdAt: "asc" } });
@@ -11,7 +11,7 @@ export async function listHolds(): Promise<Hold[]> {
 }
 
 /** False when it was in place already. */
-export async function insertHold(tx: Tx, hold: HoldRequest, createdBy: Actor): Promise<boolean> {
+export async function insertHold(tx: PrismaTx, hold: HoldRequest, createdBy: Actor): Promise<boolean> {
   const { count } = await tx.hold.createMany({
     data: { target: holdKey(hold), reason: hold.reason, createdBy },
     skipDuplicates: true,
@@ -20,6 +20,6 @@ export async function insertHold(tx: Tx, hold: HoldRequest, createdBy: Actor): P
 }
 
 /** False when there was none. */
-export async function deleteHold(tx: Tx, target: HoldTarget): Promise<boolean> {
+export async function deleteHold(tx: PrismaTx, target: HoldTarget): Promise<boolean> {
   return (await tx.hold.deleteMany({ where: { target: holdKey(target) } })).count > 0;
 }

@@ -1,4 +1,4 @@
-import { db, type Queryable, sql, type Tx, write } from "./database";
+import { db, type PrismaTx, type Queryable, sql, write } from "./database";
 
 type Queue = "registry" | "users" | "holds" | "audit";
 
@@ -11,8 +11,8 @@ export function takeTurn(on: Queryable, name: Queue): Promise<void> {
 }
 
 /** Runs `work` in a transaction, one at a time for each name, across replicas. */
-export function inTurn<Result>(name: Queue, work: (tx: Tx) => Promise<Result>): Promise<Result> {
-  async function inOrder(tx: Tx): Promise<Result> {
+export function inTurn<Result>(name: Queue, work: (tx: PrismaTx) => Promise<Result>): Promise<Result> {
+  async function inOrder(tx: PrismaTx): Promise<Result> {
     await takeTurn(tx, name);
     return work(tx);
   }

@@ -2,7 +2,7 @@ import { type Actor, actorSchema, roleSchema } from "@/server/contract/access";
 import type { Invitation } from "@/server/contract/invitations";
 import { sha256 } from "@/server/rules/sha256";
 import { recordAudit } from "./audit/record";
-import { db, type Tx } from "./database";
+import { db, type PrismaTx } from "./database";
 import type { Invitation as InvitationRow } from "./generated/client";
 
 /** A token is 256 random bits, so a fast hash is enough. */
@@ -21,19 +21,19 @@ export async function listInvitations(): Promise<Invitation[]> {
   return (await db().invitation.findMany({ orderBy: { id: "asc" } })).map(toInvitation);
 }
 
-export async function findInvitation(token: string, tx: Tx = db()): Promise<Invitation | null> {
+export async function findInvitation(token: string, tx: PrismaTx = db()): Promise<Invitation | null> {
   const row = await tx.invitation.findUnique({ where: { tokenHash: sha256(token) } });
   return row && toInvitation(row);
 }
 
-export async function insertInvitation(tx: Tx, invitation: Invitation, token: string): Promise<void> {
+export async function insertInvitation(tx: PrismaTx, invitation: Invitation, token: string): Promise<void> {
   await tx.invitation.create({ data: { ...invitation, tokenHash: sha256(token) } });
 }
 
 type InvitationsOf = { id: string } | { email: string } | { inviterId: string };
 
 /** Returns those that it deleted. */
-export async function deleteInvitations(tx: Tx, of: InvitationsOf): Promise<Invitation[]> {
+export async function deleteInvitations(tx: PrismaTx, of: InvitationsOf): Promise<Invitation[]> {
   const where = "inviterId" in of ? { invitedBy: { path: ["id"], equals: of.inviterId } } : of;
   const rows = await tx.invitation.findMany({ where });
   await tx.invitation.deleteMany({ where });
@@ -41,7 +41,7 @@ export async function deleteInvitations(tx: Tx, of: InvitationsOf): Promise<Invi
 }
 
 /** Returns how many there were. */
-export async function withdrawInvitations(tx: Tx, of: InvitationsOf, actor: Actor | null): Promise<number> {
+export async function withdrawInvitations(tx: PrismaTx, of: InvitationsOf, actor: Actor | null): Promise<number> {
   const withdrawn = await deleteInvitations(tx, of);
   for (const { email, role } of withdrawn) {
     await recordAudit(tx, { action: "invitation.revoked", actor, subject: email, details: { role } });

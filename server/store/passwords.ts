@@ -1,11 +1,15 @@
-import { db, type Tx } from "./database";
+import { db, type PrismaTx } from "./database";
 
 export async function userIdOf(email: string): Promise<string | undefined> {
   return (await db().user.findUnique({ where: { email } }))?.id;
 }
 
 /** Whoever knew the old password is signed out, and its owner's failed guesses no longer lock them out. */
-export async function replacePassword(tx: Tx, user: { id: string; email: string }, password: string): Promise<number> {
+export async function replacePassword(
+  tx: PrismaTx,
+  user: { id: string; email: string },
+  password: string,
+): Promise<number> {
   await tx.account.updateMany({ where: { userId: user.id, providerId: "credential" }, data: { password } });
   await tx.$executeRaw`DELETE FROM auth_login_attempt WHERE regexp_replace(key, '^.* ', '') = ${user.email}`;
   return (await tx.session.deleteMany({ where: { userId: user.id } })).count;

@@ -12,7 +12,7 @@ const EVERY_SESSION = { TimeZone: "UTC", DateStyle: "ISO" };
 /** The connections that have reported an error. The statement under way fails too, which is where it is handled. */
 export const broken = new WeakSet<pg.ClientBase>();
 
-export type PoolOptions = Pick<pg.PoolConfig, "max" | "pipeline" | "query_timeout"> & {
+export type PoolOptions = Pick<pg.PoolConfig, "Client" | "max" | "pipeline" | "query_timeout"> & {
   /** The server that the sessions belong to, so that other replicas can end them if it freezes. */
   replica?: string;
   settings?: Record<string, string>;

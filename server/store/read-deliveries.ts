@@ -12,9 +12,16 @@ const include = { escalation: { select: { id: true, runId: true, kind: true, rea
 function toDelivery(row: Prisma.DeliveryGetPayload<{ include: typeof include }>): Delivery {
   const { id, notifier, type, status, note, attempts, escalation: item } = row;
   return {
-    ...{ id, notifier, type, status, note, attempts },
+    id,
+    notifier,
+    type,
+    status,
+    note,
+    attempts,
     escalation: item && {
-      ...{ id: item.id, runId: item.runId, kind: item.kind },
+      id: item.id,
+      runId: item.runId,
+      kind: item.kind,
       reason: excerpt(item.reason, REASON_CHARS),
       open: item.status === "open",
     },

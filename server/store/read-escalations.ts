@@ -15,7 +15,17 @@ export function toEscalation(row: EscalationRow): Escalation {
   const { id, runId, delegationId, kind, status, reason, decision, revision, approvals, claimedBy } = row;
   const { call, workEnded, secondLook = false, ...evidence } = row.evidence;
   return {
-    id, runId, delegationId, kind, status, reason, decision, revision, approvals, claimedBy, secondLook,
+    id,
+    runId,
+    delegationId,
+    kind,
+    status,
+    reason,
+    decision,
+    revision,
+    approvals,
+    claimedBy,
+    secondLook,
     ...evidence,
     call: call && { ...call, args: row.editedArgs ?? call.args },
     allowed: ALLOWED_DECISIONS[kind].filter((type) => !(workEnded && type === "retry")),

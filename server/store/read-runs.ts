@@ -26,8 +26,20 @@ export function toDelegation(row: DelegationRow): Delegation {
   const { id, parentId, stepId, agent, agentVersion, scripted, capability, state, outcome, failure } = row;
   const { replacesId, corrections, drift, quality } = row;
   return {
-    ...{ id, parentId, stepId, agent, agentVersion, scripted, capability, state, outcome, failure },
-    ...{ replacesId, corrections, drift, quality },
+    id,
+    parentId,
+    stepId,
+    agent,
+    agentVersion,
+    scripted,
+    capability,
+    state,
+    outcome,
+    failure,
+    replacesId,
+    corrections,
+    drift,
+    quality,
     startedAt: row.startedAt?.toISOString() ?? null,
     completedAt: row.completedAt?.toISOString() ?? null,
     usage: usageOf(row),
@@ -41,7 +53,15 @@ function toSummary(
   const { id, pattern, status, task, priority, labels, output, failure, createdBy } = row;
   const agents = new Map(workers.map(({ agent, scripted }) => [agent, { name: agent, scripted }]));
   return {
-    ...{ id, pattern, status, task, priority, labels, output, failure, createdBy },
+    id,
+    pattern,
+    status,
+    task,
+    priority,
+    labels,
+    output,
+    failure,
+    createdBy,
     agents: [...agents.values()].filter(({ name }) => name !== NO_AGENT),
     usage: usageOf(row),
     createdAt: row.createdAt.toISOString(),

@@ -57,7 +57,14 @@ export async function listSteps(runId: string, { limit, cursor, stage, position 
     const isCast =
       request?.pattern === "voting" && role === "ballot" && (status === "succeeded" || status === "failed");
     return {
-      ...{ id, stage: step.stage, position: step.position, role, name, status, output, failure },
+      id,
+      stage: step.stage,
+      position: step.position,
+      role,
+      name,
+      status,
+      output,
+      failure,
       task: excerpt(step.task, LISTED_TASK_CHARS),
       agent: step.call ? null : (latest?.agent ?? step.agent),
       scripted: latest?.scripted ?? false,

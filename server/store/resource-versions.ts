@@ -19,7 +19,7 @@ import {
 import type { Head } from "@/server/rules/plan-changes";
 import { sha256 } from "@/server/rules/sha256";
 import { recordAudit } from "./audit/record";
-import { db, type Queryable, read, sql, type Tx } from "./database";
+import { db, type PrismaTx, type Queryable, read, sql } from "./database";
 import { Prisma, type ResourceVersion } from "./generated/client";
 import { endGrantsUnder } from "./grants";
 import { countLimitsOf } from "./limits/backfill";
@@ -55,7 +55,7 @@ export async function readHeads(on: Queryable = db()): Promise<Head[]> {
 }
 
 /** Makes the limits of the stored policies count the calls before them. Call it inside `inTurn("registry")`. */
-export async function countLimits(tx: Tx): Promise<void> {
+export async function countLimits(tx: PrismaTx): Promise<void> {
   const rows = await tx.$queryRaw<ResourceVersion[]>`
     SELECT DISTINCT ON (name) * FROM resource_version WHERE kind = 'Policy' ORDER BY name, version DESC`;
   const policies = rows.filter(({ spec }) => spec !== null).map((row) => toVersioned<"Policy">(row));
@@ -66,7 +66,7 @@ export type NewVersion = ResourceKey & { version: number; resource: Resource | n
 
 /** Call it inside `inTurn("registry")`: readers cache by the highest revision, so revisions must commit in order. */
 export async function appendVersions(
-  tx: Tx,
+  tx: PrismaTx,
   versions: readonly NewVersion[],
   actor: Actor,
   author: Actor = actor,
@@ -102,7 +102,7 @@ export async function appendVersions(
 export type ConnectionSettings = { revision: number; kind: string; name: string; connector: Json; embeddings: Json };
 
 /** Of every version, oldest first, those of deleted resources too. */
-export function readConnectionSettings(tx: Tx): Promise<ConnectionSettings[]> {
+export function readConnectionSettings(tx: PrismaTx): Promise<ConnectionSettings[]> {
   return tx.$queryRaw`
     SELECT revision, kind, name, spec -> 'connector' AS connector, spec -> 'embeddings' AS embeddings
     FROM resource_version WHERE spec IS NOT NULL AND kind <> 'Policy' ORDER BY revision`;
@@ -112,7 +112,10 @@ export function readConnectionSettings(tx: Tx): Promise<ConnectionSettings[]> {
  * The one exception to "append-only", for taking credentials out before any registry is cached. The version's entry in
  * the audit log stays as it is, and a new one gives its hash before and after.
  */
-export async function rewriteVersion(tx: Tx, { revision, connector, embeddings }: ConnectionSettings): Promise<void> {
+export async function rewriteVersion(
+  tx: PrismaTx,
+  { revision, connector, embeddings }: ConnectionSettings,
+): Promise<void> {
   const { kind, name, version, spec } = await tx.resourceVersion.findUniqueOrThrow({ where: { revision } });
   const rewritten = { ...(spec as JsonObject), ...(connector ? { connector } : { embeddings }) };
   await tx.$executeRaw`UPDATE resource_version SET spec = ${JSON.stringify(rewritten)}::json WHERE revision = ${revision}`;

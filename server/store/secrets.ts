@@ -4,7 +4,7 @@ import { GENESIS } from "@/server/rules/audit/chain";
 import { writeHead } from "./audit/head";
 import { deriveAuditKeys } from "./audit/keys";
 import { recordAudit } from "./audit/record";
-import { db, read, sql, type Tx } from "./database";
+import { db, type PrismaTx, read, sql } from "./database";
 import { inTurn } from "./in-turn";
 
 const CIPHER = "aes-256-gcm";
@@ -74,7 +74,7 @@ export async function setSecret(name: string, value: string, updatedBy: Actor): 
 }
 
 /** Fails if a name is taken. */
-export async function addSecrets(tx: Tx, values: ReadonlyMap<string, string>, updatedBy: Actor): Promise<void> {
+export async function addSecrets(tx: PrismaTx, values: ReadonlyMap<string, string>, updatedBy: Actor): Promise<void> {
   if (values.size === 0) return;
   const data = [...values].map(([name, value]) => ({ name, ciphertext: seal(currentKey(), name, value), updatedBy }));
   await tx.secret.createMany({ data });
@@ -103,7 +103,7 @@ function unsealAll(rows: Sealed[]): Map<string, string> {
   return new Map(rows.map(({ name, ciphertext }) => [name, unseal(currentKey(), name, ciphertext)]));
 }
 
-export async function readSecretsStartingWith(tx: Tx, prefixes: string[]): Promise<Map<string, string>> {
+export async function readSecretsStartingWith(tx: PrismaTx, prefixes: string[]): Promise<Map<string, string>> {
   return unsealAll(
     await read(tx, sql`SELECT name, ciphertext FROM secret WHERE name ^@ ANY (${prefixes}::text[]) ORDER BY name`),
   );

@@ -4,7 +4,7 @@ import type { Actor, CallerRole, Role } from "@/server/contract/access";
 import { ADMIN_TOKEN_ACTOR, type Token } from "@/server/contract/accounts";
 import { commonRole } from "@/server/rules/roles";
 import { recordAudit } from "./audit/record";
-import { db, read, sql, type Tx } from "./database";
+import { db, type PrismaTx, read, sql } from "./database";
 import type { Prisma } from "./generated/client";
 
 const PREFIX = "wb_";
@@ -37,7 +37,7 @@ export async function setAdminKey(key: string | null): Promise<void> {
   await db().apikey.updateMany({ where: { referenceId: ADMIN_TOKEN_ACTOR.id, adminKey: null }, data: { adminKey } });
 }
 
-function selectUnexpired(tx: Tx, condition: Prisma.Sql): Promise<Row[]> {
+function selectUnexpired(tx: PrismaTx, condition: Prisma.Sql): Promise<Row[]> {
   return read(
     tx,
     sql`SELECT t.id, t.name, t.start, t.metadata::json ->> 'role' AS role, ${AGENT} AS agent, t."parentId", t."adminKey",
@@ -78,7 +78,7 @@ function toToken(row: Row): Token {
   };
 }
 
-async function selectTokens(tx: Tx, condition: Prisma.Sql): Promise<Token[]> {
+async function selectTokens(tx: PrismaTx, condition: Prisma.Sql): Promise<Token[]> {
   return (await selectUnexpired(tx, condition)).map(toToken);
 }
 
@@ -87,16 +87,16 @@ export function listTokens(ownerId?: string): Promise<Token[]> {
   return selectTokens(db(), ownerId === undefined ? sql`true` : sql`t."referenceId" = ${ownerId} AND ${AGENT} IS NULL`);
 }
 
-export function tokensMadeBy(tx: Tx, userId: string): Promise<Token[]> {
+export function tokensMadeBy(tx: PrismaTx, userId: string): Promise<Token[]> {
   return selectTokens(tx, sql`t."referenceId" = ${userId}`);
 }
 
-export function tokensOfAgent(tx: Tx, agent: string): Promise<Token[]> {
+export function tokensOfAgent(tx: PrismaTx, agent: string): Promise<Token[]> {
   return selectTokens(tx, sql`${AGENT} = ${agent}`);
 }
 
 /** Those made with this one, those made with them, and so on. */
-export function tokensDescendedFrom(tx: Tx, id: string): Promise<Token[]> {
+export function tokensDescendedFrom(tx: PrismaTx, id: string): Promise<Token[]> {
   return selectTokens(
     tx,
     sql`t.id IN (
@@ -107,7 +107,7 @@ export function tokensDescendedFrom(tx: Tx, id: string): Promise<Token[]> {
   );
 }
 
-export async function findToken(tx: Tx, id: string): Promise<Token | undefined> {
+export async function findToken(tx: PrismaTx, id: string): Promise<Token | undefined> {
   return (await selectTokens(tx, sql`t.id = ${id}`))[0];
 }
 
@@ -125,7 +125,7 @@ export async function verifyToken(secret: string): Promise<PresentedToken | null
 
 type Minting = Pick<Token, "name" | "role" | "agent" | "parentId" | "createdBy"> & { expiresAt: Date | null };
 
-export async function mintToken(tx: Tx, minting: Minting, actor: Actor): Promise<{ id: string; key: string }> {
+export async function mintToken(tx: PrismaTx, minting: Minting, actor: Actor): Promise<{ id: string; key: string }> {
   const { name, role, agent, parentId, createdBy, expiresAt } = minting;
   const id = randomUUID();
   const key = PREFIX + generateRandomString(64, "a-z", "A-Z");
@@ -148,7 +148,7 @@ export async function mintToken(tx: Tx, minting: Minting, actor: Actor): Promise
   return { id, key };
 }
 
-export async function deleteTokens(tx: Tx, tokens: Token[], actor: Actor): Promise<void> {
+export async function deleteTokens(tx: PrismaTx, tokens: Token[], actor: Actor): Promise<void> {
   for (const { id, name, role, owner } of tokens) {
     const { count } = await tx.apikey.deleteMany({ where: { id } });
     const details = { tokenId: id, role, owner };
@@ -157,7 +157,7 @@ export async function deleteTokens(tx: Tx, tokens: Token[], actor: Actor): Promi
 }
 
 /** Left alone, they would speak for the next agent to be given that name. Call it in the registry's turn. */
-export async function deleteTokensOfDeletedAgents(tx: Tx, actor: Actor): Promise<void> {
+export async function deleteTokensOfDeletedAgents(tx: PrismaTx, actor: Actor): Promise<void> {
   const orphans = await selectTokens(
     tx,
     sql`(SELECT spec IS NULL FROM resource_version v WHERE v.kind = 'Agent' AND v.name = ${AGENT} ORDER BY version DESC LIMIT 1)`,

@@ -1,4 +1,5 @@
 import type pg from "pg";
+import type { BatchingClient } from "./batching-client";
 import { type Statement, toQuery } from "./statement";
 
 /**
@@ -14,7 +15,7 @@ export class RunTx {
 
   /** `deadline` is on `performance.now()`'s clock. */
   constructor(
-    private readonly connection: pg.PoolClient,
+    private readonly connection: BatchingClient,
     private readonly deadline: number,
     begin: string,
   ) {
@@ -72,6 +73,7 @@ export class RunTx {
   }
 
   private send(query: pg.QueryConfig): Promise<pg.QueryResult> {
+    this.connection.batch();
     const answer = this.connection.query(query);
     answer.catch((error: unknown) => (this.failure ??= error));
     return answer;

@@ -2,7 +2,7 @@ import { randomUUID } from "node:crypto";
 import { type Role, roleSchema } from "@/server/contract/access";
 import type { NewUser, User } from "@/server/contract/accounts";
 import { WatchbillError } from "@/server/contract/errors";
-import { db, type Tx } from "./database";
+import { db, type PrismaTx } from "./database";
 import type { User as UserRow } from "./generated/client";
 
 function toUser({ id, name, email, role, createdAt }: UserRow): User {
@@ -13,23 +13,23 @@ export async function listUsers(): Promise<User[]> {
   return (await db().user.findMany({ orderBy: [{ createdAt: "asc" }, { id: "asc" }] })).map(toUser);
 }
 
-export async function readUser(tx: Tx, id: string): Promise<User> {
+export async function readUser(tx: PrismaTx, id: string): Promise<User> {
   const row = await tx.user.findUnique({ where: { id } });
   if (!row) throw new WatchbillError("NOT_FOUND", "There is no such user.");
   return toUser(row);
 }
 
-export function countAdmins(tx: Tx = db()): Promise<number> {
+export function countAdmins(tx: PrismaTx = db()): Promise<number> {
   return tx.user.count({ where: { role: "admin" } });
 }
 
-export async function isEmailTaken(tx: Tx, email: string): Promise<boolean> {
+export async function isEmailTaken(tx: PrismaTx, email: string): Promise<boolean> {
   return (await tx.user.count({ where: { email } })) > 0;
 }
 
 /** Writes the rows that better-auth's sign-up would, but inside the caller's transaction. */
 export async function insertUser(
-  tx: Tx,
+  tx: PrismaTx,
   { name, email, role }: Omit<NewUser, "password">,
   passwordHash: string,
 ): Promise<User> {
@@ -38,10 +38,10 @@ export async function insertUser(
   return toUser(await tx.user.create({ data: { id, name, email, role, accounts: { create: account } } }));
 }
 
-export async function updateRole(tx: Tx, id: string, role: Role): Promise<User> {
+export async function updateRole(tx: PrismaTx, id: string, role: Role): Promise<User> {
   return toUser(await tx.user.update({ where: { id }, data: { role } }));
 }
 
-export async function deleteUser(tx: Tx, id: string): Promise<void> {
+export async function deleteUser(tx: PrismaTx, id: string): Promise<void> {
   await tx.user.delete({ where: { id } });
 }

@@ -4,7 +4,7 @@ import type { ResourceKind } from "@/server/contract/resources";
 import { DEFAULT_THRESHOLDS } from "@/server/contract/thresholds";
 import type { Use } from "@/server/contract/uses";
 import { UNFINISHED } from "./conditions";
-import type { Tx } from "./database";
+import type { PrismaTx } from "./database";
 import { Prisma } from "./generated/client";
 
 /** Where a run request can name a resource of each kind. */
@@ -17,7 +17,7 @@ const PLACES: Partial<Record<ResourceKind, string[]>> = {
   Thresholds: ["thresholds"],
 };
 
-async function find(tx: Tx, query: Prisma.Sql, use: Omit<Use, "name">): Promise<Use[]> {
+async function find(tx: PrismaTx, query: Prisma.Sql, use: Omit<Use, "name">): Promise<Use[]> {
   const rows = await tx.$queryRaw<{ name: string }[]>`${query} ORDER BY 1 LIMIT ${LIMITS.usesListed}`;
   return rows.map(({ name }) => ({ ...use, name }));
 }
@@ -31,7 +31,7 @@ function runsUsing({ kind, name }: ResourceKey, namesIt: Prisma.Sql): Prisma.Sql
 }
 
 /** The unfinished runs, open items and templates that involve a resource. */
-export async function usesInWork(tx: Tx, target: ResourceKey): Promise<Use[]> {
+export async function usesInWork(tx: PrismaTx, target: ResourceKey): Promise<Use[]> {
   const { kind, name } = target;
   const places = PLACES[kind];
   // The built-in set takes the place of a deleted `default`.

@@ -9,18 +9,26 @@ export type WorkRows = {
   step: StepRow;
   /** The agent's record in the delegation's capability. */
   trustRecord: TrustRecord | undefined;
+  /** Whether the run has ever had an item in the inbox. */
+  hasAskedPerson: boolean;
 };
 
 /** One statement, because every round of every delegation begins with it. */
 export async function loadWorkRows(tx: RunTx, delegationId: string): Promise<WorkRows> {
-  const [row] = await tx.read<DelegationRow & { step: StepRow; record: TrustRecord | null }>(
+  const [row] = await tx.read<DelegationRow & { step: StepRow; record: TrustRecord | null; hasAskedPerson: boolean }>(
     sql`SELECT d.*, (SELECT to_json(s) FROM step s WHERE id = d."stepId") AS step,
-      (SELECT record FROM trust WHERE agent = d.agent AND capability = coalesce(d.capability, ${GENERAL}))
+      (SELECT record FROM trust WHERE agent = d.agent AND capability = coalesce(d.capability, ${GENERAL})),
+      EXISTS (SELECT FROM escalation WHERE "runId" = d."runId") AS "hasAskedPerson"
     FROM delegation d WHERE id = ${delegationId}::uuid`,
   );
   if (!row) throw new Error(`There is no delegation ${delegationId}.`);
-  const { step, record, ...delegation } = row;
+  const { step, record, hasAskedPerson, ...delegation } = row;
   // Inside JSON, a time arrives as text.
   const classifyingAt = step.classifyingAt && new Date(step.classifyingAt);
-  return { delegation: tx.track(delegation), step: { ...step, classifyingAt }, trustRecord: record ?? undefined };
+  return {
+    delegation: tx.track(delegation),
+    step: { ...step, classifyingAt },
+    trustRecord: record ?? undefined,
+    hasAskedPerson,
+  };
 }

@@ -39,7 +39,12 @@ test("a draft is compared with the stored policy, on the record alone", async ()
   });
   expect(await findings({ rules: [upTo(500)], mode: "shadow" })).toMatchObject([
     {
-      ...{ subject: "call", effect: "escalate", direction: "more", count: 3, runs: 2, runsSucceeded: 1 },
+      subject: "call",
+      effect: "escalate",
+      direction: "more",
+      count: 3,
+      runs: 2,
+      runsSucceeded: 1,
       examples: [{ runId: waiting.id }, { runId: paid.id, summary: expect.stringContaining("600") }],
     },
   ]);

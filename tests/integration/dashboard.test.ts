@@ -15,8 +15,12 @@ test("a new installation has nothing to show, and the sample team ticks nothing 
     runs: { running: 0, queued: 0, waiting: 0, paused: 0 },
     load: [],
     health: {
-      ...{ database: true, engine: true, replicas: 1, oldestQueuedAt: null },
-      ...{ deliveries: { retrying: 0, failed: 0 }, holds: 0 },
+      database: true,
+      engine: true,
+      replicas: 1,
+      oldestQueuedAt: null,
+      deliveries: { retrying: 0, failed: 0 },
+      holds: 0,
     },
   });
   expect((await get("/dashboard/trends")).buckets.map(({ runs }: Tally) => runs)).toEqual(Array(24).fill(0));
@@ -82,8 +86,11 @@ describe("for a known set of runs", () => {
     const { items } = await get(`/agents/${known.wanderer}/trust`);
     expect(items).toHaveLength(2);
     expect((await get("/dashboard/trends")).trustMovers).toContainEqual({
-      ...{ agent: known.wanderer, scripted: false, capability: known.capability },
-      ...{ before: items[1].before, after: items[0].score },
+      agent: known.wanderer,
+      scripted: false,
+      capability: known.capability,
+      before: items[1].before,
+      after: items[0].score,
     });
   });
 
@@ -146,8 +153,13 @@ describe("for a known set of runs", () => {
 
   test("the checklist follows what has been done", async () => {
     expect(await get("/dashboard/checklist")).toEqual({
-      ...{ run: true, decision: true, agent: true, tool: true, policy: true },
-      ...{ notifier: false, teammate: true },
+      run: true,
+      decision: true,
+      agent: true,
+      tool: true,
+      policy: true,
+      notifier: false,
+      teammate: true,
     });
   });
 });

@@ -22,8 +22,16 @@ test("a webhook gets the item, signed, with its own headers", async () => {
   const [hook] = receiver.hooks;
   expect(hook.headers).toMatchObject({ authorization: "Bearer hook-token", "content-type": "application/json" });
   expect(new Webhook(KEY).verify(hook.raw, hook.headers)).toEqual({
-    ...{ type: "opened", id: item.id, run_id: id, kind: "approval", allowed: ["approve", "reject"] },
-    ...{ reason: item.reason, agent_id: agent, scripted: false, task: "Refund the order", attempts: 1 },
+    type: "opened",
+    id: item.id,
+    run_id: id,
+    kind: "approval",
+    allowed: ["approve", "reject"],
+    reason: item.reason,
+    agent_id: agent,
+    scripted: false,
+    task: "Refund the order",
+    attempts: 1,
     last_output: "é".repeat(500),
     call: { tool, args: { order: "1042", amount: 5000 } },
     expires_at: item.expiresAt,

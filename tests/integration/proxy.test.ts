@@ -22,7 +22,10 @@ afterAll(async () => {
 /** Linux answers on every address of 127.0.0.0/8, which gives each client one of its own. */
 async function post(path: string, body: object, headers: object = {}, localAddress = "127.0.0.2") {
   const sent = request(proxy.url + path, {
-    ...{ method: "POST", ca: proxy.ca, agent: false, localAddress },
+    method: "POST",
+    ca: proxy.ca,
+    agent: false,
+    localAddress,
     headers: { "content-type": "application/json", origin: proxy.url, ...headers },
   });
   const [response] = (await once(sent.end(JSON.stringify(body)), "response")) as [IncomingMessage];

@@ -49,8 +49,15 @@ describe("for a known set of runs", () => {
 
   test("rates are over the delegations that finished", async () => {
     expect(await summary(SCOPE)).toMatchObject({
-      ...{ dispatched: 9, completed: 5, failed: 2, cancelled: 1, unfinished: 1, interventions: 3 },
-      ...{ successRate: 5 / 7, failureRate: 2 / 7, interventionRate: 2 / 7 },
+      dispatched: 9,
+      completed: 5,
+      failed: 2,
+      cancelled: 1,
+      unfinished: 1,
+      interventions: 3,
+      successRate: 5 / 7,
+      failureRate: 2 / 7,
+      interventionRate: 2 / 7,
       topFailureReasons: [
         { reason: "blocked", count: 1 },
         { reason: "off_topic", count: 1 },
@@ -87,8 +94,13 @@ describe("for a known set of runs", () => {
 
   test("with no data a rate is null", async () => {
     expect(await summary("agent=nobody")).toMatchObject({
-      ...{ dispatched: 0, successRate: null, failureRate: null, interventionRate: null, durationSeconds: null },
-      ...{ topFailureReasons: [], people: { asked: 0, waitSeconds: null } },
+      dispatched: 0,
+      successRate: null,
+      failureRate: null,
+      interventionRate: null,
+      durationSeconds: null,
+      topFailureReasons: [],
+      people: { asked: 0, waitSeconds: null },
     });
   });
 });
@@ -137,7 +149,8 @@ describe("across days and zones", () => {
 
   test("a short day has its own durations and waits", async () => {
     expect(await summary(`${scope}&from=2026-03-29&to=2026-03-29&timeZone=Europe/Paris`)).toMatchObject({
-      ...{ from: "2026-03-28T23:00:00.000Z", to: "2026-03-29T22:00:00.000Z" },
+      from: "2026-03-28T23:00:00.000Z",
+      to: "2026-03-29T22:00:00.000Z",
       durationSeconds: { p50: 30, p90: 40, p99: 40 },
       people: { asked: 3, waitedSeconds: 9, waitSeconds: { p50: 3, p90: 4, p99: 4 } },
     });

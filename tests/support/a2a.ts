@@ -95,7 +95,10 @@ function serveLegacy(actor: Actor, url: string, { streaming = true }: A2aOptions
   const card = { ...ABOUT, ...modes, url, protocolVersion: "0.3.0", capabilities: { streaming } };
   function voice(bus: v03Server.ExecutionEventBus, ids: Ids, known?: v03.Task): Voice {
     const said = (text: string): v03.Message => ({
-      ...{ kind: "message", role: "agent", messageId: randomUUID(), contextId: ids.contextId },
+      kind: "message",
+      role: "agent",
+      messageId: randomUUID(),
+      contextId: ids.contextId,
       parts: [{ kind: "text", text }],
     });
     const fresh: v03.Task = { kind: "task", id: ids.taskId, contextId: ids.contextId, status: { state: "submitted" } };

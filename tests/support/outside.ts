@@ -27,7 +27,13 @@ export async function outsideAgent(stage: ReturnType<typeof useStage>, policy: o
     ...more,
   });
   return {
-    ...{ agent, tool, lookup, token, tokenId, api, request },
+    agent,
+    tool,
+    lookup,
+    token,
+    tokenId,
+    api,
+    request,
     ask: (amount: unknown, more: object = {}) => api.post("/gate", request(amount, more)),
     wait: ({ id }: { id: string }, seconds = 30) => api.get(`/gate/${id}?waitSeconds=${seconds}`),
     claim: ({ id }: { id: string }, body: object = {}) => api.send("POST", `/gate/${id}/claim`, body),

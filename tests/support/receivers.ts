@@ -45,8 +45,12 @@ export async function startMailReceiver(options: SMTPServerOptions = {}, refuse?
   await once(server.listen(0, "127.0.0.1"), "listening");
   const { port } = server.server.address() as AddressInfo;
   const connector = {
-    ...{ type: "email", host: "127.0.0.1", port, security: "none" },
-    ...{ from: "watchbill@example.com", to: ["approver@example.com"] },
+    type: "email",
+    host: "127.0.0.1",
+    port,
+    security: "none",
+    from: "watchbill@example.com",
+    to: ["approver@example.com"],
   };
   return { mails, connector, close: () => server.close() };
 }

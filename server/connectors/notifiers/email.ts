@@ -63,8 +63,15 @@ export async function sendEmail(
   connection.on("error", () => {});
   try {
     const transport = createTransport({
-      ...{ host, port, connection, auth, forceAuth: auth !== undefined, greetingTimeout: GREETING_MS },
-      ...{ secure: security === "tls", requireTLS: security === "starttls", ignoreTLS: security === "none" },
+      host,
+      port,
+      connection,
+      auth,
+      forceAuth: auth !== undefined,
+      greetingTimeout: GREETING_MS,
+      secure: security === "tls",
+      requireTLS: security === "starttls",
+      ignoreTLS: security === "none",
     });
     const { rejectedErrors = [], accepted } = await transport.sendMail({
       from: { name: "Watchbill", address: from },

@@ -76,7 +76,10 @@ export async function endorse(
     return false;
   }
   const approvals = [...item.approvals, { ...person, name: by.actor.name, comment, at: new Date().toISOString() }];
-  updateEscalation(change.tx, item, { approvals, evidence: item.evidence.secondLook ? { ...item.evidence, secondLook: false } : undefined });
+  updateEscalation(change.tx, item, {
+    approvals,
+    evidence: item.evidence.secondLook ? { ...item.evidence, secondLook: false } : undefined,
+  });
   if (unmetTerms(item.evidence.terms, approvals, launcherId).length === 0) return true;
 
   if (grant)

@@ -4,7 +4,7 @@ import { excerpt, type JsonObject } from "@/server/contract/values";
 import { RESTORED_CAUTION } from "@/server/rules/approvals";
 import { type Allowances, newAllowances } from "@/server/rules/cost/steps";
 import { grantableRules, grantCovers } from "@/server/rules/grants";
-import { type Claim, claimsOf, isBlameless, isShared, overrunOf } from "@/server/rules/limits";
+import { type Draw, drawsOf, isBlameless, isShared, overrunOf } from "@/server/rules/limits";
 import { applyPolicy, escalating, type Facts } from "@/server/rules/policy";
 import { describeRepeat } from "@/server/rules/repeats";
 import { outdatedBy } from "@/server/rules/saga-calls";
@@ -34,13 +34,13 @@ export type Case = Fit & {
 async function overrunsOf(
   { change: { tx } }: Work,
   { call, siblings = [] }: Case,
-  claims: Claim[],
+  draws: Draw[],
 ): Promise<RuleMatch[]> {
   // A limit on one run is already guarded by that run's lock.
-  if (claims.some(({ limit }) => isShared(limit))) lockSharedLimits(tx);
-  const overruns = claims.map(async (claim) => {
-    const { sent, waiting } = await amountTaken(tx, call.id, claim, siblings);
-    return overrunOf(claim, sent, waiting) ?? [];
+  if (draws.some(({ limit }) => isShared(limit))) lockSharedLimits(tx);
+  const overruns = draws.map(async (draw) => {
+    const { sent, waiting } = await amountTaken(tx, call.id, draw, siblings);
+    return overrunOf(draw, sent, waiting) ?? [];
   });
   return (await Promise.all(overruns)).flat();
 }
@@ -98,15 +98,15 @@ export async function judge(work: Work, judged: Case): Promise<{ judgement: Judg
   const { call, tool, args, allowances = newAllowances() } = judged;
   const registry = await change.currentRegistry();
   const facts = { args, tool: { name: tool.name, effect: tool.effect }, ...(await circumstancesOf(work, call)) };
-  const claims = claimsOf(registry, facts, allowances);
-  let judgement = applyPolicy(registry, facts, await overrunsOf(work, judged, claims), allowances);
+  const draws = drawsOf(registry, facts, allowances);
+  let judgement = applyPolicy(registry, facts, await overrunsOf(work, judged, draws), allowances);
   if (judgement.verdict === "block" || judgement.verdict === "revise") return { judgement, facts };
 
   judgement = await withCautions(work, judged, facts, judgement);
   if (!call.escalated) judgement = await withGrant(work, judged, judgement);
-  if (claims.length > 0) {
+  if (draws.length > 0) {
     const spender = { callId: call.id, runId: call.runId, agent: delegation.agent };
-    reserve(change.tx, spender, claims, call.escalated || judgement.verdict === "escalate");
+    reserve(change.tx, spender, draws, call.escalated || judgement.verdict === "escalate");
   }
   return { judgement, facts };
 }

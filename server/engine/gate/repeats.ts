@@ -7,13 +7,15 @@ type Rule = (candidate: Candidate & { escalated: boolean }, twins: PastCall[]) =
 
 /** Puts the step's identical calls, however long ago they were made, to one of the rules on repeats. */
 export async function checkRepeat(
-  { change }: Work,
+  { change, hasAskedPerson }: Work,
   { call, tool, args }: Case,
   rule: Rule,
   remembersFrom = 0,
 ): Promise<Repeat<PastCall>> {
   const { delegationId, turn, escalated } = call;
   const [effect, repeatable] = [tool.effect, isRepeatable(tool)];
+  // Only a person's word can stand against such a call.
+  if ((effect === "read" || repeatable) && !hasAskedPerson) return { type: "new" };
   const twins = await twinsOf(change.tx, call, args, twinsNeeded({ effect, repeatable }));
   return rule({ delegationId, turn, escalated, effect, args, repeatable, remembersFrom }, twins);
 }

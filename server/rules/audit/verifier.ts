@@ -6,15 +6,15 @@ const FAULTS_LISTED = 100;
 /** What was noted earlier, somewhere that whoever can reach the database cannot. */
 export type Noted = { head?: string; publicKey?: string };
 
-/** An entry that says it was redacted. `vouched` is the digest that the redactions read so far have left it with. */
-type Claim = { seq: number; actual: string; vouched: string; confirmed: boolean };
+/** An entry that says it was redacted. `recorded` is the digest that the redactions read so far have left it with. */
+type RedactedEntry = { seq: number; actual: string; recorded: string; confirmed: boolean };
 
 /** Takes the entries in order. It remembers only the last one, and those that were redacted. */
 export class AuditVerifier {
   private readonly publicKey: string;
   private readonly head: Link | null;
   private readonly noted: Link | null;
-  private readonly claims = new Map<string, Claim>();
+  private readonly claims = new Map<string, RedactedEntry>();
   private readonly faults: AuditFault[] = [];
   private faultCount = 0;
   private entries = 0;
@@ -54,9 +54,9 @@ export class AuditVerifier {
       const message = `The log ends at ${this.last.seq}, but the noted head is at ${this.noted.seq}.`;
       this.fault("removed", this.last.seq + 1, message);
     }
-    for (const { seq, actual, vouched, confirmed } of this.claims.values()) {
+    for (const { seq, actual, recorded, confirmed } of this.claims.values()) {
       if (!confirmed) this.fault("forged_redaction", seq, `Entry ${seq} is marked redacted, but no redaction did it.`);
-      else if (actual !== vouched) this.fault("altered", seq, `Entry ${seq} was altered, apart from its redaction.`);
+      else if (actual !== recorded) this.fault("altered", seq, `Entry ${seq} was altered, apart from its redaction.`);
     }
     const { entries, publicKey, faultCount, faults } = this;
     return { ok: faultCount === 0, entries, head: this.head && formatHead(this.head), publicKey, faultCount, faults };
@@ -81,7 +81,7 @@ export class AuditVerifier {
       this.fault("altered", seq, `Entry ${seq} was altered.`);
       return;
     }
-    if (entry.redacted) this.claims.set(entry.id, { seq, actual, vouched: digest, confirmed: false });
+    if (entry.redacted) this.claims.set(entry.id, { seq, actual, recorded: digest, confirmed: false });
     if (entry.action === "audit.tampered") {
       this.fault("tampered", seq, `Entry ${seq} records tampering. ${entry.subject}`);
     }
@@ -89,7 +89,7 @@ export class AuditVerifier {
       const claim = this.claims.get(id);
       if (!claim) this.fault("altered", seq, `An entry that redaction ${seq} changed is gone, or no longer redacted.`);
       // Otherwise a true redaction would vouch for whatever had been done to the entry before it.
-      else Object.assign(claim, { confirmed: true, vouched: claim.vouched === from ? to : "" });
+      else Object.assign(claim, { confirmed: true, recorded: claim.recorded === from ? to : "" });
     }
   }
 

@@ -1,7 +1,7 @@
 import { type CallStatus, REFUSALS } from "@/server/contract/calls";
 import type { Judgement, Policy, RuleMatch } from "@/server/contract/policy";
 import { mayReadCalls } from "../earlier-calls";
-import { claimsOf, overrunOf } from "../limits";
+import { drawsOf, overrunOf } from "../limits";
 import { applyPolicy, type EarlierCall, type Facts, type Policies } from "../policy";
 import { policiesWhere, withDraft } from "../policy-draft";
 import { Ledger } from "./ledger";
@@ -27,12 +27,12 @@ function wouldRun({ verdict }: Judgement, { status }: RecordedCall): boolean {
 }
 
 function judge({ all, own, ledger }: Side, call: RecordedCall, facts: Facts, common: RuleMatch[]): Judgement {
-  const claims = claimsOf(all, facts);
-  const overruns = claims.flatMap((claim) => overrunOf(claim, ledger.used(claim, call.at)) ?? []);
+  const draws = drawsOf(all, facts);
+  const overruns = draws.flatMap((draw) => overrunOf(draw, ledger.used(draw, call.at)) ?? []);
   const judgement = applyPolicy(own, facts, [...common, ...overruns]);
   if (!wouldRun(judgement, call)) return judgement;
   const edited = judgement.verdict === "escalate" && call.editedArgs;
-  for (const claim of edited ? claimsOf(all, { ...facts, args: edited }) : claims) ledger.take(claim, call.at);
+  for (const draw of edited ? drawsOf(all, { ...facts, args: edited }) : draws) ledger.take(draw, call.at);
   return judgement;
 }
 

@@ -1,6 +1,6 @@
 import type { Limit } from "@/server/contract/policy";
 import { decimalSum } from "../expression/decimals";
-import type { Claim } from "../limits";
+import type { Draw } from "../limits";
 
 type Account = { total: number; uses: { at: number; amount: number }[]; expired: number };
 
@@ -8,9 +8,9 @@ type Account = { total: number; uses: { at: number; amount: number }[]; expired:
 export class Ledger {
   private readonly accounts = new Map<Limit, Map<string, Account>>();
 
-  used(claim: Claim, at: number): number {
-    const account = this.accountOf(claim);
-    const since = at - (claim.limit.windowSeconds ?? Infinity) * 1000;
+  used(draw: Draw, at: number): number {
+    const account = this.accountOf(draw);
+    const since = at - (draw.limit.windowSeconds ?? Infinity) * 1000;
     for (let use = account.uses[account.expired]; use && use.at <= since; use = account.uses[++account.expired]) {
       account.total = decimalSum(account.total, -use.amount);
     }
@@ -21,17 +21,17 @@ export class Ledger {
     return account.total;
   }
 
-  take(claim: Claim, at: number): void {
-    const account = this.accountOf(claim);
-    account.total = decimalSum(account.total, claim.amount);
-    if (claim.limit.windowSeconds) account.uses.push({ at, amount: claim.amount });
+  take(draw: Draw, at: number): void {
+    const account = this.accountOf(draw);
+    account.total = decimalSum(account.total, draw.amount);
+    if (draw.limit.windowSeconds) account.uses.push({ at, amount: draw.amount });
   }
 
   forgetRun(runId: string): void {
     for (const [{ per }, byScope] of this.accounts) if (per === "run") byScope.delete(runId);
   }
 
-  private accountOf({ limit, scope }: Claim): Account {
+  private accountOf({ limit, scope }: Draw): Account {
     const known = this.accounts.get(limit)?.get(scope);
     if (known) return known;
     const account: Account = { total: 0, uses: [], expired: 0 };

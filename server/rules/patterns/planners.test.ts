@@ -28,7 +28,11 @@ const requests = fc.oneof(
   fc.record({ pattern: fc.constant("debate"), agents, rounds: fc.integer({ min: 1, max: 4 }), judge: fc.constant({}) }),
   names.map((list) => ({ pattern: "pipeline", steps: list.map((name) => ({ name })) })),
   fc.tuple(fc.integer({ min: 1, max: 60 }), fc.nat(5)).map(([count, maxFailures]) => ({
-    ...{ pattern: "map_reduce", map: {}, reduce: {}, reduceChars: 100, maxFailures },
+    pattern: "map_reduce",
+    map: {},
+    reduce: {},
+    reduceChars: 100,
+    maxFailures,
     items: Array.from({ length: count }, (_, index) => index),
   })),
   agents.map((agents) => ({ pattern: "voting", agents, options: ["yes", "no"] })),

@@ -42,7 +42,9 @@ export function reportCsv({ scope, summary, by, groups }: Report): string {
   const rows: Row[] = [
     { section: "total", ...figureCells(summary) },
     ...groups.map(({ key, scripted, ...figures }) => ({
-      ...{ section: by, name: key, scripted: by === "agent" ? scripted : null },
+      section: by,
+      name: key,
+      scripted: by === "agent" ? scripted : null,
       ...figureCells(figures),
     })),
     ...reasonRows("failureReason", summary.topFailureReasons),

@@ -8,8 +8,17 @@ export type Counts = Usage &
   };
 
 export const NO_COUNTS: Counts = {
-  ...{ dispatched: 0, completed: 0, failed: 0, cancelled: 0, interventions: 0, intervened: 0, durations: null },
-  ...{ inputTokens: 0, outputTokens: 0, usd: 0, estimated: false },
+  dispatched: 0,
+  completed: 0,
+  failed: 0,
+  cancelled: 0,
+  interventions: 0,
+  intervened: 0,
+  durations: null,
+  inputTokens: 0,
+  outputTokens: 0,
+  usd: 0,
+  estimated: false,
 };
 
 export const PERCENTILES = [0.5, 0.9, 0.99];
@@ -33,7 +42,12 @@ export function figuresOf(counts: Counts): Figures {
   const { dispatched, completed, failed, cancelled, interventions, inputTokens, outputTokens, estimated } = counts;
   const finished = completed + failed;
   return {
-    ...{ dispatched, completed, failed, cancelled, unfinished: dispatched - finished - cancelled, interventions },
+    dispatched,
+    completed,
+    failed,
+    cancelled,
+    unfinished: dispatched - finished - cancelled,
+    interventions,
     successRate: shareOf(completed, finished),
     failureRate: shareOf(failed, finished),
     interventionRate: shareOf(counts.intervened, finished),

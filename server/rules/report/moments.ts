@@ -8,23 +8,37 @@ import { excerpt, type Json, type JsonObject, sameJson } from "@/server/contract
 const DETAIL_CHARS = 500;
 
 const ACTIONS: Record<InterventionAction, string> = {
-  ...{ correct: "Corrected", wrap_up: "Asked to wrap up", refuse: "Hand-off refused" },
-  ...{ redirect: "Redirected", escalate: "Escalated", terminate: "Terminated" },
+  correct: "Corrected",
+  wrap_up: "Asked to wrap up",
+  refuse: "Hand-off refused",
+  redirect: "Redirected",
+  escalate: "Escalated",
+  terminate: "Terminated",
 };
 const REQUESTS: Record<EscalationKind, string> = {
-  ...{ approval: "Approval asked", review: "Review asked", stuck: "Stuck", question: "Question asked" },
+  approval: "Approval asked",
+  review: "Review asked",
+  stuck: "Stuck",
+  question: "Question asked",
   unknown_outcome: "Outcome unknown",
 };
 const DECISIONS: Record<DecisionType, string> = { approve: "Approved", reject: "Rejected", retry: "Retried" };
 const RULINGS: Record<DecisionType, string> = { approve: "Ruled done", reject: "Ruled not done", retry: "Sent again" };
 const SIGNALS: Record<string, string> = {
-  ...{ pause: "Paused", resume: "Resumed", cancel: "Cancelled" },
-  ...{ steer: "Steered", redirect: "Redirect ordered", retry: "Run retried" },
+  pause: "Paused",
+  resume: "Resumed",
+  cancel: "Cancelled",
+  steer: "Steered",
+  redirect: "Redirect ordered",
+  retry: "Run retried",
 };
 /** The other refusals only follow from a decision or a cancellation, which is told already. */
 export const TOLD_REFUSALS: Partial<Record<Refusal, string>> = {
-  ...{ blocked: "Blocked by policy", revise: "Sent back by policy", invalid: "Invalid call" },
-  ...{ disabled: "Tool disabled", repeated: "Not repeated" },
+  blocked: "Blocked by policy",
+  revise: "Sent back by policy",
+  invalid: "Invalid call",
+  disabled: "Tool disabled",
+  repeated: "Not repeated",
 };
 
 export const TOLD_EVENTS = [
@@ -171,8 +185,17 @@ export function momentOf(event: ToldEvent, subjects: Subjects): Moment {
   const { agent = null, scripted = false } = subjects.agents.get(delegationId ?? "") ?? {};
   const { detail, ...telling } = tell(event, subjects);
   return {
-    ...{ seq, at, delegationId, agent, scripted, fault: isFault(event) },
-    ...{ reason: null, by: null, intervention: null, waitedSeconds: null, ...telling },
+    seq,
+    at,
+    delegationId,
+    agent,
+    scripted,
+    fault: isFault(event),
+    reason: null,
+    by: null,
+    intervention: null,
+    waitedSeconds: null,
+    ...telling,
     detail: detail ? excerpt(detail, DETAIL_CHARS) : null,
   };
 }

@@ -68,10 +68,14 @@ export function postMortemOf(record: RunRecord): PostMortem {
   const verdict = verdictOf(record);
   const chain = chainOf(record);
   return {
-    ...{ run: { ...run, task: excerpt(run.task, RUN_TASK_CHARS) }, verdict, finding: findingOf(verdict, record) },
+    run: { ...run, task: excerpt(run.task, RUN_TASK_CHARS) },
+    verdict,
+    finding: findingOf(verdict, record),
     outlivedCalls: record.outlivedCalls,
     firstFault: firstFault && momentOf(firstFault, subjects),
-    ...{ chain, chainLeftOut: record.attemptCount - chain.length },
-    ...{ moments: events.map((event) => momentOf(event, subjects)), momentsLeftOut: record.eventCount - events.length },
+    chain,
+    chainLeftOut: record.attemptCount - chain.length,
+    moments: events.map((event) => momentOf(event, subjects)),
+    momentsLeftOut: record.eventCount - events.length,
   };
 }

@@ -1,7 +1,7 @@
 import { AUDIT_ACTIONS, type AuditEntry, type AuditFilter, type AuditHeader } from "@/server/contract/audit";
 import { badInput } from "@/server/contract/errors";
 import type { Page, PageRequest } from "@/server/contract/values";
-import { db, type Tx } from "../database";
+import { db, type PrismaTx } from "../database";
 import { Prisma } from "../generated/client";
 import { toPage } from "../paging";
 import { readHeader } from "./head";
@@ -40,7 +40,7 @@ export async function listAudit({ limit, cursor, ...filter }: AuditFilter & Page
   );
 }
 
-async function* batchesOf(tx: Tx, filter: AuditFilter): AsyncGenerator<AuditEntry[]> {
+async function* batchesOf(tx: PrismaTx, filter: AuditFilter): AsyncGenerator<AuditEntry[]> {
   let later = Prisma.empty;
   for (;;) {
     const rest = Prisma.sql`WHERE ${matching(filter)} ${later} ORDER BY seq, arrival LIMIT ${BATCH}`;

@@ -7,10 +7,10 @@ import { limitStanding } from "@/server/rules/call";
 import { readsCalls } from "@/server/rules/earlier-calls";
 import { loadFunctionsFor } from "@/server/rules/expression";
 import { decimalSum } from "@/server/rules/expression/decimals";
-import { type Claim, claimsOf, measureOf } from "@/server/rules/limits";
+import { type Draw, drawsOf, measureOf } from "@/server/rules/limits";
 import { enabledIn, type Policies, toolMatcher } from "@/server/rules/policy";
 import { callsBefore } from "../calls";
-import { db, read, sql, type Tx } from "../database";
+import { db, type PrismaTx, read, sql } from "../database";
 import { firstIdAt, timeOfId } from "../ids";
 import type { CallRow, RunRow } from "../rows";
 import { type Taken, usesUnder, windowStart } from "./ledger";
@@ -39,7 +39,7 @@ type JudgedCall = Pick<CallRow, "id" | "runId" | "seq" | "tool" | "effect" | "ar
 
 type Use = { callId: string; runId: string; agent: string; amount: number; held: boolean; sentAt: Date | null };
 
-async function useOf(tx: Tx, { policy, limit }: Source, call: JudgedCall): Promise<Use[]> {
+async function useOf(tx: PrismaTx, { policy, limit }: Source, call: JudgedCall): Promise<Use[]> {
   const standing = limitStanding(call);
   if (standing === "none") return [];
   const { id, runId, pattern, labels } = call;
@@ -50,7 +50,7 @@ async function useOf(tx: Tx, { policy, limit }: Source, call: JudgedCall): Promi
   const alone = new Map([[policy.name, { ...policy, enabled: true, limits: [limit] }]]);
   // A built-in tool's call is never sent, and counts from when it was made.
   const sentAt = standing === "sent" ? (call.sentAt ?? timeOfId(id)) : null;
-  return claimsOf({ revision: 0, policies: alone }, facts).map(({ amount }) => ({
+  return drawsOf({ revision: 0, policies: alone }, facts).map(({ amount }) => ({
     callId: id,
     runId,
     agent: agent.name,
@@ -61,7 +61,7 @@ async function useOf(tx: Tx, { policy, limit }: Source, call: JudgedCall): Promi
 }
 
 /** What the stored calls that pass `where` add to a limit, where the ledger does not have it yet. */
-async function* missingUses(tx: Tx, source: Source, where: Sql): AsyncGenerator<Use[]> {
+async function* missingUses(tx: PrismaTx, source: Source, where: Sql): AsyncGenerator<Use[]> {
   const tools = await read<{ tool: string }>(tx, sql`SELECT DISTINCT tool FROM call WHERE ${where}`);
   const covered = tools.map(({ tool }) => tool).filter(toolMatcher(source.limit.tool));
   for (let after: string | undefined = NIL; after && covered.length > 0; ) {
@@ -80,14 +80,14 @@ async function* missingUses(tx: Tx, source: Source, where: Sql): AsyncGenerator<
   }
 }
 
-async function backfill(tx: Tx, source: Source, where: Sql): Promise<void> {
+async function backfill(tx: PrismaTx, source: Source, where: Sql): Promise<void> {
   for await (const uses of missingUses(tx, source, where)) {
     await tx.limitUse.createMany({ data: uses.map((use) => ({ ...use, measure: measureOf(source.limit) })) });
   }
 }
 
 /** Runs queue up behind a waiting lock, so it waits only briefly at a time: one run that is stuck must not stop all. */
-async function raiseFence(tx: Tx): Promise<void> {
+async function raiseFence(tx: PrismaTx): Promise<void> {
   for (;;) {
     await tx.$executeRawUnsafe("SAVEPOINT fence");
     await tx.$executeRawUnsafe(`SET LOCAL lock_timeout = ${FENCE_WAIT_MS}`);
@@ -107,7 +107,7 @@ function keyOf(limit: Limit): string {
   return `${measureOf(limit)}/${limit.per}/${limit.windowSeconds ?? 0}`;
 }
 
-async function countedKeys(tx: Tx): Promise<string[]> {
+async function countedKeys(tx: PrismaTx): Promise<string[]> {
   return JSON.parse((await tx.setting.findUnique({ where: { key: COUNTED } }))?.value ?? "[]");
 }
 
@@ -116,7 +116,7 @@ function measuresIn(keys: string[]): string[] {
 }
 
 /** Brings the ledger into line with these policies. Call it inside `inTurn("registry")`, before they are committed. */
-export async function countLimitsOf(tx: Tx, policies: Policies): Promise<void> {
+export async function countLimitsOf(tx: PrismaTx, policies: Policies): Promise<void> {
   const sources = enabledIn(policies).flatMap((policy) => policy.limits.map((limit) => ({ policy, limit })));
   const [before, now] = [await countedKeys(tx), [...new Set(sources.map(({ limit }) => keyOf(limit)))]];
   const changed = [...before.filter((key) => !now.includes(key)), ...now.filter((key) => !before.includes(key))];
@@ -141,19 +141,19 @@ export async function countLimitsOf(tx: Tx, policies: Policies): Promise<void> {
 }
 
 /** What real calls have taken of a limit that may be only a draft. It stores nothing. */
-export async function amountTakenSoFar(claim: Claim): Promise<Taken> {
-  const { limit, scope } = claim;
+export async function amountTakenSoFar(draw: Draw): Promise<Taken> {
+  const { limit, scope } = draw;
   if (limit.per === "run") return { sent: 0, waiting: 0 };
-  const [since, countsHeld] = [windowStart(claim), limit.decision === "escalate"];
+  const [since, countsHeld] = [windowStart(draw), limit.decision === "escalate"];
   const sumWhere = (condition: Sql): Sql =>
-    sql`(SELECT least(coalesce(sum(amount::numeric), 0), 1e308)::float8 FROM limit_use WHERE ${usesUnder(claim)} AND ${condition})`;
+    sql`(SELECT least(coalesce(sum(amount::numeric), 0), 1e308)::float8 FROM limit_use WHERE ${usesUnder(draw)} AND ${condition})`;
   const [taken = { sent: 0, waiting: 0 }] = await read<Taken>(
     db(),
     sql`SELECT ${sumWhere(sql`"sentAt" > ${since}`)} AS sent,
       ${sumWhere(sql`"sentAt" IS NULL AND (${countsHeld} OR NOT held)`)} AS waiting`,
   );
   if (measuresIn(await countedKeys(db())).includes(measureOf(limit))) return taken;
-  for await (const uses of missingUses(db(), claim, sql`("sentAt" > ${since} OR "sentAt" IS NULL)`)) {
+  for await (const uses of missingUses(db(), draw, sql`("sentAt" > ${since} OR "sentAt" IS NULL)`)) {
     for (const { agent, amount, held, sentAt } of uses) {
       if (limit.per === "agent" && agent !== scope) continue;
       if (sentAt && sentAt > since) taken.sent = decimalSum(taken.sent, amount);

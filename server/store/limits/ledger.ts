@@ -1,4 +1,4 @@
-import { type Claim, measureOf } from "@/server/rules/limits";
+import { type Draw, measureOf } from "@/server/rules/limits";
 import { sql } from "../database";
 import type { RunTx } from "../transaction";
 
@@ -18,17 +18,17 @@ export function lockSharedLimits(tx: RunTx): void {
   locked.add(tx);
 }
 
-export function windowStart({ limit }: Claim): Date {
+export function windowStart({ limit }: Draw): Date {
   return new Date(limit.windowSeconds ? Date.now() - limit.windowSeconds * 1000 : 0);
 }
 
-/** For a query on `limit_use`: the rows that this claim's limit adds up. */
-export function usesUnder({ limit, scope }: Claim): ReturnType<typeof sql> {
+/** For a query on `limit_use`: the rows that this draw's limit adds up. */
+export function usesUnder({ limit, scope }: Draw): ReturnType<typeof sql> {
   const within = { run: sql`"runId" = ${scope}::uuid`, agent: sql`agent = ${scope}`, all: sql`true` }[limit.per];
   return sql`limit_use.measure = ${measureOf(limit)} AND ${within}`;
 }
 
-function totalScope({ limit, scope }: Claim): string {
+function totalScope({ limit, scope }: Draw): string {
   return { run: scope, agent: `agent:${scope}`, all: "all" }[limit.per];
 }
 
@@ -37,10 +37,10 @@ function totalScope({ limit, scope }: Claim): string {
  * reserved ahead of this call, which keeps its place unless its amount rises. Calls that are before a person count only
  * towards a limit that asks a person too, and the `siblings` that policy has cleared to go with this one count as sent.
  */
-export async function amountTaken(tx: RunTx, callId: string, claim: Claim, siblings: string[]): Promise<Taken> {
-  const { limit, amount } = claim;
-  const [measure, scope, seconds] = [measureOf(limit), totalScope(claim), limit.windowSeconds ?? 0];
-  const [since, uses] = [windowStart(claim), usesUnder(claim)];
+export async function amountTaken(tx: RunTx, callId: string, draw: Draw, siblings: string[]): Promise<Taken> {
+  const { limit, amount } = draw;
+  const [measure, scope, seconds] = [measureOf(limit), totalScope(draw), limit.windowSeconds ?? 0];
+  const [since, uses] = [windowStart(draw), usesUnder(draw)];
   const [taken] = await tx.read<Taken>(
     sql`WITH kept AS (
       SELECT total, since FROM limit_total WHERE scope = ${scope} AND measure = ${measure} AND "windowSeconds" = ${seconds}::float8),
@@ -66,12 +66,12 @@ export async function amountTaken(tx: RunTx, callId: string, claim: Claim, sibli
   return taken ?? { sent: 0, waiting: 0 };
 }
 
-export function reserve(tx: RunTx, { callId, runId, agent }: Spender, claims: Claim[], held: boolean): void {
-  const amounts = new Map(claims.map(({ limit, amount }) => [measureOf(limit), amount]));
+export function reserve(tx: RunTx, { callId, runId, agent }: Spender, draws: Draw[], held: boolean): void {
+  const amounts = new Map(draws.map(({ limit, amount }) => [measureOf(limit), amount]));
   tx.queue(
     sql`INSERT INTO limit_use ("callId", measure, "runId", agent, amount, held)
     SELECT ${callId}::uuid, measure, ${runId}::uuid, ${agent}, amount, ${held}
-    FROM unnest(${[...amounts.keys()]}::text[], ${[...amounts.values()]}::float8[]) AS claim (measure, amount)
+    FROM unnest(${[...amounts.keys()]}::text[], ${[...amounts.values()]}::float8[]) AS draw (measure, amount)
     ON CONFLICT ("callId", measure) DO UPDATE SET amount = excluded.amount, held = excluded.held,
       place = CASE WHEN excluded.amount > limit_use.amount THEN excluded.place ELSE limit_use.place END
     WHERE limit_use."sentAt" IS NULL`,

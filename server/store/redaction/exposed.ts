@@ -1,5 +1,5 @@
 import type { Attempt } from "@/server/contract/deliveries";
-import { db, read, sql, type Tx } from "../database";
+import { db, type PrismaTx, read, sql } from "../database";
 
 /** A row of `setting` for each secret whose value was once stored in plain, and may be quoted in older records. */
 const PREFIX = "exposed-secret:";
@@ -9,7 +9,7 @@ const FIRST_ID = "00000000-0000-0000-0000-000000000000";
 /** `quotedIn` is where the answers of the secret's connector are kept. */
 export type Exposed = { name: string; quotedIn: "runs" | "deliveries" };
 
-export async function markExposed(tx: Tx, secrets: Exposed[]): Promise<void> {
+export async function markExposed(tx: PrismaTx, secrets: Exposed[]): Promise<void> {
   const data = secrets.map(({ name, quotedIn }) => ({ key: PREFIX + name, value: quotedIn }));
   await tx.setting.createMany({ data, skipDuplicates: true });
 }

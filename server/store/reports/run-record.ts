@@ -2,7 +2,7 @@ import { LIMITS } from "@/server/contract/limits";
 import { isFault, TOLD_EVENTS, TOLD_REFUSALS, type ToldEvent } from "@/server/rules/report/moments";
 import type { Attempt, RunRecord } from "@/server/rules/report/post-mortem";
 import { outlivedCalls } from "../calls";
-import { db, type Tx } from "../database";
+import { db, type PrismaTx } from "../database";
 import { Prisma } from "../generated/client";
 import { toIntervention } from "../interventions";
 import { runNotFound, toDelegation } from "../read-runs";
@@ -17,31 +17,34 @@ function told(runId: string): Prisma.Sql {
     WHEN 'call.refused' THEN data ->> 'refusal' = ANY(${Object.keys(TOLD_REFUSALS)}) ELSE true END`;
 }
 
-async function eventsAfter(tx: Tx, runId: string, after: number): Promise<ToldEvent[]> {
+async function eventsAfter(tx: PrismaTx, runId: string, after: number): Promise<ToldEvent[]> {
   const rows = await tx.$queryRaw<(Omit<ToldEvent, "at"> & { at: Date })[]>`
     SELECT seq, type, at, "delegationId", data FROM event WHERE seq > ${after} AND ${told(runId)}
     ORDER BY seq LIMIT ${LIMITS.postMortemMoments}`;
   return rows.map((row) => ({ ...row, at: row.at.toISOString() }) as ToldEvent);
 }
 
-async function firstFaultFrom(tx: Tx, runId: string, page: ToldEvent[]): Promise<ToldEvent | null> {
+async function firstFaultFrom(tx: PrismaTx, runId: string, page: ToldEvent[]): Promise<ToldEvent | null> {
   const [fault, last] = [page.find(isFault), page[LIMITS.postMortemMoments - 1]];
   return fault ?? (last ? firstFaultFrom(tx, runId, await eventsAfter(tx, runId, last.seq)) : null);
 }
 
-async function attemptsWhere(tx: Tx, where: Prisma.DelegationWhereInput, take?: number): Promise<Attempt[]> {
+async function attemptsWhere(tx: PrismaTx, where: Prisma.DelegationWhereInput, take?: number): Promise<Attempt[]> {
   const include = { step: { select: { task: true, lineage: true } } };
   const rows = await tx.delegation.findMany({ where, include, take, orderBy: { id: "asc" } });
   return rows.map(({ step, ...row }) => ({ ...toDelegation(row as DelegationRow), ...step }));
 }
 
-async function attemptsAround(tx: Tx, runId: string, events: ToldEvent[]): Promise<Attempt[]> {
+async function attemptsAround(tx: PrismaTx, runId: string, events: ToldEvent[]): Promise<Attempt[]> {
   const named = await attemptsWhere(tx, { id: { in: events.flatMap(({ delegationId }) => delegationId ?? []) } });
   const above = await attemptsWhere(tx, { id: { in: named.flatMap(({ lineage }) => lineage) } });
   return [...named, ...above, ...(await attemptsWhere(tx, { runId }, LIMITS.postMortemLinks))];
 }
 
-async function subjectsOf(tx: Tx, events: ToldEvent[]): Promise<Pick<RunRecord, "interventions" | "items" | "tools">> {
+async function subjectsOf(
+  tx: PrismaTx,
+  events: ToldEvent[],
+): Promise<Pick<RunRecord, "interventions" | "items" | "tools">> {
   const interventionIds = events.flatMap(({ type, data }) => (type === "intervention.made" ? data.id : []));
   const itemIds = events.flatMap(({ data }) => ("escalationId" in data ? data.escalationId : []));
   const callIds = events.flatMap(({ data }) => ("callId" in data && data.callId) || []);
@@ -62,7 +65,7 @@ async function subjectsOf(tx: Tx, events: ToldEvent[]): Promise<Pick<RunRecord, 
   };
 }
 
-async function recordOf(tx: Tx, id: string): Promise<RunRecord> {
+async function recordOf(tx: PrismaTx, id: string): Promise<RunRecord> {
   const select = {
     pattern: true,
     status: true,
@@ -80,7 +83,10 @@ async function recordOf(tx: Tx, id: string): Promise<RunRecord> {
   const shown = firstFault ? [firstFault, ...events] : events;
   return {
     run: { id, ...run, createdAt: run.createdAt.toISOString(), completedAt: run.completedAt?.toISOString() ?? null },
-    ...{ events, eventCount, firstFault, ...(await subjectsOf(tx, shown)) },
+    events,
+    eventCount,
+    firstFault,
+    ...(await subjectsOf(tx, shown)),
     outlivedCalls: await outlivedCalls(id, tx),
     attempts: await attemptsAround(tx, id, shown),
     attemptCount: await tx.delegation.count({ where: { runId: id } }),

@@ -82,7 +82,9 @@ export async function discover(settings: A2aConnector, secrets: SecretValues, si
   if (warning) warnings.push(redactor.text(warning));
 
   const claimed: Route = {
-    ...{ url, binding: entrance?.binding ?? "JSONRPC", tenant: entrance?.tenant ?? "" },
+    url,
+    binding: entrance?.binding ?? "JSONRPC",
+    tenant: entrance?.tenant ?? "",
     version: connector.protocolVersion ?? entrance?.version ?? "1.0",
     streaming: card?.streaming ?? false,
   };

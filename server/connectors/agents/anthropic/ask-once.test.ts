@@ -30,7 +30,11 @@ test("sends the settings, with room for the thinking budget", async () => {
   await hear({ ...connector, ...settings }, { ...HELLO, instructions: "Be brief.", tools }, secrets);
   expect(requests).toMatchObject([{ url: "/v1/messages?v=2", headers: { "anthropic-beta": "b" } }]);
   expect(requests[0]?.body).toEqual({
-    ...{ model: "claude-a", max_tokens: 18_192, thinking, system: "Be brief.", stream: true },
+    model: "claude-a",
+    max_tokens: 18_192,
+    thinking,
+    system: "Be brief.",
+    stream: true,
     messages: [{ role: "user", content: [{ type: "text", text: "Hello" }] }],
     tools: [{ name: "ping", description: "Pings.", input_schema: { type: "object" } }],
   });

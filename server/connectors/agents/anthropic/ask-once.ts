@@ -12,7 +12,7 @@ import { parseObject } from "../parse-object";
 import { explainStatus, explainUnanswered, Refusal } from "../refusal";
 import { AgentError, type Prompt, type ReplyPart } from "../types";
 import { withClient } from "./client";
-import { Reply } from "./reply";
+import { AnthropicReply } from "./reply";
 import { requestBody } from "./request-body";
 
 const MOST_PAUSES = 5;
@@ -36,7 +36,7 @@ export async function* askOnce(
   signal: AbortSignal,
 ): AsyncGenerator<ReplyPart> {
   const redactor = new Redactor(secrets);
-  const reply = new Reply(redactor);
+  const reply = new AnthropicReply(redactor);
   const body = requestBody(connector, prompt);
   try {
     for (let pauses = 0; pauses === 0 || reply.paused; pauses++) {
@@ -59,7 +59,7 @@ export async function* askOnce(
 
 async function* readMessage(
   response: Response,
-  reply: Reply,
+  reply: AnthropicReply,
   connector: AnthropicConnector,
   redactor: Redactor,
 ): AsyncGenerator<ReplyPart> {

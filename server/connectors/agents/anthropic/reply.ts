@@ -31,7 +31,7 @@ function textAt(value: Json | undefined): string {
 }
 
 /** Folds the events of one reply into parts. A reply that the API pauses spans several messages. */
-export class Reply {
+export class AnthropicReply {
   stopReason: string | null = null;
   private readonly text: ReplyText;
   private readonly drafts: Draft[] = [];

@@ -10,7 +10,7 @@ import { Outage } from "../outage";
 import { parseObject } from "../parse-object";
 import { errorMessage, explainStatus, isWebPage, Refusal } from "../refusal";
 import { AgentError, type ReplyPart } from "../types";
-import { Reply } from "./reply";
+import { OpenAiReply } from "./reply";
 
 const OPENING_CHARS = 4096;
 const LINGER_MS = 1000;
@@ -21,7 +21,7 @@ export async function* readStream(
   connector: OpenaiConnector,
   redactor: Redactor,
 ): AsyncGenerator<ReplyPart> {
-  const reply = new Reply(redactor);
+  const reply = new OpenAiReply(redactor);
   let opening = "";
   let events = 0;
   let eventBytes = 0;

@@ -15,7 +15,7 @@ import { AgentError, type ReplyPart } from "../types";
 const OPAQUE_FIELD = /^reasoning_|thinking|thought|signature|encrypted|^extra_content$|^provider_specific_fields$/;
 
 /** Folds the chunks of one reply into parts. */
-export class Reply {
+export class OpenAiReply {
   private readonly calls = new CallAssembler();
   private readonly text: ReplyText;
   private readonly opaque: JsonObject = {};
