@@ -2,9 +2,9 @@ import type { IncomingMessage } from "node:http";
 import { Readable } from "node:stream";
 import fc from "fast-check";
 import { expect } from "vitest";
-import { Reply as AnthropicReply } from "@/server/connectors/agents/anthropic/reply";
+import { AnthropicReply } from "@/server/connectors/agents/anthropic/reply";
 import { readStream } from "@/server/connectors/agents/openai/read-stream";
-import { Reply } from "@/server/connectors/agents/openai/reply";
+import { OpenAiReply } from "@/server/connectors/agents/openai/reply";
 import { AgentError, type ReplyPart } from "@/server/connectors/agents/types";
 import { Redactor } from "@/server/connectors/redactor";
 import { type JsonObject, jsonFault } from "@/server/contract/values";
@@ -33,7 +33,7 @@ async function outcomeOf(parts: AsyncIterable<ReplyPart> | Iterable<ReplyPart>) 
   return heard;
 }
 
-function* folded(reply: Reply | AnthropicReply, events: JsonObject[]) {
+function* folded(reply: OpenAiReply | AnthropicReply, events: JsonObject[]) {
   for (const event of events) yield* reply.add(event);
   yield* reply.end();
 }
@@ -139,7 +139,7 @@ const oddChunks = fc.array(fc.record({ choices: fc.tuple(fc.record({ delta: oddD
   maxLength: 4,
 });
 fuzz("chunks of any shape give parts that can be stored, or a fault", oddChunks, (chunks) =>
-  outcomeOf(folded(new Reply(redactor), JSON.parse(JSON.stringify(chunks)))),
+  outcomeOf(folded(new OpenAiReply(redactor), JSON.parse(JSON.stringify(chunks)))),
 );
 
 const oddErrors = fc
