@@ -86,7 +86,13 @@ test("whatever happens to a call, it is not sent unasked, lost or reopened", () 
         reached.add(call.status);
         if (event.type === "resend") resends++;
 
-        if (!isOpenCall(before.status)) expect(call).toEqual(before);
+        // Only proof that it happened reopens a call that a person gave up, and never in a model's conversation.
+        const isProof =
+          event.type === "answer" && event.ok && (before.outlived || isExternal) && before.status !== "failed";
+        if (!isOpenCall(before.status))
+          expect(call).toEqual(
+            isProof && call.status !== before.status ? { ...before, status: "succeeded", result: event.text } : before,
+          );
         expect(call.attempts).toBeLessThanOrEqual((effect === "write" ? 1 : 3) + resends);
         expect(logged.includes("call.started")).toBe(call.attempts > before.attempts);
         if (call.attempts > before.attempts) expect(waitsForPerson(before) || before.outlived).toBe(false);
@@ -118,7 +124,7 @@ function asStored(call: CallRecord, twins: CallRecord[]): CallRecord[] {
   const { latest, every } = twinsNeeded({ effect: call.effect, repeatable: false });
   const unedited = twins.filter(({ args, proposedArgs }) => args === proposedArgs);
   const last = latest.map((wanted) =>
-    unedited.findLast(({ status, attempts }) => status === wanted && (status !== "failed" || attempts > 1)),
+    unedited.findLast((twin) => twin.status === wanted && (wanted !== "failed" || mayHaveHappened(twin))),
   );
   return twins.filter((twin) => twin.args !== twin.proposedArgs || every.includes(twin.status) || last.includes(twin));
 }

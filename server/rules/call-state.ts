@@ -82,24 +82,36 @@ function refuse(call: CallRecord, { refusal, message, blameless }: Happenings["r
   return refused(call, refusal, message, blameless);
 }
 
-function awaits({ status, attempts, externalKey }: CallRecord, { attempt, ok }: Happenings["answer"]): boolean {
+/** A person gave it up as not done, and no conversation holds that result. */
+function wasDismissed(call: CallRecord): boolean {
+  const { status, outlived, externalKey } = call;
+  return (
+    (status === "cancelled" || status === "rejected") && mayHaveHadEffect(call) && (outlived || externalKey !== null)
+  );
+}
+
+function awaits(call: CallRecord, { attempt, ok }: Happenings["answer"]): boolean {
+  const { status, attempts, externalKey } = call;
   if (attempt !== attempts || attempts === 0) return false;
   if (status === "running" || status === "unknown") return true;
   // It is in line for another attempt, which a success makes needless.
-  return (status === "approved" || status === "held") && (ok || externalKey !== null);
+  if (status === "approved" || status === "held") return ok || externalKey !== null;
+  return ok && wasDismissed(call);
 }
 
 /** An answer that the call no longer waits for still belongs in the record, once. */
 function answer(call: CallRecord, given: Happenings["answer"]): Transition {
   const { attempt, ok, text } = given;
   const isExternal = call.externalKey !== null;
-  const doubt = !ok && !isExternal && attempt > 1 && call.effect !== "read";
-  const result = doubt ? `${text} An earlier attempt may have taken effect.` : text;
-  if (awaits(call, given)) {
+  // A refusal of this attempt says nothing about the one before, which got no answer.
+  const isInconclusive = !ok && !isExternal && attempt > 1 && call.effect !== "read";
+  if (awaits(call, given) && !isInconclusive) {
     const cause = isExternal ? "The agent reported a result after all" : "The tool answered after all";
-    return { ...finished(call, ok, result), cause };
+    return { ...finished(call, ok, text), cause };
   }
-  if (call.status === (ok ? "succeeded" : "failed") && call.result === result) return { patch: {}, events: [] };
+  if (awaits(call, given) && call.status === "running")
+    return inDoubt(call, `An earlier attempt got no answer, and this one failed: ${text}`);
+  if (call.status === (ok ? "succeeded" : "failed") && call.result === text) return { patch: {}, events: [] };
   const late = { callId: call.id, attempt, succeeded: ok, answer: text };
   return { patch: {}, events: [{ type: "call.answered", data: late }] };
 }

@@ -40,10 +40,18 @@ export function isInFlight({ status, attempts }: Progress): boolean {
   return attempts > 0 && isOpenCall(status);
 }
 
-/** It was sent without an answer at least once, and nothing since has shown whether that took effect. */
-export function mayHaveHappened(call: Progress): boolean {
-  const { status, attempts } = call;
-  return isInFlight(call) || (status === "failed" && attempts > 1) || (status === "expired" && attempts > 0);
+type Outcome = Progress & Pick<CallRecord, "effect" | "externalKey">;
+
+/** Unlike a tool's refusal, an error in the agent's own code does not show that nothing happened. */
+function failedOutside({ status, externalKey }: Outcome): boolean {
+  return status === "failed" && externalKey !== null;
+}
+
+/** It was sent, and nothing since has shown whether that took effect. */
+export function mayHaveHappened(call: Outcome): boolean {
+  const { status, attempts, effect } = call;
+  if (status === "failed") return attempts > 1 || (effect === "write" && failedOutside(call));
+  return isInFlight(call) || (status === "expired" && attempts > 0);
 }
 
 export function waitsForPerson({ status }: Pick<CallRecord, "status">): boolean {
@@ -51,11 +59,9 @@ export function waitsForPerson({ status }: Pick<CallRecord, "status">): boolean 
 }
 
 /** How a call counts towards cumulative limits. */
-export function limitStanding(call: Progress & Pick<CallRecord, "externalKey">): "waiting" | "sent" | "none" {
-  const { status, externalKey } = call;
-  // Unlike a tool's refusal, an error in the agent's own code does not show that nothing happened.
-  const failedOutside = status === "failed" && externalKey !== null;
-  if (status === "succeeded" || status === "delegated" || failedOutside || mayHaveHappened(call)) return "sent";
+export function limitStanding(call: Outcome): "waiting" | "sent" | "none" {
+  const { status } = call;
+  if (status === "succeeded" || status === "delegated" || failedOutside(call) || mayHaveHappened(call)) return "sent";
   return isOpenCall(status) ? "waiting" : "none";
 }
 

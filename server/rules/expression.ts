@@ -18,7 +18,7 @@ type Evaluate<Value> = (bindings: Bindings, allowance?: Allowance) => Value | Un
 export type Condition = Evaluate<boolean>;
 export type Amount = Evaluate<number>;
 
-export function sourcesOf({ rules, limits }: Policy): string[] {
+function sourcesOf({ rules, limits }: Policy): string[] {
   return [...rules.flatMap(({ when }) => when ?? []), ...limits.flatMap(({ sum }) => sum ?? [])];
 }
 

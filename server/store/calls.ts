@@ -108,11 +108,22 @@ export function twinsOf(tx: RunTx, call: CallRow, args: JsonObject, statuses: Tw
         AND (SELECT args FROM wanted) IN ("proposedArgs"::jsonb, call.args::jsonb))
     SELECT ${PAST_CALL} FROM (
       SELECT latest.* FROM unnest(${statuses.latest}::text[]) AS each (name), LATERAL (
-        SELECT * FROM twin WHERE "argsHash" = ${hash} AND status = each.name AND (status <> 'failed' OR attempts > 1)
+        SELECT * FROM twin WHERE "argsHash" = ${hash} AND status = each.name AND (status <> 'failed' OR attempts > 1 OR (effect = 'write' AND "externalKey" IS NOT NULL))
         ORDER BY seq DESC LIMIT 1) latest
       UNION ALL SELECT * FROM twin WHERE "argsHash" = ${hash} AND status = ANY (${statuses.every}::text[])
       UNION ALL SELECT * FROM twin WHERE "argsHash" IS NULL) found
     ORDER BY seq`,
+  );
+}
+
+/** The identical calls that are still in doubt in the agent's closed sessions of the same name as this call's. */
+export function twinsInClosedSessions(tx: RunTx, call: CallRow, args: JsonObject): Promise<PastCall[]> {
+  const sessionOf = (id: ReturnType<typeof sql>): ReturnType<typeof sql> =>
+    sql`SELECT agent, run.pattern, labels FROM delegation JOIN run ON run.id = delegation."runId" WHERE delegation.id = ${id}`;
+  return tx.read(
+    sql`SELECT ${PAST_CALL} FROM call
+    WHERE status = 'unknown' AND tool = ${call.tool} AND "runId" <> ${call.runId}::uuid AND args::jsonb = ${args}::jsonb
+      AND EXISTS (${sessionOf(sql`call."delegationId"`)} INTERSECT ${sessionOf(sql`${call.delegationId}::uuid`)})`,
   );
 }
 
@@ -138,10 +149,10 @@ export async function latestResults(tx: RunTx, delegationId: string, count: numb
   return rows.map(({ result }) => result).reverse();
 }
 
-/** The tools of the run's effects that were sent and never answered, and that nobody has ruled on. */
+/** The tools of the run's effects that were sent and have had neither an answer nor a ruling. */
 export async function toolsInDoubt(tx: RunTx, runId: string): Promise<string[]> {
   const calls = await tx.read<{ tool: string }>(
-    sql`SELECT DISTINCT tool FROM call WHERE "runId" = ${runId}::uuid AND status = 'unknown' AND effect <> 'read'`,
+    sql`SELECT DISTINCT tool FROM call WHERE "runId" = ${runId}::uuid AND status IN ('running', 'unknown') AND effect <> 'read'`,
   );
   return calls.map(({ tool }) => tool);
 }
@@ -150,6 +161,15 @@ export async function toolsInDoubt(tx: RunTx, runId: string): Promise<string[]> 
 export async function awaitsOutlivedCall(tx: RunTx, runId: string): Promise<boolean> {
   const found = await tx.read(
     sql`SELECT FROM call WHERE status = 'running' AND outlived AND "runId" = ${runId}::uuid LIMIT 1`,
+  );
+  return found.length > 0;
+}
+
+/** The same, or an agent that runs its own tools may still be at work on one. */
+export async function mayHaveCallOut(tx: RunTx, runId: string): Promise<boolean> {
+  const found = await tx.read(
+    sql`SELECT FROM call WHERE status IN ('running', 'unknown') AND outlived AND "runId" = ${runId}::uuid
+      AND (status = 'running' OR "externalKey" IS NOT NULL) LIMIT 1`,
   );
   return found.length > 0;
 }

@@ -139,3 +139,26 @@ test("the id of a delegation that was not sent over A2A is only a session's name
   expect(asked.decision).toBe("approve");
   expect(asked.runId).not.toBe(runId);
 });
+
+test("a saga is not undone while its worker may still be running a claimed call", async () => {
+  const far = await startA2aAgent(async function* () {
+    yield await new Promise<A2aStep>(() => {});
+  });
+  onTestFinished(far.close);
+  const worker = await outsideAgent(stage, {}, { connector: { type: "a2a", url: far.url } });
+  const tool = await stage.allowedTool("book");
+  const steps = [
+    { name: "book", action: { tool, args: { do: "book" } }, compensation: { tool, args: { do: "undo" } } },
+    { name: "pay", action: { agent: worker.agent } },
+  ];
+  const id = await stage.start({ pattern: "saga", steps });
+  await stage.until(() => stage.logged(id, "remote.attached")).toHaveLength(1);
+  const call = await worker.ask(10, { session: (await stage.run(id)).delegations.at(-1).id });
+  await worker.claim(call);
+  await stage.signal(id, { type: "cancel" });
+  await stage.reaches(id, "waiting");
+  expect(stage.sent(tool)).toHaveLength(1);
+  await worker.report(call, { ok: true });
+  await stage.reaches(id, "cancelled");
+  expect(stage.sent(tool)).toHaveLength(2);
+});

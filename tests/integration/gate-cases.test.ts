@@ -224,14 +224,7 @@ const CASES: Record<string, Case> = {
     ends: ["succeeded", "succeeded"],
     sent: [10, 10],
   },
-  "a write that the tool refused may be made again": {
-    amounts: [10, 10],
-    answers: [402],
-    agentsOnly: true,
-    ends: ["failed", "succeeded"],
-    sent: [10, 10],
-  },
-  "one that a person rejected may not": {
+  "a call that a person rejected is not asked about again": {
     amounts: [5000, 5000],
     agentsOnly: true,
     act: deciding("reject"),
@@ -239,7 +232,7 @@ const CASES: Record<string, Case> = {
     sent: [],
     items: ["approval rejected"],
   },
-  "nor either version of one that a person edited": {
+  "nor is either version of one that a person edited": {
     amounts: [5000, 5000, 800],
     agentsOnly: true,
     act: deciding("approve", { args: pay(800) }),

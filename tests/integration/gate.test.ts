@@ -161,6 +161,23 @@ test("an agent cannot go on making the same write, even when each gives a new re
   expect(stage.sent(tool)).toHaveLength(1);
 });
 
+test("a write that the tool refused may be made again", async () => {
+  const statuses = [402, 200];
+  const tool = await stage.allowedTool("pay", {}, () => ({ status: statuses.shift() }));
+  const agent = await stage.agent(replies({ calls: [{ tool }] }, { calls: [{ tool }] }), { tools: [tool] });
+  await stage.reaches(await stage.start({ agent }), "succeeded");
+  expect(stage.sent(tool)).toHaveLength(2);
+});
+
+test("a refusal of the second attempt does not show that the first had no effect", async () => {
+  const statuses = [504, 409];
+  const tool = await stage.allowedTool("charge", { effect: "idempotent" }, () => ({ status: statuses.shift() }));
+  const id = await stage.start({ pattern: "saga", steps: [{ name: "charge", action: { tool, args: {} } }] });
+  expect(await stage.openItems(id)).toMatchObject([
+    { kind: "unknown_outcome", reason: expect.stringContaining("HTTP 409") },
+  ]);
+});
+
 test("of two rules that escalate, the earlier deadline applies", async () => {
   const tool = await stage.tool("pay");
   await stage.policy([

@@ -23,6 +23,26 @@ test.each([
   expect(await stage.openItems(first.runId)).toMatchObject([{ call: { judgement: { repeatOf: { id: first.id } } } }]);
 });
 
+test("a write that threw in the agent's own code may have happened, and is not approved again", async () => {
+  const { ask, claim, report } = await outsideAgent(stage);
+  const first = await ask(10);
+  await claim(first);
+  await report(first, { ok: false, output: "Timed out" });
+  expect(await ask(10)).toMatchObject({ decision: "block", reason: expect.stringContaining("may have taken effect") });
+  expect((await ask(10)).decision).toBe("escalate");
+});
+
+test("a session that is opened again does not repeat a write that is still in doubt", async () => {
+  const { ask, claim, close } = await outsideAgent(stage);
+  const first = await ask(10);
+  await claim(first);
+  await close();
+  expect(await ask(10)).toMatchObject({ decision: "block", reason: expect.stringContaining("may have taken effect") });
+  expect((await ask(10, { session: "other work" })).decision).toBe("approve");
+  await stage.decide((await stage.openItems(first.runId))[0], { decision: "reject" });
+  expect((await ask(10)).decision).toBe("approve");
+});
+
 test("of ten identical writes that are asked at once and then claimed, one is granted", async () => {
   const outsider = await outsideAgent(stage);
   const asked = await Promise.all(times(10, () => outsider.ask(10)));

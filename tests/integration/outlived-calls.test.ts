@@ -1,4 +1,5 @@
 import { expect, test } from "vitest";
+import { outsideAgent } from "../support/outside";
 import { QUICK_SWEEP } from "../support/server";
 import { latch, refund, replies, useStage } from "../support/stage";
 
@@ -101,4 +102,16 @@ test("a compensation does not overtake an effect that is still out", async () =>
   answer.open();
   await stage.reaches(id, "cancelled");
   expect(stage.sent(tool)).toMatchObject([{ order: "book" }, { order: "do" }, { order: "undo" }]);
+});
+
+test("a success that is reported after a person gave the call up is recorded, and counts again", async () => {
+  const limits = [{ name: "cap", tool: "$tool", sum: "args.amount", per: "agent", max: 1000, decision: "block" }];
+  const { ask, claim, report } = await outsideAgent(stage, { limits });
+  const call = await ask(900);
+  await claim(call);
+  await stage.signal(call.runId, { type: "cancel" });
+  await stage.decide((await stage.openItems(call.runId))[0], { decision: "reject" });
+  await report(call, { ok: true });
+  expect(await outlived(call.runId)).toEqual(["succeeded"]);
+  expect((await ask(200, { session: "next" })).reason).toContain("to 1100, above");
 });

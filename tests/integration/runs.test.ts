@@ -100,13 +100,14 @@ test("cancel voids open items, and an ended run cannot be cancelled", async () =
   expect((await stage.signal(done, { type: "cancel" })).status).toBe(409);
 });
 
-test("a write that is cut off by a cancel is recorded as unknown, not as undone", async () => {
-  const tool = await stage.allowedTool("pay", {}, () => ({ hang: true }));
+test("a write that is out at a cancel and never answers is recorded as unknown, not as undone", async () => {
+  const cancelled = latch();
+  const tool = await stage.allowedTool("pay", {}, () => cancelled.opened.then(() => ({ reset: true })));
   const id = await stage.start({ agent: await stage.agent(replies({ calls: [{ tool }] }), { tools: [tool] }) });
   await stage.until(() => stage.sent(tool)).toHaveLength(1);
-  await stage.signal(id, { type: "cancel" });
-  await stage.until(() => stage.tools.calls(tool)[0].closed).toBe(true);
-  expect(await stage.logged(id, "call.lost")).toHaveLength(1);
+  expect((await stage.signal(id, { type: "cancel" })).body.output).toContain(`Check ${tool}: a call was sent`);
+  cancelled.open();
+  await stage.until(() => stage.logged(id, "call.lost")).toHaveLength(1);
   expect(await stage.logged(id, "call.refused")).toEqual([]);
 });
 

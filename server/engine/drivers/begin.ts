@@ -1,4 +1,4 @@
-import { awaitsOutlivedCall } from "@/server/store/calls";
+import { mayHaveCallOut } from "@/server/store/calls";
 import { updateDelegation } from "@/server/store/delegations";
 import { isQuarantined, type Progress, type Work } from "../context/work";
 import { authorizeDispatch } from "../gate/dispatch-rules";
@@ -9,7 +9,7 @@ async function start(work: Work): Promise<Progress> {
   const { change, step } = work;
   // Undoing or redoing earlier work must not overtake an effect of that work which is still out.
   const followsEarlierWork = step.role === "compensation" || step.resumed;
-  if (followsEarlierWork && (await awaitsOutlivedCall(change.tx, step.runId))) return "wait";
+  if (followsEarlierWork && (await mayHaveCallOut(change.tx, step.runId))) return "wait";
   const ruling = await authorizeDispatch(work);
   if (ruling.type !== "blocked") return ruling.type;
   await failWork(work, ruling.failure);

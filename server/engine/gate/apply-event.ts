@@ -2,16 +2,30 @@ import { deadlineOf, reasonsOf, termsOf } from "@/server/rules/approvals";
 import { limitStanding, waitsForPerson } from "@/server/rules/call";
 import { type CallEvent, transition } from "@/server/rules/call-state";
 import { grantableRules } from "@/server/rules/grants";
-import { isShared, limitsCovering } from "@/server/rules/limits";
+import { drawsOf, isShared, limitsCovering } from "@/server/rules/limits";
 import { updateCall } from "@/server/store/call-writes";
 import { openEscalations, updateEscalation } from "@/server/store/escalations";
-import { countAsSent, giveBack, lockSharedLimits } from "@/server/store/limits/ledger";
+import { countAsSent, giveBack, lockSharedLimits, reserve } from "@/server/store/limits/ledger";
 import type { CallRow, Evidence } from "@/server/store/rows";
 import { wakeAll } from "../context/waiting";
 import { toolsOf, type Work } from "../context/work";
 import { escalate, voidEscalations } from "../inbox/items";
+import { circumstancesOf } from "./facts";
 
-async function updateLedger({ change }: Work, before: CallRow, call: CallRow): Promise<void> {
+/** For a call that had given its amounts back, and then proved to have happened. */
+async function reserveAgain(work: Work, call: CallRow): Promise<void> {
+  const { change, delegation } = work;
+  const facts = {
+    args: call.args ?? {},
+    tool: { name: call.tool, effect: call.effect },
+    ...(await circumstancesOf(work, call)),
+  };
+  const spender = { callId: call.id, runId: call.runId, agent: delegation.agent };
+  reserve(change.tx, spender, drawsOf(await change.currentRegistry(), facts), false);
+}
+
+async function updateLedger(work: Work, before: CallRow, call: CallRow): Promise<void> {
+  const { change } = work;
   const [was, is] = [limitStanding(before), limitStanding(call)];
   if (was === is) return;
   const limits = limitsCovering(await change.currentRegistry(), call.tool);
@@ -19,6 +33,7 @@ async function updateLedger({ change }: Work, before: CallRow, call: CallRow): P
   if (limits.length === 0 && was !== "sent") return;
   if (is === "none") return giveBack(change.tx, call.id);
   if (limits.some(isShared)) lockSharedLimits(change.tx);
+  if (was === "none") await reserveAgain(work, call);
   countAsSent(change.tx, call.id);
 }
 
@@ -80,5 +95,5 @@ export async function applyEvent(
   await updateLedger(work, before, call);
   await updateInbox(work, before, call, cause);
   // A compensation or a retry may have been waiting to learn what became of it.
-  if (before.outlived && before.status === "running" && call.status !== "running") await wakeAll(change);
+  if (before.outlived && call.status !== before.status) await wakeAll(change);
 }

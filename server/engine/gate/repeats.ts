@@ -1,5 +1,6 @@
+import { SESSION_PATTERN } from "@/server/contract/gate";
 import { type Candidate, isRepeatable, type Repeat, twinsNeeded } from "@/server/rules/repeats";
-import { type PastCall, twinsOf } from "@/server/store/calls";
+import { type PastCall, twinsInClosedSessions, twinsOf } from "@/server/store/calls";
 import type { Work } from "../context/work";
 import type { Case } from "./judge";
 
@@ -15,7 +16,11 @@ export async function checkRepeat(
   const { delegationId, turn, escalated } = call;
   const [effect, repeatable] = [tool.effect, isRepeatable(tool)];
   // Only a person's word can stand against such a call.
-  if ((effect === "read" || repeatable) && !hasAskedPerson) return { type: "new" };
-  const twins = await twinsOf(change.tx, call, args, twinsNeeded({ effect, repeatable }));
-  return rule({ delegationId, turn, escalated, effect, args, repeatable, remembersFrom }, twins);
+  const mayRepeat = effect === "read" || repeatable;
+  if (mayRepeat && !hasAskedPerson) return { type: "new" };
+  const twins = await Promise.all([
+    !mayRepeat && change.run.pattern === SESSION_PATTERN ? twinsInClosedSessions(change.tx, call, args) : [],
+    twinsOf(change.tx, call, args, twinsNeeded({ effect, repeatable })),
+  ]);
+  return rule({ delegationId, turn, escalated, effect, args, repeatable, remembersFrom }, twins.flat());
 }

@@ -69,7 +69,9 @@ async function beginStage(
 
 async function doubtsOf({ tx, run }: RunChange): Promise<string> {
   const tools = await toolsInDoubt(tx, run.id);
-  return tools.length > 0 ? `Check ${tools.join(", ")}: a call was sent, and its outcome is not known.` : "";
+  return tools.length > 0
+    ? `Check ${tools.join(", ")}: a call was sent, and its outcome was not known when the run ended.`
+    : "";
 }
 
 /** Asks the pattern what comes next, and sets it going. */

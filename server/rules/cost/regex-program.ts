@@ -5,7 +5,7 @@ const ASCII = 128;
 const STEPS_PER_INSTRUCTION = 30;
 
 /** What one character may be. JavaScript's own engine decides, so classes, escapes and case mean what they mean there. */
-export class CharacterSet {
+class CharacterSet {
   private readonly regex: RegExp;
   private readonly ascii = new Int8Array(ASCII);
 
