@@ -29,7 +29,7 @@ export default defineConfig({
           include: ["tests/integration/**/*.test.ts"],
           globalSetup: ["tests/support/global-setup.ts"],
           // These tests wait about half of the time. With more than eight, the cluster could run out of connections.
-          maxWorkers: Math.min(2 * cores, 8),
+          maxWorkers: Math.min(2 * cores + 1, 8),
           sequence: { groupOrder: 1 },
           execArgv: QUICK_START,
           testTimeout: 90_000,

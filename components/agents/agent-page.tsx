@@ -2,8 +2,8 @@
 
 import { useQuery } from "@tanstack/react-query";
 import { Play } from "lucide-react";
-import Link from "next/link";
 import type { ReactNode } from "react";
+import { Link } from "@/components/ui/link";
 import { useCan } from "../data/session";
 import { trpc } from "../data/trpc";
 import { HoldBadge, HoldButton } from "../incident/hold-controls";
@@ -38,7 +38,7 @@ function RecentRuns({ agent }: { agent: string }): ReactNode {
           <span className="w-24">
             <Status of="run" value={run.status} plain />
           </span>
-          <Link prefetch={false} href={`/runs/${run.id}`} className="flex-1 truncate font-medium hover:underline">
+          <Link href={`/runs/${run.id}`} className="flex-1 truncate font-medium hover:underline">
             {run.task}
           </Link>
           <span className="text-muted">

@@ -2,8 +2,8 @@
 
 import { useQuery } from "@tanstack/react-query";
 import { CircleCheck, CircleDashed, CircleX, FlaskConical } from "lucide-react";
-import Link from "next/link";
 import { type ReactNode, useState } from "react";
+import { Link } from "@/components/ui/link";
 import type { Capability } from "@/server/contract/agent";
 import type { Measurement, TestResult } from "@/server/contract/agent-tests";
 import { Coverage } from "../capabilities/coverage";
@@ -69,7 +69,7 @@ function CapabilityRow({ capability, measured }: { capability: Capability; measu
                 <Verdict result={result} />
                 <div>
                   {result ? (
-                    <Link prefetch={false} href={`/runs/${result.runId}`} className="link">
+                    <Link href={`/runs/${result.runId}`} className="link">
                       {test}
                     </Link>
                   ) : (

@@ -1,8 +1,8 @@
 "use client";
 
-import Link from "next/link";
 import type { ReactNode } from "react";
 import { CartesianGrid, Line, LineChart, ReferenceLine, ResponsiveContainer, XAxis, YAxis } from "recharts";
+import { Link } from "@/components/ui/link";
 import type { TrustChange } from "@/server/contract/supervision";
 import { formatExactTime } from "../ui/format";
 import { lineStyle } from "./trust-lines";
@@ -24,7 +24,7 @@ function ChangeDot({ cx, cy, payload }: { cx?: number; cy?: number; payload?: Po
   if (!payload) return null;
   const { capability, before, score, succeeded, at } = payload;
   return (
-    <Link prefetch={false} href={delegationHref(payload)} tabIndex={-1} className="group">
+    <Link href={delegationHref(payload)} tabIndex={-1} className="group">
       <title>{`${capability}: ${succeeded ? "succeeded" : "failed"}, ${before.toFixed(2)} to ${score.toFixed(2)}\n${formatExactTime(at)}`}</title>
       <circle cx={cx} cy={cy} r={9} className="fill-transparent group-hover:fill-line-strong/60" />
       <circle

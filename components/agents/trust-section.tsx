@@ -1,8 +1,8 @@
 "use client";
 
 import dynamic from "next/dynamic";
-import Link from "next/link";
 import { type ReactNode, useState } from "react";
+import { Link } from "@/components/ui/link";
 import type { TrustChange } from "@/server/contract/supervision";
 import { Row } from "../registry/overview";
 import type { Stored } from "../registry/queries";
@@ -34,7 +34,7 @@ function ChangeRow({ change }: { change: TrustChange }): ReactNode {
       <span className="w-24">
         <Status of="run" value={succeeded ? "succeeded" : "failed"} plain />
       </span>
-      <Link prefetch={false} href={delegationHref(change)} className="link font-medium tabular-nums">
+      <Link href={delegationHref(change)} className="link font-medium tabular-nums">
         {before.toFixed(2)} to {score.toFixed(2)}
         <span className="sr-only"> in {capability}: open the delegation</span>
       </Link>
@@ -66,7 +66,7 @@ export function TrustSection({ agent }: { agent: Stored<"Agent"> }): ReactNode {
 
   const capabilities = scores.data.map(({ capability }) => capability);
   const rules = (
-    <Link prefetch={false} href="/thresholds/default" className="link text-muted">
+    <Link href="/thresholds/default" className="link text-muted">
       How it is weighed
     </Link>
   );

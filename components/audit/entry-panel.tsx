@@ -1,5 +1,5 @@
-import Link from "next/link";
 import type { ReactNode } from "react";
+import { Link } from "@/components/ui/link";
 import type { AuditEntry } from "@/server/contract/audit";
 import { isJsonObject } from "@/server/contract/values";
 import { setUrlState } from "../data/url-state";

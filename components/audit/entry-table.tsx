@@ -1,6 +1,6 @@
 import { Eraser } from "lucide-react";
-import Link from "next/link";
 import type { ReactNode } from "react";
+import { Link } from "@/components/ui/link";
 import type { AuditEntry } from "@/server/contract/audit";
 import { verdictSchema } from "@/server/contract/policy";
 import { excerpt } from "@/server/contract/values";
@@ -60,7 +60,7 @@ function EntryRow({ entry, selected }: { entry: AuditEntry; selected: boolean })
       </Td>
       <Td className="max-xl:hidden">
         {runId && (
-          <Link prefetch={false} href={`/runs/${runId}`} className="link relative font-mono text-muted text-xs">
+          <Link href={`/runs/${runId}`} className="link relative font-mono text-muted text-xs">
             {shortId(runId)}
           </Link>
         )}

@@ -1,6 +1,6 @@
 import { ArrowDownRight, ArrowUpRight } from "lucide-react";
-import Link from "next/link";
 import type { ReactNode } from "react";
+import { Link } from "@/components/ui/link";
 import type { Finding } from "@/server/contract/backtest";
 import { Row } from "../registry/overview";
 import { AgentName } from "../ui/badge";
@@ -33,12 +33,7 @@ export function FindingCard({ finding }: { finding: Finding }): ReactNode {
             <AgentName name={agent} scripted={scripted} />
             <Status of="run" value={runStatus} plain />
             {/* A tab of its own, so that the unsaved draft stays open. */}
-            <Link
-              prefetch={false}
-              target="_blank"
-              href={`/runs/${runId}?delegation=${delegationId}`}
-              className="link font-mono text-xs"
-            >
+            <Link target="_blank" href={`/runs/${runId}?delegation=${delegationId}`} className="link font-mono text-xs">
               Run {shortId(runId)}
             </Link>
           </Row>

@@ -1,5 +1,5 @@
-import Link from "next/link";
 import { Fragment, type ReactNode } from "react";
+import { Link } from "@/components/ui/link";
 import type { CapabilityRow, Gap, Holder } from "@/server/contract/capabilities";
 import { ResourceLink, Row, Rows } from "../registry/overview";
 import { Badge, ScriptedBadge } from "../ui/badge";

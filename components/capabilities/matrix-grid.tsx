@@ -1,7 +1,7 @@
 import clsx from "clsx";
 import { ScrollText } from "lucide-react";
-import Link from "next/link";
 import type { ReactNode } from "react";
+import { Link } from "@/components/ui/link";
 import type { CapabilityRow, Holder } from "@/server/contract/capabilities";
 import { resourceHref } from "../registry/kinds";
 import { AgentName, TONE_FILL, TONE_TEXT } from "../ui/badge";
@@ -76,7 +76,6 @@ export function MatrixGrid({ rows, packed, onOpen }: MatrixGridProps): ReactNode
               <th key={agent} scope="col" className="w-20 px-1 py-2 align-bottom font-medium text-xs">
                 {scripted && <ScrollText role="img" aria-label="Scripted" className="mx-auto mb-1 size-3 text-faint" />}
                 <Link
-                  prefetch={false}
                   href={resourceHref({ kind: "Agent", name: agent })}
                   title={agent}
                   className="wrap-anywhere line-clamp-3 w-18 hover:underline"

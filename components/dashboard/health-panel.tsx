@@ -1,6 +1,6 @@
 import { CircleCheck, CircleX, TriangleAlert } from "lucide-react";
-import Link from "next/link";
 import type { ReactNode } from "react";
+import { Link } from "@/components/ui/link";
 import type { Health } from "@/server/contract/dashboard";
 import { serverNow } from "../data/server-clock";
 import { TONE_TEXT } from "../ui/badge";

@@ -1,6 +1,6 @@
 import clsx from "clsx";
-import Link from "next/link";
 import type { ReactNode } from "react";
+import { Link } from "@/components/ui/link";
 import { Skeleton } from "../ui/states";
 
 type PanelProps = { title: string; note?: ReactNode; action?: ReactNode; className?: string; children: ReactNode };
@@ -35,7 +35,6 @@ export function Row({
   return (
     <li>
       <Link
-        prefetch={false}
         href={href}
         className={clsx(
           "relative mx-2 flex rounded-md px-2 tabular-nums -outline-offset-2 hover:bg-hover/60",

@@ -1,7 +1,7 @@
 import { ChartColumn, Table2 } from "lucide-react";
 import dynamic from "next/dynamic";
-import Link from "next/link";
 import { type ReactNode, useState } from "react";
+import { Link } from "@/components/ui/link";
 import type { Tally, Trends } from "@/server/contract/dashboard";
 import { IconButton } from "../ui/button";
 import { Panel, Quiet } from "./panel";
@@ -17,12 +17,7 @@ function Figure({ bucket, one, name }: { bucket: Tally; one: Series; name: strin
   const text = one.format(bucket[one.key]);
   if (bucket[one.key] === 0) return <span className="text-faint">{text}</span>;
   return (
-    <Link
-      prefetch={false}
-      href={runsHref(bucket, one.filter)}
-      aria-label={`${one.word} ${text}, ${name}`}
-      className="link"
-    >
+    <Link href={runsHref(bucket, one.filter)} aria-label={`${one.word} ${text}, ${name}`} className="link">
       {text}
     </Link>
   );
@@ -72,7 +67,6 @@ function Legend({ trends: { total }, series }: Drawn): ReactNode {
       {series.map((one) => (
         <li key={one.key}>
           <Link
-            prefetch={false}
             href={runsHref(total, one.filter)}
             className="flex h-6 items-center gap-1.5 rounded px-2 tabular-nums hover:bg-hover/60"
           >

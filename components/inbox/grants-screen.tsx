@@ -2,8 +2,8 @@
 
 import { useInfiniteQuery } from "@tanstack/react-query";
 import { CircleSlash, TicketCheck, TimerOff } from "lucide-react";
-import Link from "next/link";
 import { type ReactNode, useState } from "react";
+import { Link } from "@/components/ui/link";
 import type { Grant } from "@/server/contract/grants";
 import { refresh } from "../data/live";
 import { useCan } from "../data/session";
@@ -48,7 +48,7 @@ function GrantRow({ grant, onRevoke }: { grant: Grant; onRevoke: () => void }): 
         </p>
         <p className="text-muted text-xs">
           Allowed by <Untrusted text={grant.createdBy.name} /> <RelativeTime at={grant.createdAt} />, in{" "}
-          <Link prefetch={false} href={`/runs/${grant.runId}`} className="link">
+          <Link href={`/runs/${grant.runId}`} className="link">
             this run
           </Link>
           .{" "}

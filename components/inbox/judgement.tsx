@@ -1,5 +1,5 @@
-import Link from "next/link";
 import type { ReactNode } from "react";
+import { Link } from "@/components/ui/link";
 import type { Judgement, RuleMatch } from "@/server/contract/policy";
 import type { JsonObject } from "@/server/contract/values";
 import { Status } from "../ui/status";
@@ -57,7 +57,7 @@ export function JudgementView({ judgement, args }: { judgement: Judgement; args:
         {grant ? (
           <>
             Nobody was asked: <Untrusted text={grant.by.name} /> allowed calls like this with{" "}
-            <Link prefetch={false} href="/grants?view=all" className="link">
+            <Link href="/grants?view=all" className="link">
               a grant
             </Link>
           </>

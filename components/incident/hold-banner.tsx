@@ -1,6 +1,6 @@
 import clsx from "clsx";
-import Link from "next/link";
 import type { ReactNode } from "react";
+import { Link } from "@/components/ui/link";
 import { type Hold, holdKey } from "@/server/contract/holds";
 import { excerpt } from "@/server/contract/values";
 import { Untrusted } from "../ui/text";

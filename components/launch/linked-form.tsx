@@ -1,6 +1,6 @@
 import { useQuery } from "@tanstack/react-query";
-import Link from "next/link";
 import type { ReactNode } from "react";
+import { Link } from "@/components/ui/link";
 import type { JsonObject } from "@/server/contract/values";
 import { messageOf } from "../data/errors";
 import { api } from "../data/trpc";

@@ -2,8 +2,8 @@
 
 import { useMutation, useQuery } from "@tanstack/react-query";
 import { RotateCw } from "lucide-react";
-import Link from "next/link";
 import type { ReactNode } from "react";
+import { Link } from "@/components/ui/link";
 import type { Delivery } from "@/server/contract/deliveries";
 import { useCan } from "../data/session";
 import { trpc } from "../data/trpc";
@@ -42,7 +42,7 @@ function Details({ delivery }: { delivery: Delivery }): ReactNode {
         <Fact label="Notifier">{notifier}</Fact>
         {escalation && (
           <Fact label="Inbox item">
-            <Link prefetch={false} href={`/inbox?item=${escalation.id}`} className="link">
+            <Link href={`/inbox?item=${escalation.id}`} className="link">
               <Untrusted text={escalation.reason} />
             </Link>
           </Fact>

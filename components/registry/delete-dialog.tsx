@@ -1,10 +1,10 @@
 "use client";
 
 import { useQuery } from "@tanstack/react-query";
-import Link from "next/link";
 import { useRouter } from "next/navigation";
 import type { ReactNode } from "react";
 import { toast } from "sonner";
+import { Link } from "@/components/ui/link";
 import type { ResourceKey } from "@/server/contract/apply";
 import type { Use } from "@/server/contract/uses";
 import { api, trpc } from "../data/trpc";
@@ -27,7 +27,7 @@ function UseList({ uses }: { uses: Use[] }): ReactNode {
       {uses.map((use, index) => (
         <li key={`${index}/${use.name}`} className="wrap-anywhere px-3 py-2 text-muted">
           {use.kind}{" "}
-          <Link prefetch={false} href={hrefOf(use)} className="link font-medium text-ink">
+          <Link href={hrefOf(use)} className="link font-medium text-ink">
             {use.kind === "Run" || use.kind === "Item" ? shortId(use.name) : use.name}
           </Link>{" "}
           {use.how}

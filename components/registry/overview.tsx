@@ -1,6 +1,6 @@
 import { KeyRound } from "lucide-react";
-import Link from "next/link";
 import type { ReactNode } from "react";
+import { Link } from "@/components/ui/link";
 import type { ResourceKey } from "@/server/contract/apply";
 import type { Versioned } from "@/server/contract/resources";
 import type { Json, JsonObject } from "@/server/contract/values";
@@ -66,7 +66,7 @@ export function Row({ children }: { children: ReactNode }): ReactNode {
 
 export function ResourceLink({ kind, name }: ResourceKey): ReactNode {
   return (
-    <Link prefetch={false} href={resourceHref({ kind, name })} className="link font-medium">
+    <Link href={resourceHref({ kind, name })} className="link font-medium">
       {name}
     </Link>
   );

@@ -2,9 +2,9 @@
 
 import clsx from "clsx";
 import { CopyPlus, Download, Ellipsis, Power, PowerOff, Trash2 } from "lucide-react";
-import Link from "next/link";
 import { DropdownMenu as Menu } from "radix-ui";
 import { type ReactNode, useState } from "react";
+import { Link } from "@/components/ui/link";
 import type { Resource, Versioned } from "@/server/contract/resources";
 import { useCan } from "../data/session";
 import { Button } from "../ui/button";

@@ -1,6 +1,6 @@
 import { CircleDot, CircleX, Flag, Hand, type LucideIcon, Radio, UserRound, Wrench } from "lucide-react";
-import Link from "next/link";
 import type { ReactNode } from "react";
+import { Link } from "@/components/ui/link";
 import type { Moment } from "@/server/contract/post-mortem";
 import type { Intervention } from "@/server/contract/supervision";
 import { WorkerName } from "../patterns/worker-name";
@@ -66,7 +66,6 @@ export function MomentWords({ moment, runId, first }: { moment: Moment; runId: s
         {first && <Badge tone="bad">First went wrong</Badge>}
         {agent && (
           <Link
-            prefetch={false}
             href={transcriptHref(runId, delegationId)}
             title="Open the transcript"
             className="link flex min-w-0 text-muted sm:ml-auto"

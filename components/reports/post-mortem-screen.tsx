@@ -1,8 +1,8 @@
 "use client";
 
 import { useQuery } from "@tanstack/react-query";
-import Link from "next/link";
 import type { ReactNode } from "react";
+import { Link } from "@/components/ui/link";
 import { isUnsettled } from "@/server/contract/effects";
 import type { PostMortem } from "@/server/contract/post-mortem";
 import { trpc } from "../data/trpc";

@@ -1,6 +1,6 @@
 import type { LucideIcon } from "lucide-react";
-import Link from "next/link";
 import type { ReactNode } from "react";
+import { Link } from "@/components/ui/link";
 import type { Delegation } from "@/server/contract/runs";
 import { AgentName } from "../ui/badge";
 
@@ -13,7 +13,7 @@ export function AgentHeading({ delegation, icon: Icon, children }: AgentHeadingP
         <Icon className="size-3.5" />
       </span>
       <h2 className="flex min-w-0 font-semibold">
-        <Link prefetch={false} href={`/agents/${delegation.agent}`} className="flex min-w-0 hover:underline">
+        <Link href={`/agents/${delegation.agent}`} className="flex min-w-0 hover:underline">
           <AgentName name={delegation.agent} scripted={delegation.scripted} />
         </Link>
       </h2>

@@ -1,5 +1,5 @@
-import Link from "next/link";
 import { type ReactNode, useState } from "react";
+import { Link } from "@/components/ui/link";
 import type { CallSummary } from "@/server/contract/calls";
 import { effectOutcome } from "@/server/contract/effects";
 import { excerpt } from "@/server/contract/values";
@@ -19,7 +19,6 @@ function Effect({ runId, call }: EffectProps): ReactNode {
     <li className="wrap-anywhere flex break-inside-avoid flex-col gap-0.5 px-3 py-2">
       <div className="flex flex-wrap items-center gap-x-3 gap-y-0.5">
         <Link
-          prefetch={false}
           href={`/runs/${runId}?delegation=${call.delegationId}`}
           title="Open the transcript"
           className="link font-medium font-mono"

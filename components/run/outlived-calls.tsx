@@ -1,5 +1,5 @@
-import Link from "next/link";
 import type { ReactNode } from "react";
+import { Link } from "@/components/ui/link";
 import type { CallSummary } from "@/server/contract/calls";
 import { describeOutlived, effectOutcome, isUnsettled } from "@/server/contract/effects";
 import type { Escalation } from "@/server/contract/escalations";
@@ -23,7 +23,7 @@ export function OutlivedCalls({ runId, calls, openItems }: OutlivedCallsProps): 
           {calls.some((call) => effectOutcome(call) === "out") &&
             "Its answer is still awaited, and without one a person is asked. "}
           {item && (
-            <Link prefetch={false} href={`/inbox?item=${item.id}`} className="link">
+            <Link href={`/inbox?item=${item.id}`} className="link">
               Say in the inbox what happened
             </Link>
           )}

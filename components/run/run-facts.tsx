@@ -1,5 +1,5 @@
-import Link from "next/link";
 import type { ReactNode } from "react";
+import { Link } from "@/components/ui/link";
 import { SESSION_PATTERN } from "@/server/contract/gate";
 import { budgetSchema } from "@/server/contract/run-request";
 import type { Run } from "@/server/contract/runs";
@@ -57,11 +57,11 @@ export function RunFacts({ run }: { run: Run }): ReactNode {
           </Fact>
         )}
         <Fact label="Review">
-          <Link prefetch={false} href={`/runs/${run.id}/post-mortem`} className="link">
+          <Link href={`/runs/${run.id}/post-mortem`} className="link">
             Post-mortem
           </Link>
           {" · "}
-          <Link prefetch={false} href={`/reports?runId=${run.id}`} className="link">
+          <Link href={`/reports?runId=${run.id}`} className="link">
             Report
           </Link>
         </Fact>

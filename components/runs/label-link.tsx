@@ -1,12 +1,11 @@
-import Link from "next/link";
 import type { ReactNode } from "react";
+import { Link } from "@/components/ui/link";
 import { Badge } from "../ui/badge";
 import { Untrusted } from "../ui/text";
 
 export function LabelLink({ name, value }: { name: string; value: string }): ReactNode {
   return (
     <Link
-      prefetch={false}
       href={`/runs?${new URLSearchParams({ label: `${name}=${value}` })}`}
       title={`Runs labelled ${name}: ${value}`}
       className="relative flex min-w-0 rounded"

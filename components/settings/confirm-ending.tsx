@@ -1,8 +1,8 @@
 "use client";
 
 import { useQuery } from "@tanstack/react-query";
-import Link from "next/link";
 import type { ComponentProps, ReactNode } from "react";
+import { Link } from "@/components/ui/link";
 import type { Dependent } from "@/server/contract/accounts";
 import { Confirm } from "../ui/confirm";
 import { ErrorNotice, Skeleton } from "../ui/states";
@@ -29,7 +29,7 @@ function DependentRow({ kind, id, name }: Dependent): ReactNode {
       <span className="w-18 shrink-0 text-faint">{word}</span>
       <span className="wrap-anywhere min-w-0">
         {isItem ? (
-          <Link prefetch={false} href={`/inbox?item=${id}`} className="link font-medium">
+          <Link href={`/inbox?item=${id}`} className="link font-medium">
             {name}
           </Link>
         ) : (

@@ -3,10 +3,10 @@
 import { useQuery } from "@tanstack/react-query";
 import clsx from "clsx";
 import { Ellipsis } from "lucide-react";
-import Link from "next/link";
 import { usePathname } from "next/navigation";
 import { DropdownMenu as Menu } from "radix-ui";
 import { Fragment, type ReactNode } from "react";
+import { Link } from "@/components/ui/link";
 import { can } from "@/server/contract/access";
 import { useUser } from "../data/session";
 import { trpc } from "../data/trpc";

@@ -1,7 +1,7 @@
 import { Command } from "cmdk";
 import { Search, X } from "lucide-react";
-import Link from "next/link";
 import { type ReactNode, useRef, useState } from "react";
+import { Link } from "@/components/ui/link";
 import { messageOf } from "../data/errors";
 import { Untrusted } from "../ui/text";
 import { type Entry, useEntries } from "./palette-entries";
@@ -30,7 +30,7 @@ function Option({ entry, onClose }: { entry: Entry; onClose: () => void }): Reac
         <Untrusted text={label} />
       </span>
       {aside}
-      {href && <Link ref={link} href={href} prefetch={false} hidden onClick={(event) => event.stopPropagation()} />}
+      {href && <Link ref={link} href={href} hidden onClick={(event) => event.stopPropagation()} />}
     </Command.Item>
   );
 }

@@ -2,8 +2,8 @@
 
 import { useQuery } from "@tanstack/react-query";
 import { WifiOff } from "lucide-react";
-import Link from "next/link";
 import { type ReactNode, Suspense, useEffect } from "react";
+import { Link } from "@/components/ui/link";
 import { useLiveConnection } from "../data/live";
 import { UserContext } from "../data/session";
 import { trpc } from "../data/trpc";

@@ -1,7 +1,7 @@
 import clsx from "clsx";
-import Link from "next/link";
 import type { ReactNode } from "react";
 import { formatNumber } from "./format";
+import { Link } from "./link";
 
 const FILLS = { bad: "bg-bad/75", neutral: "bg-faint/70" };
 
@@ -17,7 +17,6 @@ export function BarList({ label, bars, tone }: BarListProps): ReactNode {
       {bars.map((bar) => (
         <li key={bar.label}>
           <Link
-            prefetch={false}
             href={bar.href}
             className="flex h-8 items-center gap-3 rounded-md px-2 tabular-nums -outline-offset-2 hover:bg-hover/60"
           >

@@ -2,10 +2,10 @@
 
 import clsx from "clsx";
 import { Info, type LucideIcon } from "lucide-react";
-import Link from "next/link";
 import { Popover } from "radix-ui";
 import type { ReactNode } from "react";
 import { TONE_TEXT, type Tone } from "./badge";
+import { Link } from "./link";
 
 /** Opens on a tap too, which a tooltip would not. */
 function Definition({ of, children }: { of: string; children: ReactNode }): ReactNode {
@@ -73,7 +73,6 @@ type StatLinkProps = Figure & { href: string; icon: LucideIcon; tone: Tone; when
 export function StatLink({ href, icon: Icon, tone, when, ...figure }: StatLinkProps): ReactNode {
   return (
     <Link
-      prefetch={false}
       href={href}
       className={clsx(
         TILE,

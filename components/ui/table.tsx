@@ -1,6 +1,6 @@
 import clsx from "clsx";
-import Link from "next/link";
 import type { ComponentProps, ReactNode } from "react";
+import { Link } from "./link";
 
 /** Columns have fixed widths, set on each `Th`, so that a live update never shifts them. */
 export function Table({ label, head, children }: { label: string; head: ReactNode; children: ReactNode }): ReactNode {
@@ -39,7 +39,6 @@ export function Td({ className, ...props }: ComponentProps<"td">): ReactNode {
 export function RowLink({ className, ...props }: ComponentProps<typeof Link>): ReactNode {
   return (
     <Link
-      prefetch={false}
       {...props}
       className={clsx(
         "font-medium outline-none after:absolute after:inset-0 after:-outline-offset-2 after:outline-info focus-visible:after:outline-2 focus-visible:after:outline-solid",

@@ -1,5 +1,5 @@
-import { expect, onTestFinished, test } from "vitest";
-import { createMigratedDatabase, query } from "../support/postgres";
+import { expect, inject, onTestFinished, test } from "vitest";
+import { createDatabaseIn, FROM_TEMPLATE, query } from "../support/databases";
 import { startWatchbill } from "../support/server";
 
 const HOUR_MS = 3_600_000;
@@ -8,7 +8,8 @@ test.each([
   ["America/New_York", "?options=-c%20statement_timeout%3D50s"],
   ["Asia/Kolkata", ""],
 ])("no result depends on a database that is in %s", async (zone, options) => {
-  const url = await createMigratedDatabase();
+  // Direct, because PgBouncer itself refuses a URL with options.
+  const url = await createDatabaseIn(inject("postgresUrl"), FROM_TEMPLATE);
   const name = new URL(url).pathname.slice(1);
   await query(
     url,

@@ -8,8 +8,8 @@ const READY = /Watchbill is ready at (\S+)(?: \(listening on (\S+)\))?\n(?:Creat
 const NOT_INHERITED =
   /^(WATCHBILL_|SUPERVISOR_|OTEL_|VITEST|DBOS|PG|(DATABASE_URL|HOST|PORT|LOG_LEVEL|TEST|NODE_OPTIONS)$)/;
 
-/** Node's flags for a short life. Optimising WebAssembly takes 0.6 s of CPU, which such a process never wins back. */
-export const QUICK_START = ["--liftoff-only"];
+/** Node's flags for a short life. Such a process never wins back the CPU that optimising its code would take. */
+export const QUICK_START = ["--liftoff-only", "--no-opt", "--sparkplug"];
 
 const running = new Set<() => void>();
 process.once("exit", () => {
