@@ -194,8 +194,7 @@ test("a key that is typed into a tool's address is kept as a secret", async ({ a
   await field(page, "URL").fill("https://billing.example.com/charge?api_key=typed-in-plain");
   await expect(page.getByText("Saving keeps 1 credential secret")).toBeVisible();
   await press(page, "Save");
-  await expect(page.getByRole("dialog")).toBeHidden();
-  await page.goto("/tools/charge");
+  await page.waitForURL("/tools/charge");
   await expect(page.getByRole("main")).toContainText("billing-example-com-api-key");
   await expect(page.locator("body")).not.toContainText("typed-in-plain");
 });

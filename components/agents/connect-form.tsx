@@ -31,17 +31,18 @@ function SaveAgent({ connector, onSaved }: { connector: ModelConnector } & OnSav
   const [typed, setTyped] = useState<string>();
   const name = typed ?? freeName("assistant", taken);
   const save = useMutation({
-    mutationFn: () =>
+    mutationFn: (saved: string) =>
       api.resources.save.mutate({
-        resources: [{ kind: "Agent", name, connector, generalist: true }],
-        expect: [{ kind: "Agent", name, version: null }],
+        resources: [{ kind: "Agent", name: saved, connector, generalist: true }],
+        expect: [{ kind: "Agent", name: saved, version: null }],
       }),
-    onSuccess: () => onSaved(name),
+    // Not `name`: the registry's notice can arrive first, and the suggestion then moves on to the next free one.
+    onSuccess: (_, saved) => onSaved(saved),
     onSettled: refreshRegistry,
   });
   function submit(event: FormEvent): void {
     event.preventDefault();
-    save.mutate();
+    save.mutate(name);
   }
   return (
     <form onSubmit={submit} className="flex flex-col gap-3">
