@@ -48,7 +48,7 @@ export const WORST_CASES: WorstCase[] = [
     name: "the most keys",
     schema: of({ patternProperties: { [WORDS]: { type: "array" } } }),
     when: EACH_PAIR,
-    args: { value: Object.fromEntries(ids(LIMITS.argumentKeys - 2).map((id) => [id, listOf(8, (index) => index)])) },
+    args: { value: Object.fromEntries(ids(LIMITS.argumentKeys - 2).map((id) => [id, listOf(3, (index) => index)])) },
   },
   {
     name: "an RE2 pattern with many states",

@@ -48,7 +48,10 @@ export const LIMITS = {
   sqlChars: 100_000,
   recipientsChars: 20_000,
   /** For one call, or all the calls of one reply. Schemas, enforced policies and shadow policies each get this many. */
-  judgingSteps: 4_000_000,
+  judgingSteps: 1_200_000,
+  /** Policies get this many more for each earlier call of the run that they read, up to `historySteps`. */
+  stepsPerEarlierCall: 300,
+  historySteps: 3_000_000,
   backtestsAtOnce: 4,
   taskChars: 200_000,
   instructionsChars: 100_000,
@@ -89,10 +92,10 @@ export const LIMITS = {
   a2aStreamBytes: 256 * MIB,
   callsPerTurn: 64,
   /** The arguments of one call, or of one reply's calls together. Reading, hashing and storing them holds up the server in proportion. */
-  argumentChars: 1_000_000,
-  argumentValues: 50_000,
+  argumentChars: 250_000,
+  argumentValues: 10_000,
   /** V8 takes many times longer over a key that it has not met than over a value. */
-  argumentKeys: 5000,
+  argumentKeys: 2000,
   gateWaitSeconds: 60,
   toolResultBytes: MIB,
   mcpMessageBytes: 8 * MIB,

@@ -12,7 +12,7 @@ import type { Fault, Path } from "./fault";
 
 const QUOTED_CHARS = 200;
 /** For all of an agent's tests together: enough for the most tests, each with a long answer. */
-const PATTERN_STEPS = 5 * LIMITS.judgingSteps;
+const PATTERN_STEPS = 16 * LIMITS.judgingSteps;
 
 /** A test task, and what its run has come to. */
 export type Trial = {

@@ -1,6 +1,6 @@
 import type { Judgement, Limit, Policy, RuleMatch } from "@/server/contract/policy";
 import type { Versioned } from "@/server/contract/resources";
-import { newAllowances } from "./cost/steps";
+import { allowForHistory, newAllowances } from "./cost/steps";
 import { type Amount, compileAmount } from "./expression";
 import { decimalSum } from "./expression/decimals";
 import { bindingsFor, type Covers, enabledIn, type Facts, matchOf, type Policies, toolMatcher } from "./policy";
@@ -37,6 +37,7 @@ export function isShared({ per }: Limit): boolean {
 }
 
 export function drawsOf(policies: Policies, facts: Facts, allowances = newAllowances()): Draw[] {
+  allowForHistory(allowances, facts.run.calls?.length);
   const scopes = { run: facts.run.id, agent: facts.agent.name, all: "" };
   return enabledIn(policies).flatMap((policy) =>
     policy.limits

@@ -3,7 +3,7 @@ import type { CheckedRule, Trial } from "@/server/contract/policy-trial";
 import { type Allowances, newAllowances, TOO_COSTLY } from "./cost/steps";
 import { decimalSum } from "./expression/decimals";
 import { type Draw, drawsOf, overrunOf } from "./limits";
-import { applyPolicy, type Facts, type Policies, toolMatcher } from "./policy";
+import { applyPolicy, type Facts, matchRules, type Policies, toolMatcher } from "./policy";
 
 /** A draw, and how much of its limit real calls have taken. */
 export type Balance = { draw: Draw; used: number; waiting: number };
@@ -38,7 +38,12 @@ export function explainVerdict(
 ): Omit<Trial, "problems"> {
   const uses = withEarlierCalls(policies, facts, effectOf, live);
   const overruns = uses.flatMap(({ draw, used, waiting }) => overrunOf(draw, used, waiting) ?? []);
-  const { verdict, reason, match: decisive, matches } = applyPolicy(policies, facts, overruns, allowances);
+  const {
+    verdict,
+    reason,
+    match: decisive,
+    matches,
+  } = applyPolicy(policies, facts, overruns, matchRules(policies, facts, allowances));
 
   function check(policy: Policy, source: Rule | Limit): CheckedRule {
     const isLimit = "per" in source;

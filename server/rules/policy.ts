@@ -13,7 +13,7 @@ import type { Versioned } from "@/server/contract/resources";
 import { BUILT_IN_TOOLS, type Effect } from "@/server/contract/tool";
 import type { JsonObject } from "@/server/contract/values";
 import { CountedRegex } from "./cost/regex";
-import { Allowance, type Allowances, newAllowances, TOO_COSTLY } from "./cost/steps";
+import { Allowance, type Allowances, allowForHistory, newAllowances, TOO_COSTLY } from "./cost/steps";
 import { type Condition, compileCondition } from "./expression";
 import { type Bindings, bind } from "./expression/bindings";
 import type { Registry } from "./registry";
@@ -170,15 +170,21 @@ function defaultFor(tool: Facts["tool"]): Pick<Judgement, "verdict" | "reason"> 
     : { verdict: "escalate", reason: "No rule matched, and the tool has effects" };
 }
 
+/** The rules that a call or a dispatch matches. This is the costly part of judging it. */
+export function matchRules(policies: Policies, facts: Facts, allowances = newAllowances()): RuleMatch[] {
+  allowForHistory(allowances, facts.run.calls?.length);
+  const own = rulesMatching(policies, facts.tool?.name, bindingsFor(facts), allowances);
+  return [...own, ...blocksAbove(policies, facts, own, allowances)];
+}
+
 /** The verdict on a call or a dispatch. `overruns` are the limits that the call would pass. */
 export function applyPolicy(
   policies: Policies,
   facts: Facts,
   overruns: RuleMatch[] = [],
-  allowances = newAllowances(),
+  rules = matchRules(policies, facts),
 ): Judgement {
-  const own = rulesMatching(policies, facts.tool?.name, bindingsFor(facts), allowances);
-  const matches = [...own, ...blocksAbove(policies, facts, own, allowances), ...overruns];
+  const matches = [...rules, ...overruns];
   let match: RuleMatch | null = null;
   for (const next of matches) {
     if (!next.shadow && (!match || VERDICTS.indexOf(next.decision) > VERDICTS.indexOf(match.decision))) match = next;

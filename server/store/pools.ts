@@ -9,6 +9,10 @@ const KEEP_OPEN = { idleTimeoutMillis: 300_000, keepAlive: true, keepAliveInitia
 /** Prisma's adapter reads and writes times without their zone, and `pg` parses only ISO dates. */
 const EVERY_SESSION = { TimeZone: "UTC", DateStyle: "ISO" };
 
+/** Several times faster than Postgres's default on large arguments and results. Not every build has it. */
+const PREFER_LZ4 = `SELECT set_config(name, 'lz4', false) FROM pg_settings
+  WHERE name = 'default_toast_compression' AND 'lz4' = ANY (enumvals)`;
+
 /** The connections that have reported an error. The statement under way fails too, which is where it is handled. */
 export const broken = new WeakSet<pg.ClientBase>();
 
@@ -27,7 +31,8 @@ export function openPool(connectionString: string, { replica, settings, ...confi
   async function onConnect(connection: pg.ClientBase): Promise<void> {
     // Without a listener, a lost connection would take the process down.
     connection.on("error", () => broken.add(connection));
-    await connection.query("SELECT set_config(key, value, false) FROM json_each_text($1)", [JSON.stringify(all)]);
+    const setAll = "SELECT set_config(key, value, false) FROM json_each_text($1)";
+    await connection.query(`${setAll} UNION ALL ${PREFER_LZ4}`, [JSON.stringify(all)]);
   }
   const pool = new pg.Pool({
     connectionString,

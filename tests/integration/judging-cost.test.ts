@@ -67,7 +67,7 @@ test("a limit that takes too much work escalates an outside agent's call", async
 test("the calls of one reply share one allowance", async () => {
   const tool = await stage.tool("tag");
   await stage.policy([{ tool, when: EACH_PAIR, decision: "approve" }]);
-  const calls = [1, 2].map((batch) => ({ tool, args: { batch, ids: idsUpTo(180) } }));
+  const calls = [1, 2].map((batch) => ({ tool, args: { batch, ids: idsUpTo(100) } }));
   const id = await stage.start({ agent: await stage.agent(replies({ calls }), { tools: [tool] }) });
   const [item] = await stage.openItems(id);
   expect(item.reason).toContain(TOO_COSTLY);
@@ -82,18 +82,18 @@ test("arguments past the limits are refused, with the cause", async () => {
   const request = outsider.request(1, { args: { ids: idsUpTo(LIMITS.argumentValues) } });
   expect(await outsider.api.send("POST", "/gate", request)).toMatchObject({
     status: 400,
-    body: { message: expect.stringContaining("args: holds more than 50000 values") },
+    body: { message: expect.stringContaining("args: holds more than 10000 values") },
   });
 });
 
 test("a model is told which of a reply's calls went past the limits", async () => {
   const tool = await stage.tool("look", { effect: "read" });
-  const calls = [1, 2].map((batch) => ({ tool, args: { batch, ids: idsUpTo(30_000) } }));
+  const calls = [1, 2].map((batch) => ({ tool, args: { batch, ids: idsUpTo(6000) } }));
   const agent = await stage.agent(replies({ calls }), { tools: [tool] });
-  const thresholds = await stage.thresholds({ maxTokens: 1_000_000 });
+  const thresholds = await stage.thresholds({ maxTokens: 100_000 });
   await stage.reaches(await stage.start({ agent, thresholds }), "succeeded");
   expect(stage.sent(tool).map(({ batch }) => batch)).toEqual([1]);
-  expect(stage.told(agent)[1]).toContain("brings this reply's arguments to more than 50000 values");
+  expect(stage.told(agent)[1]).toContain("brings this reply's arguments to more than 10000 values");
 });
 
 test("a field that does not exist is refused on save, and escalates in a policy that is already stored", async () => {

@@ -5,7 +5,7 @@ import { RESTORED_CAUTION } from "@/server/rules/approvals";
 import { type Allowances, newAllowances } from "@/server/rules/cost/steps";
 import { grantableRules, grantCovers } from "@/server/rules/grants";
 import { type Draw, drawsOf, isBlameless, isShared, overrunOf } from "@/server/rules/limits";
-import { applyPolicy, escalating, type Facts } from "@/server/rules/policy";
+import { applyPolicy, escalating, type Facts, matchRules } from "@/server/rules/policy";
 import { describeRepeat } from "@/server/rules/repeats";
 import { outdatedBy } from "@/server/rules/saga-calls";
 import type { Fit, Objection } from "@/server/rules/screening";
@@ -29,17 +29,19 @@ export type Case = Fit & {
   siblings?: string[];
   /** What is left of the work that its reply may take. */
   allowances?: Allowances;
+  /** It will be judged again before it is sent, so limits are read without their lock. */
+  provisional?: boolean;
 };
 
 async function overrunsOf(
   { change: { tx } }: Work,
-  { call, siblings = [] }: Case,
+  { call, siblings = [], provisional = false }: Case,
   draws: Draw[],
 ): Promise<RuleMatch[]> {
   // A limit on one run is already guarded by that run's lock.
-  if (draws.some(({ limit }) => isShared(limit))) lockSharedLimits(tx);
+  if (!provisional && draws.some(({ limit }) => isShared(limit))) lockSharedLimits(tx);
   const overruns = draws.map(async (draw) => {
-    const { sent, waiting } = await amountTaken(tx, call.id, draw, siblings);
+    const { sent, waiting } = await amountTaken(tx, call.id, draw, { siblings, provisional });
     return overrunOf(draw, sent, waiting) ?? [];
   });
   return (await Promise.all(overruns)).flat();
@@ -99,7 +101,9 @@ export async function judge(work: Work, judged: Case): Promise<{ judgement: Judg
   const registry = await change.currentRegistry();
   const facts = { args, tool: { name: tool.name, effect: tool.effect }, ...(await circumstancesOf(work, call)) };
   const draws = drawsOf(registry, facts, allowances);
-  let judgement = applyPolicy(registry, facts, await overrunsOf(work, judged, draws), allowances);
+  // Before the limits, whose lock other runs wait for.
+  const rules = matchRules(registry, facts, allowances);
+  let judgement = applyPolicy(registry, facts, await overrunsOf(work, judged, draws), rules);
   if (judgement.verdict === "block" || judgement.verdict === "revise") return { judgement, facts };
 
   judgement = await withCautions(work, judged, facts, judgement);

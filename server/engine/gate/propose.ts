@@ -1,10 +1,10 @@
 import { v7 as newId } from "uuid";
 import type { ProposedCall } from "@/server/connectors/agents/types";
 import { excerpt } from "@/server/contract/values";
-import { type Allowances, newAllowances } from "@/server/rules/cost/steps";
+import { newAllowances } from "@/server/rules/cost/steps";
 import { repeatOnProposal } from "@/server/rules/repeats";
 import { type Objection, screenProposal } from "@/server/rules/screening";
-import { insertCall } from "@/server/store/call-writes";
+import { insertCall, updateCall } from "@/server/store/call-writes";
 import { argsHashOf } from "@/server/store/calls";
 import type { CallRow } from "@/server/store/rows";
 import { toolsOf, type Work } from "../context/work";
@@ -65,7 +65,7 @@ function newCall(
   };
 }
 
-/** Fills in the judgement of a call that is not stored yet. Resolves to why it is refused, if it is. */
+/** Judges a new call. Resolves to why it is refused, if it is. */
 async function examine(work: Work, proposed: Case, remembersFrom?: number): Promise<Objection | null> {
   const { call } = proposed;
   const repeat = await checkRepeat(work, proposed, repeatOnProposal, remembersFrom);
@@ -74,8 +74,8 @@ async function examine(work: Work, proposed: Case, remembersFrom?: number): Prom
     ...proposed,
     repeats: repeat.type === "ask" ? repeat.earlier : undefined,
   });
-  call.judgement = judgement;
-  call.facts = { agent: facts.agent, above: facts.above, tokens: facts.run.tokens, usd: facts.run.usd };
+  const { agent, above, run } = facts;
+  updateCall(work.change.tx, call, { judgement, facts: { agent, above, tokens: run.tokens, usd: run.usd } });
   logJudgement(work, call, judgement);
   return objectionTo(work, call, judgement);
 }
@@ -84,39 +84,40 @@ async function admit(
   work: Work,
   proposal: Proposal,
   { bar, remembersFrom }: Conditions,
-  siblings: string[],
-  allowances: Allowances,
+  reply: Required<Pick<Case, "siblings" | "allowances" | "provisional">>,
 ): Promise<CallRow> {
   const { change, delegation } = work;
   const { turn, tool, rawArgs } = proposal;
   const tools = await toolsOf(work);
-  const screened = screenProposal(proposal, tools, change.holds, allowances);
+  const screened = screenProposal(proposal, tools, change.holds, reply.allowances);
   const [id, { args }] = [newId(), screened];
   const unreadable = args ? {} : { rawArgs: excerpt(rawArgs, RAW_ARGS_KEPT) };
   change.emit("call.proposed", { callId: id, turn: turn ?? 0, tool, args, ...unreadable }, delegation.id);
   // A tool that does not exist has no effect for other calls to count on.
   const call = newCall(work, id, proposal, { args, effect: tools.find(({ name }) => name === tool)?.effect ?? "read" });
+  // First, so that large arguments are not written while other runs wait for the lock on shared limits.
+  insertCall(change.tx, call);
   const objection =
     bar ??
     ("objection" in screened
       ? screened.objection
-      : await examine(work, { ...screened, call, siblings, allowances }, remembersFrom));
-  insertCall(change.tx, call);
+      : await examine(work, { ...screened, call, ...reply }, remembersFrom));
   if (objection) await applyEvent(work, call, { type: "refuse", ...objection });
   return call;
 }
 
 /** Stores and judges calls that were proposed together, before any of them runs. If one is blocked, none is held. */
 export async function propose(work: Work, proposals: Proposal[], conditions: Conditions = {}): Promise<CallRow[]> {
-  // Shared, because the lock on limits that span runs is held until all the calls have been judged.
   const allowances = newAllowances();
+  // Other runs would wait for the lock on shared limits until the last of the calls had been stored.
+  const provisional = proposals.length > 1;
   const calls: CallRow[] = [];
   for (const proposal of proposals) {
-    const cleared = calls.filter(({ judgement }) => judgement?.verdict === "approve").map(({ id }) => id);
-    calls.push(await admit(work, proposal, conditions, cleared, allowances));
+    const siblings = calls.filter(({ judgement }) => judgement?.verdict === "approve").map(({ id }) => id);
+    calls.push(await admit(work, proposal, conditions, { siblings, allowances, provisional }));
   }
   if (calls.some(({ status }) => status === "blocked")) return calls;
-  if (calls[0]?.judgement?.verdict === "approve") freshlyJudged.add(calls[0]);
+  if (!provisional && calls[0]?.judgement?.verdict === "approve") freshlyJudged.add(calls[0]);
   for (const call of calls) {
     if (call.judgement?.verdict === "escalate") await applyEvent(work, call, { type: "hold" });
   }

@@ -34,12 +34,12 @@ test.each([
 
 test.each([
   [
-    "10,000 unique objects",
+    "3,000 unique objects",
     { uniqueItems: true, items: { required: ["id"] } },
-    listOf(10_000, (id) => ({ id, name: `n${id}` })),
+    listOf(3000, (id) => ({ id, name: `n${id}` })),
   ],
-  ["20,000 ids", { uniqueItems: true, items: { pattern: "^id-\\d+$" } }, listOf(20_000, (id) => `id-${id}`)],
-  ["a file in base64", { pattern: "^[A-Za-z0-9+/]*={0,2}$" }, "QUJD".repeat(249_000)],
+  ["6,000 ids", { uniqueItems: true, items: { pattern: "^id-\\d+$" } }, listOf(6000, (id) => `id-${id}`)],
+  ["a file in base64", { pattern: "^[A-Za-z0-9+/]*={0,2}$" }, "QUJD".repeat(62_000)],
 ])("%s can be checked", (_name, schema, value) => {
   expect(check(schema, value)).toEqual({ problems: [] });
 });

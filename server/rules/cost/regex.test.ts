@@ -7,10 +7,10 @@ const within = (regex, text) => new Allowance().run(() => new CountedRegex(regex
 
 test.each([
   [/^([a-zA-Z0-9]+\s?)+$/u, "Please refund the customer for the parcel that came damaged."],
-  [/^(a|aa)+$/u, `${"a".repeat(50_000)}!`],
-  [/(a*)*b/u, "a".repeat(50_000)],
-  [/\s+$/u, `${" ".repeat(200_000)}!`],
-  [/^(\w+\.?)+@example\.com$/u, "a".repeat(50_000)],
+  [/^(a|aa)+$/u, `${"a".repeat(15_000)}!`],
+  [/(a*)*b/u, "a".repeat(15_000)],
+  [/\s+$/u, `${" ".repeat(60_000)}!`],
+  [/^(\w+\.?)+@example\.com$/u, "a".repeat(15_000)],
 ])("%s, on which backtracking explodes, is answered", (regex, text) => {
   expect(within(regex, text)).toBe(false);
 });

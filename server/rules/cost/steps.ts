@@ -42,6 +42,10 @@ export class Allowance {
     this.reserve = steps / 4;
   }
 
+  add(steps: number): void {
+    this.steps += steps;
+  }
+
   /** Undefined if the task ran out of steps, even if it caught that and went on. */
   run<Result>(task: () => Result): Result | undefined {
     const outer = running.left;
@@ -69,4 +73,11 @@ export type Allowances = Record<"schema" | "enforce" | "shadow", Allowance> & { 
 
 export function newAllowances(): Allowances {
   return { schema: new Allowance(), enforce: new Allowance(), shadow: new Allowance(), size: new ArgumentsSize() };
+}
+
+/** Going through a long history is honest work, so it does not count as the arguments' cost. */
+export function allowForHistory({ enforce, shadow }: Allowances, earlierCalls = 0): void {
+  const steps = Math.min(earlierCalls * LIMITS.stepsPerEarlierCall, LIMITS.historySteps);
+  enforce.add(steps);
+  shadow.add(steps);
 }

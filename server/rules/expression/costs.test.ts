@@ -2,7 +2,7 @@ import { celEnv, parse, plan } from "@bufbuild/cel";
 import { strings } from "@bufbuild/cel/ext";
 import fc from "fast-check";
 import { beforeAll, expect, test } from "vitest";
-import { TOO_COSTLY } from "../cost/steps";
+import { allowForHistory, newAllowances, TOO_COSTLY } from "../cost/steps";
 import { compileAmount, compileCondition } from "../expression";
 import { bind } from "./bindings";
 import { loadSqlParser } from "./sql";
@@ -10,12 +10,12 @@ import { loadSqlParser } from "./sql";
 const listOf = (length, item) => Array.from({ length }, (_, index) => item(index));
 
 const args = {
-  ids: listOf(30_000, (id) => `id-${id}`),
+  ids: listOf(10_000, (id) => `id-${id}`),
   /** Few enough that only what is done for each can use up the steps. */
   few: listOf(3000, (id) => id),
-  rows: listOf(10_000, (id) => ({ id })),
+  rows: listOf(4000, (id) => ({ id })),
   map: Object.fromEntries(listOf(4000, (id) => [`k${id}`, id])),
-  text: "Hello World ".repeat(80_000),
+  text: "Hello World ".repeat(20_000),
   bits: listOf(50_000, (index) => ((index * 48_271) % 2 ** 20).toString(2)).join(""),
   digits: "1".repeat(7000),
   pattern: "(a{1000})".repeat(3000),
@@ -26,12 +26,18 @@ const bindings = bind({ args, run: { calls } });
 beforeAll(loadSqlParser);
 
 test.each([
-  "size(args.ids.map(a, a)) == 30000",
-  "args.rows.filter(row, row.id >= 5000).map(row, row.id).sum() == 37497500",
-  "!run.calls.exists(c, c.tool.startsWith('customer_') || (c.tool == 'sql' && has(c.args.query)))",
+  "size(args.ids.map(a, a)) == 10000",
+  "args.rows.filter(row, row.id >= 2000).map(row, row.id).sum() == 5999000",
   "!args.text.lowerAscii().contains('password')",
 ])("%s is within the allowance", (source) => {
   expect(compileCondition(source)(bindings)).toBe(true);
+});
+
+test("a rule can go through 10,000 earlier calls", () => {
+  const source = "!run.calls.exists(c, c.tool.startsWith('customer_') || (c.tool == 'sql' && has(c.args.query)))";
+  const allowances = newAllowances();
+  allowForHistory(allowances, calls.length);
+  expect(compileCondition(source)(bindings, allowances.enforce)).toBe(true);
 });
 
 const twice = (step) => `['a']${`.map(x, ${step})`.repeat(40)}`;

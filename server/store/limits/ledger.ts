@@ -36,8 +36,14 @@ function totalScope({ limit, scope }: Draw): string {
  * `sent` comes from the limit's running total, less what has left its window since the last look. `waiting` is what is
  * reserved ahead of this call, which keeps its place unless its amount rises. Calls that are before a person count only
  * towards a limit that asks a person too, and the `siblings` that policy has cleared to go with this one count as sent.
+ * A `provisional` reading is made without the lock, so it leaves the running total as it is.
  */
-export async function amountTaken(tx: RunTx, callId: string, draw: Draw, siblings: string[]): Promise<Taken> {
+export async function amountTaken(
+  tx: RunTx,
+  callId: string,
+  draw: Draw,
+  { siblings, provisional }: { siblings: string[]; provisional: boolean },
+): Promise<Taken> {
   const { limit, amount } = draw;
   const [measure, scope, seconds] = [measureOf(limit), totalScope(draw), limit.windowSeconds ?? 0];
   const [since, uses] = [windowStart(draw), usesUnder(draw)];
@@ -51,7 +57,7 @@ export async function amountTaken(tx: RunTx, callId: string, draw: Draw, sibling
         (SELECT coalesce(sum(amount::numeric), 0) FROM limit_use WHERE ${uses} AND "sentAt" > ${since})) AS total),
     saved AS (
       INSERT INTO limit_total SELECT ${scope}, ${measure}, ${seconds}::float8, total, since FROM fresh
-      WHERE total IS DISTINCT FROM (SELECT total FROM kept)
+      WHERE ${!provisional} AND total IS DISTINCT FROM (SELECT total FROM kept)
       ON CONFLICT (scope, measure, "windowSeconds") DO UPDATE SET total = excluded.total, since = excluded.since),
     mine AS (SELECT amount, place, "sentAt" FROM limit_use WHERE "callId" = ${callId}::uuid AND measure = ${measure}),
     ahead AS (
