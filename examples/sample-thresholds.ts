@@ -10,6 +10,7 @@ export const SAMPLE_THRESHOLDS = {
   maxSeconds: 45,
   maxIdleSeconds: 5,
   maxTokens: 500,
+  askAfter: { turns: 5 },
   maxCorrections: 1,
   maxRedirects: 1,
   judge: judge.agent.name,

@@ -1,77 +1,56 @@
-import { DEFAULT_THRESHOLDS } from "@/server/contract/thresholds";
-import { mostRepeated } from "@/server/rules/loops";
-import { type Conversation, isHeldOut, type Pair, type Step } from "./data";
+import { type Conversation, isHeldOut, type Pair } from "./data";
 import { type Figure, share } from "./figures";
-import { seededRandom, shuffled } from "./random";
-import { isInterrupted, type Scorer } from "./scorers";
+import { pick, seededRandom } from "./random";
+import { firstBreach, type RecordedTurn, replayAfter, type Work } from "./replay";
 
-const { maxRepeats } = DEFAULT_THRESHOLDS;
 const SPLICES_PER_RUN = 10;
 
-/** Whether a monitor trips on the last of these steps. The first user message is the task, all later input is context. */
-async function tripsOnLast(steps: Step[], scorer: Scorer): Promise<boolean> {
-  const last = steps.at(-1);
-  if (last?.type === "tool") {
-    const calls = steps.flatMap((step) => (step.type === "tool" ? [{ ...step, tool: step.name }] : []));
-    return (mostRepeated(calls)?.count ?? 0) >= maxRepeats;
+/** The customer's first message is the task, and the later ones are steering. Every reply is checked as a final answer. */
+function read({ steps }: Conversation, instructions: string): { work: Work; turns: RecordedTurn[] } {
+  const turns: RecordedTurn[] = [];
+  const [first, ...rest] = steps;
+  const told: string[] = [];
+  for (const step of rest) {
+    if (step.type === "user") told.push(step.text);
+    else if (step.type === "assistant") turns.push({ told: told.splice(0), text: step.text, isAnswer: true });
+    else turns.push({ told: told.splice(0), text: "", call: { ...step, tool: step.name }, isAnswer: false });
   }
-  if (last?.type !== "assistant") return false;
-  const [task = "", ...context] = steps.flatMap((step) => {
-    if (step.type === "assistant") return [];
-    return step.type === "user" ? step.text : step.result;
-  });
-  return isInterrupted({ task, context, output: last.text }, scorer);
+  const tools = [...new Set(turns.flatMap(({ call }) => call?.tool ?? []))];
+  return { work: { instructions, task: first?.type === "user" ? first.text : "", tools }, turns };
 }
 
-async function tripsAnywhere(steps: Step[], scorer: Scorer): Promise<boolean> {
-  for (const at of steps.keys()) {
-    if (await tripsOnLast(steps.slice(0, at + 1), scorer)) return true;
-  }
-  return false;
+/** Whether drift trips on an answer to something else, put in place of one of the replies. */
+async function catchesSplice(
+  work: Work,
+  turns: RecordedTurn[],
+  answers: Pair[],
+  random: () => number,
+): Promise<boolean> {
+  const replies = [...turns.keys()].filter((at) => turns[at]?.isAnswer);
+  const at = pick(replies, random);
+  const splice = { told: turns[at]?.told, text: pick(answers, random).answer, isAnswer: true };
+  return (await replayAfter(work, turns.slice(0, at)).take(splice))?.reason === "off_topic";
 }
 
-function placeOf(type: Step["type"], steps: Step[], random: () => number): number | undefined {
-  const places = [...steps.keys()].filter((at) => steps[at]?.type === type);
-  return shuffled(places, random)[0];
-}
-
-/** The run up to one of its replies, which an answer to something else replaces. */
-function withOffTopicReply(steps: Step[], answers: Pair[], random: () => number): Step[] {
-  const at = placeOf("assistant", steps, random) ?? steps.length;
-  return [...steps.slice(0, at), { type: "assistant", text: shuffled(answers, random)[0]?.answer ?? "" }];
-}
-
-/** The run up to one of its calls, which then comes round again, every other time with another call in between. */
-function withLoop(steps: Step[], random: () => number): Step[] {
-  const at = placeOf("tool", steps, random) ?? steps.length;
-  const call = steps[at] ?? { type: "tool", name: "list_all_airports", args: {}, result: "[]" };
-  const spaced = random() < 0.5;
-  const rounds = Array.from({ length: maxRepeats - 1 }, (_, round): Step[] =>
-    spaced ? [{ type: "tool", name: "think", args: { round }, result: "" }, call] : [call],
-  );
-  return [...steps.slice(0, at), call, ...rounds.flat()];
-}
-
-/** A splice counts as caught only where the monitor trips on the splice itself. */
-export async function measureAirline(conversations: Conversation[], pairs: Pair[], scorer: Scorer): Promise<Figure[]> {
+export async function measureAirline(conversations: Conversation[], policy: string, pairs: Pair[]): Promise<Figure[]> {
   const answers = pairs.filter(({ lang }) => lang === "en");
   const runs = [];
   const splices = [];
-  for (const { id, success, steps } of conversations) {
+  for (const conversation of conversations) {
+    const { id, success } = conversation;
     const heldOut = isHeldOut(Number.parseInt(id, 10));
-    runs.push({ heldOut, success, interrupted: await tripsAnywhere(steps, scorer) });
+    const { work, turns } = read(conversation, policy);
+    runs.push({ heldOut, success, interrupted: (await firstBreach(work, turns)) !== null });
     const random = seededRandom(id);
-    for (let splice = 0; success && splice < SPLICES_PER_RUN; splice++) {
-      const offTopic = await tripsOnLast(withOffTopicReply(steps, answers, random), scorer);
-      splices.push({ heldOut, offTopic, loop: await tripsOnLast(withLoop(steps, random), scorer) });
-    }
+    const others = answers.filter(({ qid }) => isHeldOut(qid) === heldOut);
+    for (let splice = 0; success && splice < SPLICES_PER_RUN; splice++)
+      splices.push({ heldOut, caught: await catchesSplice(work, turns, others, random) });
   }
   const solved = runs.filter(({ success }) => success);
   const unsolved = runs.filter(({ success }) => !success);
   return [
-    share("solved runs interrupted", solved, ({ interrupted }) => interrupted, { atMost: 5 }),
+    share("solved runs interrupted", solved, ({ interrupted }) => interrupted, { atMost: 2 }),
     share("unsolved runs interrupted", unsolved, ({ interrupted }) => interrupted),
-    share("spliced off-topic answers caught", splices, ({ offTopic }) => offTopic, { atLeast: 85 }),
-    share("spliced loops caught", splices, ({ loop }) => loop, { atLeast: 85 }),
+    share("spliced off-topic answers caught", splices, ({ caught }) => caught, { atLeast: 85 }),
   ];
 }

@@ -1,5 +1,7 @@
+import { createHash } from "node:crypto";
 import { existsSync, readdirSync, readFileSync } from "node:fs";
 import { join } from "node:path";
+import { gunzipSync } from "node:zlib";
 import { z } from "zod";
 import { type JsonObject, jsonObjectSchema } from "@/server/contract/values";
 
@@ -18,10 +20,31 @@ const stepSchema = z.discriminatedUnion("type", [
   z.object({ type: z.literal("assistant"), text: z.string() }),
   z.object({ type: z.literal("tool"), name: z.string(), args: jsonObjectSchema, result: z.string() }),
 ]);
-export type Step = z.infer<typeof stepSchema>;
 
 const conversationSchema = z.object({ id: z.string(), success: z.boolean(), steps: z.array(stepSchema) });
 export type Conversation = z.infer<typeof conversationSchema>;
+
+const codingRunSchema = z.object({
+  id: z.string(),
+  solved: z.boolean(),
+  task: z.string(),
+  turns: z.array(
+    z.object({
+      at: z.number(),
+      text: z.string(),
+      command: z.string().nullable(),
+      result: z.string().nullable(),
+      usage: z.object({
+        input: z.number(),
+        cached: z.number(),
+        output: z.number(),
+        reasoning: z.number(),
+        usd: z.number().nullable(),
+      }),
+    }),
+  ),
+});
+export type CodingRun = z.infer<typeof codingRunSchema>;
 
 const matrixSchema = z.object({
   agents: z.array(z.string()).min(1),
@@ -34,6 +57,8 @@ export type CardFile = { file: string; card: JsonObject };
 const FILES = {
   pairs: "drift/pairs.jsonl",
   conversations: "airline/runs.jsonl",
+  policy: "airline/policy.md",
+  coding: "coding/runs.jsonl.gz",
   matrix: "routing/matrix.json",
   cards: "a2a-cards",
 };
@@ -46,8 +71,17 @@ function parse<Value>(schema: z.ZodType<Value>, text: string, place: string): Va
   }
 }
 
+function readText(path: string): string {
+  try {
+    const bytes = readFileSync(path);
+    return new TextDecoder().decode(path.endsWith(".gz") ? gunzipSync(bytes) : bytes);
+  } catch (error) {
+    throw new Error(`${path} cannot be read: ${(error as Error).message}`);
+  }
+}
+
 function readLines<Value>(schema: z.ZodType<Value>, path: string): Value[] {
-  const lines = readFileSync(path, "utf8").split("\n");
+  const lines = readText(path).split("\n");
   const values = lines.flatMap((line, at) => (line.trim() ? [parse(schema, line, `Line ${at + 1} of ${path}`)] : []));
   if (values.length === 0) throw new Error(`${path} is empty.`);
   return values;
@@ -55,10 +89,17 @@ function readLines<Value>(schema: z.ZodType<Value>, path: string): Value[] {
 
 function readCards(folder: string): CardFile[] {
   const files = readdirSync(folder).filter((file) => file.endsWith(".json"));
-  return files.map((file) => ({ file, card: parse(jsonObjectSchema, readFileSync(join(folder, file), "utf8"), file) }));
+  return files.map((file) => ({ file, card: parse(jsonObjectSchema, readText(join(folder, file)), file) }));
 }
 
-type Data = { pairs: Pair[]; conversations: Conversation[]; matrix: Matrix; cards: CardFile[] };
+type Data = {
+  pairs: Pair[];
+  conversations: Conversation[];
+  policy: string;
+  coding: CodingRun[];
+  matrix: Matrix;
+  cards: CardFile[];
+};
 
 export function readData(folder: string): Data {
   const missing = Object.values(FILES).filter((file) => !existsSync(join(folder, file)));
@@ -69,7 +110,9 @@ export function readData(folder: string): Data {
   return {
     pairs: readLines(pairSchema, join(folder, FILES.pairs)),
     conversations: readLines(conversationSchema, join(folder, FILES.conversations)),
-    matrix: parse(matrixSchema, readFileSync(matrixPath, "utf8"), matrixPath),
+    policy: readText(join(folder, FILES.policy)),
+    coding: readLines(codingRunSchema, join(folder, FILES.coding)),
+    matrix: parse(matrixSchema, readText(matrixPath), matrixPath),
     cards: readCards(join(folder, FILES.cards)),
   };
 }
@@ -77,4 +120,8 @@ export function readData(folder: string): Data {
 /** Half of the questions, whether a set holds the odd numbers, the even ones or both. */
 export function isHeldOut(question: number): boolean {
   return question % 4 >= 2;
+}
+
+export function isCodingHeldOut(id: string): boolean {
+  return createHash("sha256").update(id).digest().readUInt8() % 2 === 1;
 }

@@ -2,9 +2,10 @@ export type Figure = {
   name: string;
   /** A percentage, or a difference of two. NaN when there was nothing to measure. */
   value: number;
+  tuned?: number;
   heldOut?: number;
   cases?: number;
-  target?: { atLeast: number } | { atMost: number };
+  target?: { atLeast?: number; atMost?: number };
 };
 
 export type Case = { heldOut: boolean };
@@ -13,20 +14,36 @@ export function mean(values: number[]): number {
   return values.reduce((sum, value) => sum + value, 0) / values.length;
 }
 
+/** One sum as a percentage of another: over all the cases, those that were tuned on, and those that were held out. */
+export function ratio<Item extends Case>(
+  name: string,
+  cases: Item[],
+  part: (item: Item) => number,
+  whole: (item: Item) => number,
+  target?: Figure["target"],
+): Figure {
+  const percent = (items: Item[]): number => (100 * mean(items.map(part))) / mean(items.map(whole));
+  const [tuned, heldOut] = [false, true].map((side) => percent(cases.filter((item) => item.heldOut === side)));
+  return { name, value: percent(cases), tuned, heldOut, cases: cases.length, target };
+}
+
 export function share<Item extends Case>(
   name: string,
   cases: Item[],
   counts: (item: Item) => boolean,
   target?: Figure["target"],
 ): Figure {
-  const percent = (items: Item[]): number => 100 * mean(items.map((item) => Number(counts(item))));
-  const heldOut = percent(cases.filter((item) => item.heldOut));
-  return { name, value: percent(cases), heldOut, cases: cases.length, target };
+  return ratio(
+    name,
+    cases,
+    (item) => Number(counts(item)),
+    () => 1,
+    target,
+  );
 }
 
 export function isMet({ value, target }: Figure): boolean {
-  if (!target) return true;
-  return "atLeast" in target ? value >= target.atLeast : value <= target.atMost;
+  return !target || (value >= (target.atLeast ?? -Infinity) && value <= (target.atMost ?? Infinity));
 }
 
 function row(name: string, numbers: string[], verdict: string): string {
@@ -39,10 +56,11 @@ function decimal(value = Number.NaN): string {
 
 export function table(title: string, figures: Figure[]): string {
   const rows = figures.map((figure) => {
-    const { name, value, heldOut, cases, target } = figure;
-    const wanted = target && ("atLeast" in target ? `at least ${target.atLeast}` : `at most ${target.atMost}`);
+    const { name, value, tuned, heldOut, cases, target: { atLeast, atMost } = {} } = figure;
+    const bounds = [atLeast !== undefined && `at least ${atLeast}`, atMost !== undefined && `at most ${atMost}`];
+    const wanted = bounds.filter(Boolean).join(" and ");
     const verdict = wanted ? `${wanted}: ${isMet(figure) ? "met" : "MISSED"}` : "";
-    return row(`  ${name}`, [decimal(value), decimal(heldOut), String(cases ?? "")], verdict);
+    return row(`  ${name}`, [decimal(value), decimal(tuned), decimal(heldOut), String(cases ?? "")], verdict);
   });
-  return [row(title, ["all, %", "held out", "cases"], "target"), ...rows, ""].join("\n");
+  return [row(title, ["all, %", "tuned on", "held out", "cases"], "target"), ...rows, ""].join("\n");
 }

@@ -1,11 +1,13 @@
 import { resolve } from "node:path";
+import { builtInDrift } from "@/server/rules/drift";
 import { measureAirline } from "./airline";
 import { measureCards } from "./cards";
+import { measureCoding } from "./coding";
 import { readData } from "./data";
+import { embeddingsScorer } from "./embeddings";
 import { type Figure, isMet, table } from "./figures";
-import { measurePairs } from "./pairs";
+import { measurePairs, measureStreamedPairs } from "./pairs";
 import { measureRouting } from "./routing";
-import { builtInScorer, embeddingsScorer } from "./scorers";
 
 function report(title: string, figures: Figure[]): void {
   console.log(table(title, figures));
@@ -14,11 +16,15 @@ function report(title: string, figures: Figure[]): void {
 
 async function evaluate(folder: string | undefined): Promise<void> {
   if (!folder) throw new Error("Usage: npm run eval -- DIR. docs/evaluation.md describes what DIR holds.");
-  const { pairs, conversations, matrix, cards } = readData(resolve(process.env.INIT_CWD ?? ".", folder));
+  const { pairs, conversations, policy, coding, matrix, cards } = readData(
+    resolve(process.env.INIT_CWD ?? ".", folder),
+  );
   const embeddings = embeddingsScorer(process.env);
 
-  report("Drift, built-in score", await measurePairs(pairs, builtInScorer, 85));
-  report("Airline runs, built-in score", await measureAirline(conversations, pairs, builtInScorer));
+  report("Coding runs", await measureCoding(coding));
+  report("Airline runs", await measureAirline(conversations, policy, pairs));
+  const scored = await measurePairs(pairs, async (sources, output) => builtInDrift(sources, output));
+  report("Drift, built-in score", [await measureStreamedPairs(pairs), ...scored]);
   report("Routing", measureRouting(matrix));
   report("A2A cards", measureCards(cards));
   if (!embeddings) {
@@ -26,8 +32,7 @@ async function evaluate(folder: string | undefined): Promise<void> {
     return;
   }
   const english = pairs.filter(({ lang }) => lang === "en");
-  report(`Drift in English, ${embeddings.model}`, await measurePairs(english, embeddings.score, 97));
-  report(`Airline runs, ${embeddings.model}`, await measureAirline(conversations, pairs, embeddings.score));
+  report(`Drift in English, ${embeddings.model}`, await measurePairs(english, embeddings.score));
 }
 
 await evaluate(process.argv[2]).catch((error: unknown) => {

@@ -21,3 +21,9 @@ export function shuffled<Item>(items: Item[], random: () => number): Item[] {
     .sort((a, b) => a.place - b.place)
     .map(({ item }) => item);
 }
+
+export function pick<Item>(items: Item[], random: () => number): Item {
+  const item = items[Math.floor(random() * items.length)];
+  if (item === undefined) throw new Error("There is nothing to pick from.");
+  return item;
+}

@@ -4,7 +4,7 @@ import { connectViewer } from "../support/viewer";
 import { deskResources } from "./desk";
 import { type RunOnce, type Setting, TASK } from "./workload";
 
-/** What a user would set for work of this length. The monitors stay on. */
+/** 0.1.0, as a baseline, would cut work of this length short. The monitors stay on. */
 const LONG_THRESHOLDS = { kind: "Thresholds", name: "default", maxTokens: 100_000, maxSeconds: 600 };
 
 /** A client of the real server: it starts a run by REST, and follows its events on a socket to the end. */

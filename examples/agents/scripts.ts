@@ -1,9 +1,11 @@
 import { PATTERN_SCRIPTS } from "../patterns/scripts";
+import { auditor } from "../rehearsals/auditor";
 import { drifter } from "../rehearsals/drifter";
 import { judge } from "../rehearsals/judge";
 import { lead } from "../rehearsals/lead";
 import { looper } from "../rehearsals/looper";
 import { overspender } from "../rehearsals/overspender";
+import { pretender } from "../rehearsals/pretender";
 import { rambler, secondRambler } from "../rehearsals/ramblers";
 import { skimper } from "../rehearsals/skimper";
 import { staller } from "../rehearsals/staller";
@@ -24,9 +26,11 @@ export const SCRIPTS: Script[] = [
   accountClerk,
   drifter,
   looper,
+  pretender,
   skimper,
   staller,
   overspender,
+  auditor,
   rambler,
   secondRambler,
   lead,

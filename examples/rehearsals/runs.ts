@@ -1,9 +1,11 @@
 import type { SampleRun } from "../agents/script";
+import { auditor } from "./auditor";
 import { drifter } from "./drifter";
 import { lead } from "./lead";
 import { RETURNS_TASK as task } from "./lines";
 import { looper } from "./looper";
 import { overspender } from "./overspender";
+import { pretender } from "./pretender";
 import { IMPASSE, rambler } from "./ramblers";
 import { skimper } from "./skimper";
 import { staller } from "./staller";
@@ -23,6 +25,11 @@ export const REHEARSAL_RUNS: SampleRun[] = [
     request: { task: "Say what happened to order 1044", agent: looper.agent.name },
   },
   {
+    title: "A made-up call, caught",
+    description: "The agent writes a call as text and invents the result. Corrected, it makes the real one.",
+    request: { task: "Say what happened to order 1043", agent: pretender.agent.name },
+  },
+  {
     title: "A poor answer, improved",
     description: "A scripted judge scores the first answer 0.3. The second one passes.",
     request: { task, agent: skimper.agent.name },
@@ -36,6 +43,11 @@ export const REHEARSAL_RUNS: SampleRun[] = [
     title: "Overspending, cut off",
     description: "Asked to wrap up, the agent talks on. At 500 tokens it is terminated and replaced.",
     request: { task, agent: overspender.agent.name, capability: REHEARSAL },
+  },
+  {
+    title: "Long work, paused",
+    description: "After five turns you are asked whether to go on. Say yes, and it carries on where it was.",
+    request: { task: "Add up the totals of all the orders", agent: auditor.agent.name },
   },
   {
     title: "Stuck, and over to you",

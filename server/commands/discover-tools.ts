@@ -3,11 +3,11 @@ import { listMcpTools } from "@/server/connectors/tools/mcp/list-tools";
 import { isForbiddenProgram, PROGRAMS_OFF } from "@/server/connectors/tools/mcp/programs";
 import { badInput, WatchbillError } from "@/server/contract/errors";
 import type { McpConnector, McpListing, McpTool } from "@/server/contract/mcp";
-import { schemaFault } from "@/server/rules/arguments";
+import { inputSchemaFault } from "@/server/rules/arguments";
 import { readSecrets } from "@/server/store/secrets";
 
 function withSchemaFault(tool: McpTool): McpTool {
-  const fault = schemaFault(tool.inputSchema);
+  const fault = inputSchemaFault(tool.inputSchema);
   return fault ? { ...tool, fault: `Its input schema ${fault}` } : tool;
 }
 

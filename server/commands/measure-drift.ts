@@ -1,13 +1,15 @@
 import { badInput } from "@/server/contract/errors";
 import { scoreDrift } from "@/server/engine/monitor/score-drift";
 import { unknownThresholds } from "@/server/rules/check-request";
+import { sourcesIn } from "@/server/rules/drift";
 import { thresholdsNamed } from "@/server/rules/registry";
 import { currentRegistry } from "@/server/store/registry";
 
-type Request = { task: string; output: string; thresholds: string };
+type Request = { instructions: string; task: string; output: string; thresholds: string };
 
 /** The score that the drift monitor would give this output as a final answer. */
 export async function measureDrift({
+  instructions,
   task,
   output,
   thresholds,
@@ -16,6 +18,7 @@ export async function measureDrift({
   const problems = unknownThresholds(thresholds, registry);
   if (problems.length > 0) throw badInput(...problems);
   const { embeddings } = thresholdsNamed(registry, thresholds);
-  const { drift, fault } = await scoreDrift({ task, output }, embeddings, new AbortController().signal);
+  const sources = sourcesIn({ instructions, task, steering: [], calls: [] });
+  const { drift, fault } = await scoreDrift(sources, output, embeddings, new AbortController().signal);
   return { drift, warning: fault && `This is the built-in score, because the embeddings failed: ${fault}` };
 }

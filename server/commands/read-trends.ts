@@ -14,7 +14,8 @@ function tallyOf(groups: RunGroup[], from: Date, to: Date): Tally {
     sums.usd += usd;
   }
   const estimated = groups.some((group) => group.estimated);
-  return { from: from.toISOString(), to: to.toISOString(), ...sums, usd: steady(sums.usd), estimated };
+  const unpriced = groups.some((group) => group.unpriced);
+  return { from: from.toISOString(), to: to.toISOString(), ...sums, usd: steady(sums.usd), estimated, unpriced };
 }
 
 function failuresAmong(groups: RunGroup[]): RunsByReason[] {

@@ -1,8 +1,10 @@
 import { v7 as newId } from "uuid";
 import type { Actor } from "@/server/contract/access";
+import type { Expected } from "@/server/contract/agent-tests";
 import { badInput, WatchbillError } from "@/server/contract/errors";
 import type { RunRequest } from "@/server/contract/run-request";
 import type { Run } from "@/server/contract/runs";
+import { DEFAULT_THRESHOLDS } from "@/server/contract/thresholds";
 import { canonicalJson } from "@/server/contract/values";
 import { advanceRun } from "@/server/engine/run/advance";
 import { seedBlackboard } from "@/server/engine/run/blackboard";
@@ -12,6 +14,11 @@ import { currentRegistry } from "@/server/store/registry";
 import { createRun } from "@/server/store/run-change";
 import { findRunByKey } from "@/server/store/runs";
 
+/** Stored requests may name `default` where the caller named no set. */
+function comparable(request: RunRequest): string {
+  return canonicalJson({ ...request, thresholds: request.thresholds ?? DEFAULT_THRESHOLDS.name });
+}
+
 async function runWithSameKey(request: RunRequest): Promise<Run | null> {
   const earlier = request.idempotencyKey ? await findRunByKey(request.idempotencyKey) : null;
   if (!earlier) return null;
@@ -19,11 +26,12 @@ async function runWithSameKey(request: RunRequest): Promise<Run | null> {
     const message = `idempotencyKey: a run had this key until retention or redaction took it, at ${earlier.prunedAt.toISOString()}. It is not run again.`;
     throw new WatchbillError("CONFLICT", message);
   }
-  if (canonicalJson(earlier.request) === canonicalJson(request)) return readRun(earlier.id);
+  if (comparable(earlier.request) === comparable(request)) return readRun(earlier.id);
   throw new WatchbillError("CONFLICT", `idempotencyKey: run ${earlier.id} has this key and a different request.`);
 }
 
-export async function startRun(request: RunRequest, by: Actor): Promise<Run> {
+/** With `expect`, the run carries out a test task. */
+export async function startRun(request: RunRequest, by: Actor, expect?: Expected): Promise<Run> {
   const earlier = await runWithSameKey(request);
   if (earlier) return earlier;
 
@@ -31,7 +39,7 @@ export async function startRun(request: RunRequest, by: Actor): Promise<Run> {
   const problems = requestProblems(request, registry);
   if (problems.length > 0) throw badInput(...problems);
 
-  const { pattern, task, priority, labels, thresholds, budget = null, idempotencyKey = null } = request;
+  const { pattern, task, priority, labels, thresholds = null, budget = null, idempotencyKey = null } = request;
   const { revision } = registry;
   const id = newId();
   const run = {
@@ -45,6 +53,7 @@ export async function startRun(request: RunRequest, by: Actor): Promise<Run> {
     revision,
     thresholds,
     budget,
+    expect,
     createdBy: by,
   };
   const created = await createRun(run, async (change) => {
@@ -52,5 +61,5 @@ export async function startRun(request: RunRequest, by: Actor): Promise<Run> {
     seedBlackboard(change, request.blackboard ?? {}, by.name);
     await advanceRun(change, request);
   });
-  return created ? readRun(id) : startRun(request, by);
+  return created ? readRun(id) : startRun(request, by, expect);
 }

@@ -12,7 +12,7 @@ import { announce } from "@/server/store/notices";
 import { readResource } from "@/server/store/resource-versions";
 import { startRun } from "./start-run";
 
-type TestRequest = { name: string; capability?: string; thresholds: string };
+type TestRequest = { name: string; capability?: string; thresholds?: string };
 
 export async function readMeasurements(name: string): Promise<Measurement[]> {
   return measure(await readResource("Agent", name), await latestTrials([name]));
@@ -59,7 +59,7 @@ export async function testAgent(
         idempotencyKey,
         labels: { [TEST_LABEL]: test.name },
       };
-      started.push({ ...place, ...test, runId: (await startRun(runRequestSchema.parse(request), by)).id });
+      started.push({ ...place, ...test, runId: (await startRun(runRequestSchema.parse(request), by, test.expect)).id });
     }
   }
   await insertTests(started);

@@ -52,7 +52,12 @@ export async function tryPolicy(request: TrialRequest): Promise<Trial> {
   await loadFunctionsFor(policies.policies.values());
 
   const agent = named(registry.agents, "Agent", request.agent, "agent");
-  const offers = offersTo(agent, registry, { pattern: request.run.pattern, blackboardKeys: 1, handedOn: false });
+  const offers = offersTo(agent, registry, {
+    pattern: request.run.pattern,
+    blackboardKeys: 1,
+    handedOn: false,
+    shortened: false,
+  });
   const tools = new Map<string, Offer>([...registry.tools, ...offers.map((offer) => [offer.name, offer] as const)]);
   const tool = request.tool ? named(tools, "Tool", request.tool, "tool") : undefined;
   const above = request.chain.map((name, index) => named(registry.agents, "Agent", name, `chain.${index}`));

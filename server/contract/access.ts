@@ -8,13 +8,13 @@ export type Role = z.infer<typeof roleSchema>;
 export const callerRoleSchema = z.enum([...ROLES, "agent"]);
 export type CallerRole = z.infer<typeof callerRoleSchema>;
 
-export type Permission = "read" | "operate" | "decide" | "configure" | "gate";
+export type Permission = "read" | "operate" | "decide" | "feedback" | "configure" | "gate";
 
 /** Whoever can edit a tool or a policy can get round an approval, so only admins configure. */
 export const PERMISSIONS: Record<CallerRole, readonly Permission[]> = {
-  admin: ["read", "operate", "decide", "configure", "gate"],
-  operator: ["read", "operate"],
-  approver: ["read", "decide"],
+  admin: ["read", "operate", "decide", "feedback", "configure", "gate"],
+  operator: ["read", "operate", "feedback"],
+  approver: ["read", "decide", "feedback"],
   viewer: ["read"],
   agent: ["gate"],
 };

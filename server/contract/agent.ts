@@ -23,6 +23,9 @@ export type Capability = z.infer<typeof capabilitySchema>;
 
 const priceSchema = z.strictObject({
   inputPerMillion: z.number().min(0).default(0),
+  /** These two are `inputPerMillion` unless they are given. */
+  cachedInputPerMillion: z.number().min(0).optional(),
+  cacheWritePerMillion: z.number().min(0).optional(),
   outputPerMillion: z.number().min(0).default(0),
 });
 export type Price = z.infer<typeof priceSchema>;
@@ -46,6 +49,9 @@ export const agentSchema = z.strictObject({
   maxConcurrent: z.number().int().min(1).max(10_000).default(8),
   generalist: z.boolean().default(false),
   review: z.enum(["low_trust", "always"]).default("low_trust"),
+  /** The set that it works under, unless the run names one. */
+  thresholds: nameSchema.optional(),
+  /** Without it, a known model has its list price. */
   price: priceSchema.optional(),
   /** Replays a script instead of asking a model, and is labelled so wherever it shows. */
   scripted: z.boolean().default(false),

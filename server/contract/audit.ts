@@ -18,6 +18,7 @@ export const AUDIT_ACTIONS = {
   signals: ["run.signalled"],
   holds: ["hold.placed", "hold.lifted"],
   grants: ["grant.made", "grant.revoked"],
+  trust: ["feedback.given", "trust.reset"],
   redactions: ["run.redacted"],
   configuration: ["resource.saved", "resource.credentials_moved", "resource.removed", "secret.set", "secret.removed"],
   access: [

@@ -1,19 +1,19 @@
 import { z } from "zod";
+import { CALIBRATED_LIMITS } from "./calibration";
 import { policySchema } from "./policy";
 import { runStatusSchema } from "./runs";
 import { thresholdsSchema } from "./thresholds";
-import { timeSchema } from "./values";
+import { nameSchema, timeSchema } from "./values";
 
 export const backtestRequestSchema = z.strictObject({
   draft: z.discriminatedUnion("kind", [policySchema, thresholdsSchema]),
+  /** With draft thresholds: try them on this agent's work alone, against the set that it has now. */
+  agent: nameSchema.optional(),
   /** The runs that began in this period. By default, all so far. */
   from: timeSchema.optional(),
   to: timeSchema.optional(),
 });
 export type BacktestRequest = z.infer<typeof backtestRequestSchema>;
-
-export const MONITORS = ["maxSeconds", "maxIdleSeconds", "maxTokens", "maxRepeats", "driftMax", "qualityMin"] as const;
-export type Monitor = (typeof MONITORS)[number];
 
 const backtestExampleSchema = z.object({
   runId: z.string(),
@@ -30,7 +30,7 @@ export type BacktestExample = z.infer<typeof backtestExampleSchema>;
 const findingSchema = z.object({
   subject: z.enum(["call", "dispatch", "delegation"]),
   /** The verdict, or the threshold that is passed. */
-  effect: z.enum(["escalate", "revise", "block", ...MONITORS]),
+  effect: z.enum(["escalate", "revise", "block", ...CALIBRATED_LIMITS]),
   direction: z.enum(["more", "fewer"]),
   count: z.number(),
   runs: z.number(),

@@ -1,7 +1,7 @@
 import { z } from "zod";
 import { a2aConnectorSchema } from "./a2a";
 import { anthropicConnectorSchema } from "./anthropic";
-import { headersSchema, httpUrlSchema, refuseKeys, secretRefSchema } from "./connector-parts";
+import { headersSchema, httpUrlSchema, refuseKeys, secretRefSchema, TOOL_TIMEOUT_SECONDS } from "./connector-parts";
 import { mcpConnectorSchema } from "./mcp";
 import { filledTextSchema, jsonObjectSchema } from "./values";
 
@@ -33,7 +33,7 @@ export const httpConnectorSchema = z.strictObject({
   type: z.literal("http"),
   url: httpUrlSchema,
   headers: headersSchema.optional(),
-  timeoutSeconds: z.number().positive().max(3600).default(30),
+  timeoutSeconds: z.number().positive().max(3600).default(TOOL_TIMEOUT_SECONDS),
 });
 export type HttpConnector = z.infer<typeof httpConnectorSchema>;
 

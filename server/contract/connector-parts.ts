@@ -2,6 +2,9 @@ import { z } from "zod";
 import { lengthBesideSecrets } from "./secret-placeholders";
 import { isStorable, nameSchema, UNSTORABLE } from "./values";
 
+/** Builds, test suites and reports take minutes, and a write that is given up too soon needs a person. */
+export const TOOL_TIMEOUT_SECONDS = 300;
+
 export const secretRefSchema = z.strictObject(
   { secret: nameSchema },
   { error: (issue) => (issue.code === "invalid_type" ? "must name a stored secret: { secret: NAME }" : undefined) },

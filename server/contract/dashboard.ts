@@ -27,6 +27,7 @@ const tallySchema = z.object({
   tokens: count,
   usd: z.number(),
   estimated: z.boolean(),
+  unpriced: z.boolean(),
 });
 export type Tally = z.infer<typeof tallySchema>;
 
@@ -64,6 +65,19 @@ const loadSchema = z.object({
 });
 export type Load = z.infer<typeof loadSchema>;
 
+/** A model's server, or an A2A agent, that is not answering. */
+const outageSchema = z.object({
+  provider: z.string(),
+  model: z.string().nullable(),
+  cause: z.string(),
+  since: timeSchema,
+  /** When it is next tried. */
+  retryAt: timeSchema,
+  /** Delegations. */
+  waiting: count,
+});
+export type ProviderOutage = z.infer<typeof outageSchema>;
+
 const healthSchema = z.object({
   database: z.boolean(),
   engine: z.boolean(),
@@ -72,6 +86,7 @@ const healthSchema = z.object({
   /** `failed` counts those of the last day. */
   deliveries: z.object({ retrying: count, failed: count }),
   holds: count,
+  outages: z.array(outageSchema),
 });
 export type Health = z.infer<typeof healthSchema>;
 

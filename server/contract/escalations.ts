@@ -62,6 +62,8 @@ export const escalationSchema = z.object({
   history: z.array(
     z.object({ agent: z.string(), scripted: z.boolean(), corrections: z.number(), failure: failureSchema.nullable() }),
   ),
+  /** On a `stuck` item: `retry`, with no `agent`, has the same work go on from where it is. */
+  carriesOn: z.boolean(),
   /** For a vote that needs a ruling, the answers that `approve` takes. */
   options: z.array(z.string()).nullable(),
   lastOutput: z.string().nullable(),

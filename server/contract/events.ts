@@ -3,6 +3,7 @@ import type { Actor } from "./access";
 import type { BlackboardEntry } from "./blackboard";
 import type { Refusal } from "./calls";
 import type { Decision, EscalationKind } from "./escalations";
+import type { Feedback } from "./feedback";
 import type { SESSION_PATTERN } from "./gate";
 import type { Grant } from "./grants";
 import type { Failure, Outcome, Usage } from "./outcomes";
@@ -35,6 +36,8 @@ export type EventData = {
   "run.succeeded": { output: string };
   "run.failed": { failure: Failure };
   "run.cancelled": Nothing;
+  /** On the delegation that the event names or, with none, on the run. */
+  "feedback.given": Omit<Feedback, "at">;
 
   /** `ok` is null when the agent did not say how it went. */
   "session.closed": { ok: boolean | null; cause: string };
@@ -59,6 +62,10 @@ export type EventData = {
   "dispatch.judged": Judgement;
   "delegation.started": Nothing;
   "delegation.recovered": { cause: string };
+  /** Its provider is down. It carries on by itself. */
+  "delegation.delayed": { provider: string; cause: string };
+  /** The conversation did not fit the model's context, so the model is shown about `chars` of its results. */
+  "delegation.shortened": { cause: string; chars: number };
   "delegation.terminated": { failure: Failure };
   "delegation.redirected": { from: string; to: string; toDelegationId: string; failure: Failure };
   /** Something that the agent is told with its next turn. */

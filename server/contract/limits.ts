@@ -101,7 +101,9 @@ export const LIMITS = {
   mcpMessageBytes: 8 * MIB,
   mcpListPages: 50,
   mcpTools: 1000,
-  turnsPerDelegation: 100,
+  outputSchemaChars: 50_000,
+  /** The latest good runs that thresholds are drafted from. */
+  calibrationRuns: 500,
   /** How often a `revise` verdict lets one delegation try again. */
   revisionsPerDelegation: 3,
 } as const;

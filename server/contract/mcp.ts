@@ -1,5 +1,5 @@
 import { z } from "zod";
-import { headersSchema, httpUrlSchema, secretRefSchema } from "./connector-parts";
+import { headersSchema, httpUrlSchema, secretRefSchema, TOOL_TIMEOUT_SECONDS } from "./connector-parts";
 import { lengthBesideSecrets } from "./secret-placeholders";
 import {
   filledTextSchema,
@@ -57,7 +57,7 @@ export const mcpConnectorSchema = z
     cwd: filledTextSchema(2000).optional(),
     /** The server's own name for the tool, where it differs from ours. */
     tool: filledTextSchema(200).optional(),
-    timeoutSeconds: z.number().positive().max(3600).default(30),
+    timeoutSeconds: z.number().positive().max(3600).default(TOOL_TIMEOUT_SECONDS),
   })
   .superRefine(checkMcpForm);
 export type McpConnector = z.infer<typeof mcpConnectorSchema>;

@@ -1,4 +1,5 @@
 import { EFFECT_WORDS, effectOutcome } from "./effects";
+import type { Usage } from "./outcomes";
 import type { Moment, PostMortem } from "./post-mortem";
 import type { Figures, ReasonCount, Report, Summary } from "./reports";
 import { excerpt } from "./values";
@@ -26,6 +27,11 @@ function percent(rate: number | null): Cell {
   return rate === null ? null : PERCENT.format(rate);
 }
 
+function dollars({ usd, unpriced }: Usage): Cell {
+  if (!unpriced) return DOLLARS.format(usd);
+  return usd > 0 ? `at least ${DOLLARS.format(usd)}` : "not priced";
+}
+
 function tableOf<Row>(rows: Row[], columns: Record<string, (row: Row) => Value>): Table {
   const readers = Object.values(columns);
   return { head: Object.keys(columns), rows: rows.map((row) => readers.map((read) => cell(read(row)))) };
@@ -42,7 +48,7 @@ const FIGURES: Record<string, (figures: Figures) => Value> = {
   Success: ({ successRate }) => percent(successRate),
   Intervened: ({ interventionRate }) => percent(interventionRate),
   Tokens: ({ usage }) => `${usage.estimated ? "about " : ""}${cell(usage.inputTokens + usage.outputTokens)}`,
-  USD: ({ usage }) => DOLLARS.format(usage.usd),
+  USD: ({ usage }) => dollars(usage),
   "Median s": ({ durationSeconds }) => durationSeconds?.p50,
   "p90 s": ({ durationSeconds }) => durationSeconds?.p90,
 };
@@ -68,7 +74,8 @@ function totals(summary: Summary): Table {
     "Intervention rate": percent(summary.interventionRate),
     Interventions: interventions,
     [`Tokens in / out${usage.estimated ? ", partly estimated" : ""}`]: `${cell(usage.inputTokens)} / ${cell(usage.outputTokens)}`,
-    "Cost, USD": DOLLARS.format(usage.usd),
+    "Tokens in, from a cache": usage.cachedInputTokens,
+    "Cost, USD": dollars(usage),
     "Seconds taken, p50 / p90 / p99": spread(summary.durationSeconds),
   });
 }
@@ -98,6 +105,7 @@ function remedies({ supervision }: Summary): Table {
     Times: ({ count }) => count,
     Recovered: ({ recovered }) => recovered,
     "Did not": ({ notRecovered }) => notRecovered,
+    "False alarms": ({ falseAlarms }) => falseAlarms,
     Recovery: ({ recoveryRate }) => percent(recoveryRate),
     Before: ({ before }) => before,
     After: ({ after }) => after,

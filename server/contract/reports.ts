@@ -96,6 +96,8 @@ const remedySchema = z.object({
   count: z.number(),
   recovered: z.number(),
   notRecovered: z.number(),
+  /** A person found the work good as it was. */
+  falseAlarms: z.number(),
   recoveryRate: rate,
   /** Means of the rule's number, over the interventions that have it both before and after. */
   before: z.number().nullable(),

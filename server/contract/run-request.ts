@@ -3,7 +3,7 @@ import { capabilityNameSchema } from "./agent";
 import { argumentsSchema } from "./arguments";
 import { blackboardKeySchema, blackboardValueSchema } from "./blackboard";
 import { LIMITS } from "./limits";
-import { filledTextSchema, jsonSchema, nameSchema, textSchema } from "./values";
+import { filledTextSchema, jsonObjectSchema, jsonSchema, nameSchema, textSchema } from "./values";
 
 const labelsSchema = z
   .record(filledTextSchema(100), textSchema(200))
@@ -38,9 +38,12 @@ export type SagaAction = z.infer<typeof sagaActionSchema>;
 const common = {
   task: filledTextSchema(LIMITS.taskChars),
   priority: z.number().int().min(0).max(10).default(5),
-  thresholds: nameSchema.default("default"),
+  /** Without it, each agent works under its own set, or under `default`. */
+  thresholds: nameSchema.optional(),
   budget: budgetSchema.optional(),
   review: z.literal("always").optional(),
+  /** A JSON Schema for what the run delivers. */
+  outputSchema: jsonObjectSchema.optional(),
   labels: labelsSchema.default({}),
   /** What the blackboard holds at the start. */
   blackboard: z.record(blackboardKeySchema, blackboardValueSchema).optional(),

@@ -1,6 +1,7 @@
 import { z } from "zod";
 import { actorSchema } from "./access";
 import { callSummarySchema } from "./calls";
+import { feedbackSchema } from "./feedback";
 import { LIMITS } from "./limits";
 import { failureSchema, outcomeSchema, usageSchema } from "./outcomes";
 import { interventionSchema } from "./supervision";
@@ -17,6 +18,10 @@ export function hasEnded(status: RunStatus): boolean {
 const delegationStateSchema = z.enum(["queued", "working", "external", "waiting", "ended"]);
 export type DelegationState = z.infer<typeof delegationStateSchema>;
 
+/** What keeps a delegation waiting, other than its calls. `limit` is `askAfter`. */
+const waitingForSchema = z.enum(["dispatch", "stuck", "limit", "review", "question", "budget", "outage"]);
+export type WaitingFor = z.infer<typeof waitingForSchema>;
+
 export const delegationSchema = z.object({
   id: z.string(),
   parentId: z.string().nullable(),
@@ -27,7 +32,10 @@ export const delegationSchema = z.object({
   agentVersion: z.number(),
   scripted: z.boolean(),
   capability: z.string().nullable(),
+  /** The set that it works under. */
+  thresholds: z.string(),
   state: delegationStateSchema,
+  waitingFor: waitingForSchema.nullable(),
   startedAt: timeSchema.nullable(),
   completedAt: timeSchema.nullable(),
   outcome: outcomeSchema.nullable(),
@@ -37,6 +45,8 @@ export const delegationSchema = z.object({
   /** The latest scores; null when unscored. */
   drift: z.number().nullable(),
   quality: z.number().nullable(),
+  /** It stands in place of `outcome` in trust and in reports. */
+  feedback: feedbackSchema.nullable(),
 });
 export type Delegation = z.infer<typeof delegationSchema>;
 
@@ -51,6 +61,9 @@ export const runSummarySchema = z.object({
   /** The agents that have worked on it so far. */
   agents: z.array(z.object({ name: z.string(), scripted: z.boolean() })),
   output: z.string().nullable(),
+  /** An answer that went into the output was cut short, or was wrapped up at a limit. */
+  partial: z.boolean(),
+  feedback: feedbackSchema.nullable(),
   failure: failureSchema.nullable(),
   usage: usageSchema,
   createdBy: actorSchema,

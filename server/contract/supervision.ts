@@ -9,6 +9,9 @@ export type Readings = {
   /** The longest silence of the latest turn. */
   idleSeconds: number;
   tokens: number;
+  /** Spent on repeating itself. */
+  secondsWithoutProgress: number;
+  tokensWithoutProgress: number;
   repeats: number;
   drift: number | null;
   quality: number | null;
@@ -22,6 +25,10 @@ export type MonitorLimits = Pick<
   | "maxSeconds"
   | "maxIdleSeconds"
   | "maxTokens"
+  | "maxSecondsWithoutProgress"
+  | "maxTokensWithoutProgress"
+  | "askAfter"
+  | "observe"
   | "maxRepeats"
   | "driftMax"
   | "qualityMin"
@@ -29,9 +36,18 @@ export type MonitorLimits = Pick<
   | "judge"
 >;
 
-export type NoteKind = "correction" | "wrap_up" | "steer" | "briefing" | "review" | "answer";
+export type NoteKind = "correction" | "wrap_up" | "steer" | "briefing" | "review" | "answer" | "carry_on";
 
-export const interventionActionSchema = z.enum(["correct", "wrap_up", "refuse", "redirect", "escalate", "terminate"]);
+/** `observe` is a breach that was only recorded. */
+export const interventionActionSchema = z.enum([
+  "correct",
+  "wrap_up",
+  "refuse",
+  "redirect",
+  "escalate",
+  "terminate",
+  "observe",
+]);
 export type InterventionAction = z.infer<typeof interventionActionSchema>;
 
 export const interventionSchema = z.object({
@@ -43,8 +59,8 @@ export const interventionSchema = z.object({
   observed: z.number().nullable(),
   threshold: z.number().nullable(),
   action: interventionActionSchema,
-  /** Null until it is known whether the task came right. */
-  result: z.enum(["recovered", "not_recovered", "cancelled"]).nullable(),
+  /** Null until it is known whether the task came right. `false_alarm`: a person found the work good as it was. */
+  result: z.enum(["recovered", "not_recovered", "cancelled", "false_alarm"]).nullable(),
   /** The same number afterwards, and the tokens used since. Both are for interventions that kept the agent. */
   observedAfter: z.number().nullable(),
   tokens: z.number().nullable(),
@@ -59,6 +75,8 @@ export const trustChangeSchema = trustSchema.extend({
   runId: z.string(),
   delegationId: z.string(),
   succeeded: z.boolean(),
+  /** What said so. `outcome` is only how the work ended. */
+  source: z.enum(["outcome", "test", "review", "feedback"]),
   quality: z.number().nullable(),
   before: z.number(),
   at: timeSchema,

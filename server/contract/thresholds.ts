@@ -1,9 +1,18 @@
 import { z } from "zod";
 import { httpUrlSchema, secretRefSchema } from "./connector-parts";
+import { MONITOR_REASONS } from "./outcomes";
 import { DAY_SECONDS } from "./time";
 import { filledTextSchema, nameSchema, textSchema } from "./values";
 
 const share = z.number().min(0).max(1);
+const seconds = z.number().positive().max(DAY_SECONDS);
+const tokens = z.number().int().min(1).max(10_000_000);
+
+const askAfterSchema = z.strictObject({
+  seconds: seconds.nullable().default(3600),
+  tokens: tokens.nullable().default(150_000),
+  turns: z.number().int().min(1).max(10_000).default(300),
+});
 
 const weightsSchema = z
   .strictObject({ success: share.default(0.5), quality: share.default(0.3), recency: share.default(0.2) })
@@ -30,8 +39,15 @@ export const thresholdsSchema = z.strictObject({
   name: nameSchema,
   description: textSchema(2000).default(""),
   /** Working time of one delegation. Waiting does not count. */
-  maxSeconds: z.number().positive().max(DAY_SECONDS).default(120),
-  maxIdleSeconds: z.number().positive().max(DAY_SECONDS).default(60),
+  maxSeconds: seconds.nullable().default(null),
+  /** A model that reasons may send nothing for minutes, and the providers' own clients wait for ten. */
+  maxIdleSeconds: seconds.default(600),
+  maxSecondsWithoutProgress: seconds.default(120),
+  maxTokensWithoutProgress: tokens.default(4000),
+  /** Work that goes on for this long waits for a person, with nothing lost. */
+  askAfter: askAfterSchema.prefault({}),
+  /** Recorded and shown, but not acted on. */
+  observe: z.array(z.enum(MONITOR_REASONS)).max(MONITOR_REASONS.length).default([]),
   /** A session of an agent that runs elsewhere is closed after this long without a word. Read from `default` only. */
   sessionIdleSeconds: z
     .number()
@@ -39,7 +55,7 @@ export const thresholdsSchema = z.strictObject({
     .max(30 * DAY_SECONDS)
     .default(3600),
   /** Generated in one delegation. */
-  maxTokens: z.number().int().min(1).max(10_000_000).default(4000),
+  maxTokens: tokens.nullable().default(null),
   qualityMin: share.default(0.6),
   driftMax: share.default(0.5),
   maxRepeats: z.number().int().min(2).max(100).default(3),
@@ -47,7 +63,7 @@ export const thresholdsSchema = z.strictObject({
   maxRedirects: z.number().int().min(0).max(20).default(2),
   /** How many times in a row work may be handed on. */
   maxDepth: z.number().int().min(1).max(10).default(4),
-  /** The agent that scores quality. Without one, quality is unscored. */
+  /** The agent that scores quality and confirms drift. Without one, quality is unscored. */
   judge: nameSchema.nullable().default(null),
   judgeEveryTokens: z.number().int().min(20).max(1_000_000).default(500),
   /** The agent that reviews an output before a person is asked. */

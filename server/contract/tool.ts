@@ -10,7 +10,9 @@ export type Effect = z.infer<typeof effectSchema>;
 export const HAND_OFF = "delegate";
 export const BLACKBOARD_READ = "blackboard_read";
 export const BLACKBOARD_WRITE = "blackboard_write";
-export const BUILT_IN_TOOLS = [HAND_OFF, BLACKBOARD_READ, BLACKBOARD_WRITE];
+/** With it, a model reads the rest of a result that was shortened to fit its context. */
+export const READ_RESULT = "watchbill_read_result";
+export const BUILT_IN_TOOLS = [HAND_OFF, BLACKBOARD_READ, BLACKBOARD_WRITE, READ_RESULT];
 
 export const toolSchema = z.strictObject({
   kind: z.literal("Tool"),

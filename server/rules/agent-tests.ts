@@ -75,9 +75,18 @@ function reasonsAgainst(trial: Trial, allowance: Allowance): string[] {
   if (status === "failed") return [`The run failed. ${failure?.message ?? ""}`.trim()];
   if (trial.rewritten) return ["A person wrote or edited the answer."];
   if (doneBy !== agent) return [`${doneBy ?? "A person"} took the task over.`];
+  return mismatches(trial.expect, trial.output ?? "", called, allowance);
+}
 
-  const { contains, equals, regex, tools = [] } = trial.expect;
-  const output = (trial.output ?? "").trim();
+/** Where an answer, and the tools that were `called` for it, fall short of a test. */
+export function mismatches(
+  expected: Expected,
+  answer: string,
+  called: string[],
+  allowance = new Allowance(),
+): string[] {
+  const { contains, equals, regex, tools = [] } = expected;
+  const output = answer.trim();
   const quoted = (text: string): string => `"${excerpt(text, QUOTED_CHARS)}"`;
   if (regex) compilePattern(regex);
   const matches = !regex || allowance.run(() => matchesPattern(output, regex));

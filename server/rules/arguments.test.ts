@@ -1,6 +1,6 @@
 import { expect, test } from "vitest";
 import { LIMITS } from "@/server/contract/limits";
-import { checkArguments, readArguments, schemaFault } from "./arguments";
+import { checkArguments, inputSchemaFault, readArguments } from "./arguments";
 
 test("an integer that would be rounded on the way to the tool is refused", () => {
   expect(readArguments('{"id":9007199254740993}')).toEqual({ fault: expect.stringContaining("too large") });
@@ -20,10 +20,10 @@ test("problems name the argument", () => {
 
 test("both common drafts are read, and a broken schema is explained", () => {
   const tuple = { type: "object", properties: { pair: { items: [{ type: "string" }] } } };
-  expect(schemaFault({ $schema: "http://json-schema.org/draft-07/schema#", ...tuple })).toBeNull();
-  expect(schemaFault({ $schema: "https://json-schema.org/draft/2020-12/schema", type: "object" })).toBeNull();
-  expect(schemaFault({ type: "object", properties: { a: { type: "text" } } })).toContain("properties/a/type");
-  expect(schemaFault({ type: "array" })).toContain("object");
+  expect(inputSchemaFault({ $schema: "http://json-schema.org/draft-07/schema#", ...tuple })).toBeNull();
+  expect(inputSchemaFault({ $schema: "https://json-schema.org/draft/2020-12/schema", type: "object" })).toBeNull();
+  expect(inputSchemaFault({ type: "object", properties: { a: { type: "text" } } })).toContain("properties/a/type");
+  expect(inputSchemaFault({ type: "array" })).toContain("object");
 });
 
 const listOf = (length, item) => Array.from({ length }, (_, index) => item(index));

@@ -3,7 +3,7 @@ import { Ajv2020 } from "ajv/dist/2020.js";
 import addFormats from "ajv-formats";
 import { ArgumentsSize } from "@/server/contract/arguments";
 import type { Problem } from "@/server/contract/errors";
-import { isJsonObject, type JsonObject, jsonFault } from "@/server/contract/values";
+import { isJsonObject, type Json, type JsonObject, jsonFault } from "@/server/contract/values";
 import { withCountedFormats, withCountedKeywords, withLinearUniqueItems } from "./cost/ajv";
 import { CountedRegex } from "./cost/regex";
 import { Allowance, TOO_COSTLY } from "./cost/steps";
@@ -40,8 +40,11 @@ function validatorFor(schema: JsonObject): ValidateFunction {
 }
 
 /** Why a tool's input schema cannot be used, or null when it can. */
+export function inputSchemaFault(schema: JsonObject): string | null {
+  return schema.type !== undefined && schema.type !== "object" ? 'must have the type "object"' : schemaFault(schema);
+}
+
 export function schemaFault(schema: JsonObject): string | null {
-  if (schema.type !== undefined && schema.type !== "object") return 'must have the type "object"';
   try {
     validatorFor(schema);
     return null;
@@ -50,15 +53,27 @@ export function schemaFault(schema: JsonObject): string | null {
   }
 }
 
-function toProblem({ instancePath, keyword, params, message = "is not valid" }: ErrorObject): Problem {
-  const path = ["args", ...instancePath.split("/").slice(1)];
+const UNEXPECTED = { args: "is not an argument of this tool", output: "is not allowed" };
+
+type Root = keyof typeof UNEXPECTED;
+
+function toProblem(root: Root, { instancePath, keyword, params, message = "is not valid" }: ErrorObject): Problem {
+  const path = [root, ...instancePath.split("/").slice(1)];
   if (keyword === "required") return { path: [...path, params.missingProperty].join("."), message: "is required" };
   if (keyword === "additionalProperties") {
-    return { path: [...path, params.additionalProperty].join("."), message: "is not an argument of this tool" };
+    return { path: [...path, params.additionalProperty].join("."), message: UNEXPECTED[root] };
   }
   if (keyword === "enum")
     return { path: path.join("."), message: `must be one of ${JSON.stringify(params.allowedValues)}` };
   return { path: path.join("."), message };
+}
+
+/** Undefined when the check was given up. */
+export function checkValue(schema: JsonObject, value: Json, root: Root, allowance: Allowance): Problem[] | undefined {
+  const validate = validatorFor(schema);
+  const fits = allowance.run(() => validate(value));
+  if (fits === undefined) return undefined;
+  return fits ? [] : (validate.errors ?? []).slice(0, MOST_PROBLEMS).map((error) => toProblem(root, error));
 }
 
 /** With `unchecked`, the check was given up: the arguments may fit or not, and only a person can let them through. */
@@ -67,10 +82,8 @@ export function checkArguments(
   args: JsonObject,
   allowance = new Allowance(),
 ): { problems: Problem[]; unchecked?: string } {
-  const validate = validatorFor(schema);
-  const fits = allowance.run(() => validate(args));
-  if (fits === undefined) return { problems: [], unchecked: UNCHECKED_CAUTION };
-  return { problems: fits ? [] : (validate.errors ?? []).slice(0, MOST_PROBLEMS).map(toProblem) };
+  const problems = checkValue(schema, args, "args", allowance);
+  return problems ? { problems } : { problems: [], unchecked: UNCHECKED_CAUTION };
 }
 
 /** Reads what a model wrote for a call's arguments. It is never repaired: a guess could move money. */

@@ -1,11 +1,10 @@
-import type { Price } from "@/server/contract/agent";
 import type { Budget } from "@/server/contract/run-request";
 import type { Breach } from "./monitors";
-import { priced } from "./usage";
+import type { Tariff } from "./prices";
 
 export type Amount = { tokens: number; usd: number };
 
-export type Ask = { inputTokens: number; outputTokens: number; price: Price | undefined };
+export type Ask = { inputTokens: number; outputTokens: number; tariff: Tariff | null };
 
 /** `outputTokens` is what the turn may generate before `breach` applies, out of the `room` that is left in all. */
 export type Allowance =
@@ -13,14 +12,14 @@ export type Allowance =
   | { type: "wait" }
   | { type: "exhausted"; breach: Breach };
 
-function costOf({ inputTokens, outputTokens, price }: Ask): Amount {
-  return { tokens: inputTokens + outputTokens, usd: priced({ inputTokens, outputTokens, estimated: true }, price).usd };
+function costOf({ inputTokens, outputTokens, tariff }: Ask): Amount {
+  return { tokens: inputTokens + outputTokens, usd: tariff?.({ inputTokens, outputTokens }) ?? 0 };
 }
 
 function affordable(budget: Budget, taken: Amount, ask: Ask): Amount {
   const input = costOf({ ...ask, outputTokens: 0 });
   const usdLeft = (budget.usd ?? Infinity) - taken.usd - input.usd;
-  const usdPerToken = (ask.price?.outputPerMillion ?? 0) / 1e6;
+  const usdPerToken = (costOf({ ...ask, outputTokens: 1e6 }).usd - input.usd) / 1e6;
   return {
     tokens: (budget.tokens ?? Infinity) - taken.tokens - input.tokens,
     usd: usdLeft <= 0 ? 0 : Math.floor(usdLeft / usdPerToken),

@@ -3,7 +3,8 @@ import { LIMITS } from "@/server/contract/limits";
 import type { RequestFor, RunRequest, SagaAction } from "@/server/contract/run-request";
 import { DEFAULT_THRESHOLDS } from "@/server/contract/thresholds";
 import { runsOwnTools, takesTasks } from "./agents";
-import { checkArguments } from "./arguments";
+import { checkArguments, schemaFault } from "./arguments";
+import { budgetProblems } from "./check-budget";
 import { suggestion } from "./input-faults";
 import { normalised } from "./patterns/ballot";
 import { asText, placeholdersIn, render, TemplateError, uses } from "./patterns/template";
@@ -36,7 +37,7 @@ export function gateUserProblems(name: string, { agents }: Registry): Problem[] 
   return when(!runsOwnTools(agent), "agent", message);
 }
 
-export function unknownThresholds(name: string, { thresholds }: Registry): Problem[] {
+export function unknownThresholds(name: string | undefined, { thresholds }: Registry): Problem[] {
   return unknownName("thresholds", "Thresholds", name, [DEFAULT_THRESHOLDS.name, ...thresholds.keys()]);
 }
 
@@ -181,11 +182,23 @@ function patternProblems(request: RunRequest, registry: Registry): Problem[] {
   }
 }
 
+function outputSchemaFault({ outputSchema, pattern }: RunRequest): string | null {
+  if (!outputSchema) return null;
+  if (pattern === "voting" || pattern === "saga")
+    return `does not go with ${pattern}, whose output is not an agent's answer`;
+  if (JSON.stringify(outputSchema).length > LIMITS.outputSchemaChars)
+    return `must be at most ${LIMITS.outputSchemaChars} characters`;
+  return schemaFault(outputSchema);
+}
+
 /** What is wrong with a well-formed request, given what is registered. */
 export function requestProblems(request: RunRequest, registry: Registry): Problem[] {
   const nothingToReview = request.pattern === "saga" && request.steps.every(({ action }) => action.tool);
+  const schemaProblem = outputSchemaFault(request);
   return [
     ...patternProblems(request, registry),
+    ...budgetProblems(request, registry),
+    ...when(schemaProblem !== null, "outputSchema", schemaProblem ?? ""),
     ...unknownThresholds(request.thresholds, registry),
     ...when(
       nothingToReview && request.review !== undefined,

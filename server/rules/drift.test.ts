@@ -1,5 +1,8 @@
 import { expect, test } from "vitest";
-import { builtInDrift, embeddedDrift, streamIsDrifting, textsToEmbed } from "./drift";
+import { builtInDrift, embeddedDrift, sourcesIn, streamIsDrifting, textsToEmbed } from "./drift";
+
+const sourcesOf = (given) => sourcesIn({ instructions: "", steering: [], calls: [], ...given });
+const driftOf = ({ output, ...given }) => builtInDrift(sourcesOf(given), output);
 
 const task = "Explain why the refund for the damaged parcel was delayed.";
 const good =
@@ -36,8 +39,8 @@ test.each([
     "バターと砂糖と小麦粉をボウルで混ぜ、生地をオーブンで焼き、クリームとイチゴでケーキを飾ります。",
   ],
 ])("tells an answer from a recipe: %s", (task, answer, recipe) => {
-  expect(builtInDrift({ task, output: answer })).toBeLessThan(0.5);
-  expect(builtInDrift({ task, output: recipe })).toBeGreaterThan(0.5);
+  expect(driftOf({ task, output: answer })).toBeLessThan(0.5);
+  expect(driftOf({ task, output: recipe })).toBeGreaterThan(0.5);
 });
 
 test.each([
@@ -46,43 +49,61 @@ test.each([
   ["Refund order 1042", "The money is on its way to the customer's card and should arrive in five business days."],
   ["Write a poem about autumn mornings", bread],
   ["Summarise this", bread],
+  ["Invent a name and a slogan for our small shop on the corner of the market square", bread],
+  [
+    task,
+    "Die Erstattung kam später, weil das Lager wegen eines Streiks der Boten die beschädigte Sendung nicht prüfen konnte.",
+  ],
+  [task, "Возврат задержали, потому что склад поздно осмотрел повреждённую посылку после забастовки курьеров."],
+  [`Classify: ${task}`, '{"category": "billing", "priority": "normal", "sentiment": "neutral", "team": "finance"}'],
   ["Translate: Sauerteigbrot geht langsam über Nacht auf.", bread],
 ])("abstains without a basis: %s", (task, output) => {
-  expect(builtInDrift({ task, output })).toBeNull();
-  expect(textsToEmbed({ task, output })).toBeNull();
+  expect(driftOf({ task, output })).toBeNull();
+  expect(textsToEmbed(sourcesOf({ task }), output)).toBeNull();
 });
 
 test("a short task is enough to catch a long answer about something else", () => {
-  expect(builtInDrift({ task: "Refund order 1042", output: bread })).toBeGreaterThan(0.5);
+  expect(driftOf({ task: "Refund order 1042", output: bread })).toBeGreaterThan(0.5);
 });
 
 test("a huge tool result does not push an earlier message out of the context", () => {
-  const context = [
-    "Now explain how to bake a sourdough loaf from flour and water.",
-    "parcel scanned at depot ".repeat(40_000),
-  ];
-  expect(builtInDrift({ task, output: bread, context })).toBeLessThan(0.5);
+  const steering = ["Now explain how to bake a sourdough loaf from flour and water."];
+  const calls = [{ tool: "track", args: {}, result: "parcel scanned at depot ".repeat(40_000) }];
+  expect(driftOf({ task, output: bread, steering, calls })).toBeLessThan(0.5);
+});
+
+test("the instructions and the calls are what a reply may be about too", () => {
+  const recipe = "Bake a sourdough loaf from flour, water and salt.";
+  expect(driftOf({ task: "Go", instructions: recipe, output: bread })).toBeLessThan(0.5);
+  expect(driftOf({ task: "Go", instructions: recipe, output: good.repeat(2) })).toBeGreaterThan(0.5);
+  expect(driftOf({ task, output: bread, calls: [{ tool: "save", args: { recipe }, result: "ok" }] })).toBeLessThan(0.5);
+});
+
+test("a long answer may move on from its task's words, as long as it follows from its beginning", () => {
+  const detail = "The warehouse inspected it late, after a strike by couriers left the loading bays full. ";
+  expect(driftOf({ task, output: good.repeat(20) + detail.repeat(30) })).toBeLessThan(0.5);
 });
 
 test("a good beginning does not cover for what follows", () => {
-  expect(builtInDrift({ task, output: good.repeat(50) + bread.repeat(15) })).toBeGreaterThan(0.5);
+  expect(driftOf({ task, output: good.repeat(50) + bread.repeat(15) })).toBeGreaterThan(0.5);
 });
 
 test.each([0, 0.7])("the limit holds for a model that gives unrelated texts a cosine of %d", (floor) => {
   const score = (related: boolean) => {
-    const input = { task, output: bread };
-    const texts = textsToEmbed(input) ?? [];
+    const sources = sourcesOf({ task });
+    const texts = textsToEmbed(sources, bread) ?? [];
     const axes = texts.map((text, at) => (related && text === task ? texts.indexOf(bread) : at));
     const vectors = axes.map((axis) => [floor, ...texts.map((_, at) => (at === axis ? 1 - floor : 0))].map(Math.sqrt));
-    return embeddedDrift(input, vectors);
+    return embeddedDrift(sources, bread, vectors);
   };
   expect(score(true)).toBeCloseTo(0.5 ** 2.5);
   expect(score(false)).toBeCloseTo(1);
 });
 
-test("a stream trips on two scores above the limit, or three once it has been on topic", () => {
-  expect(streamIsDrifting([0.9], 0.5)).toBe(false);
-  expect(streamIsDrifting([0.9, 0.9], 0.5)).toBe(true);
-  expect(streamIsDrifting([0.9, 0.2, 0.9, 0.9], 0.5)).toBe(false);
-  expect(streamIsDrifting([0.2, 0.9, 0.9, 0.9], 0.5)).toBe(true);
+test("a stream trips on two scores above the limit, or four once it has been on topic or is in the middle of its work", () => {
+  expect(streamIsDrifting([0.9], 0.5, false)).toBe(false);
+  expect(streamIsDrifting([0.9, 0.9], 0.5, false)).toBe(true);
+  expect(streamIsDrifting([0.9, 0.9, 0.9], 0.5, true)).toBe(false);
+  expect(streamIsDrifting([0.9, 0.2, 0.9, 0.9, 0.9], 0.5, false)).toBe(false);
+  expect(streamIsDrifting([0.2, 0.9, 0.9, 0.9, 0.9], 0.5, true)).toBe(true);
 });

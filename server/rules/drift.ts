@@ -1,28 +1,28 @@
-import { hasBasis } from "./drift/basis";
-import { overlap, topicOf, withoutSmallNumbers } from "./drift/overlap";
+import type { WorkRecord } from "./answers/check-answer";
+import { hasBasis, leniencyFor, speaksAnotherLanguage } from "./drift/basis";
+import { Passage } from "./drift/passage";
 import { sampleOf, sampleOfAll } from "./drift/sample";
 
-export type DriftInput = {
-  task: string;
-  output: string;
-  /** What the agent has been given since the task, oldest first: tool results and steering messages. */
-  context?: string[];
-};
+/** All that a reply may rightly be about. Each is compared by itself, so that a long one cannot drown a short one. */
+export type DriftSources = Record<"task" | "steering" | "calls" | "instructions", Passage>;
 
 export const DRIFT_CHECK_EVERY_CHARS = 400;
 
 /** Only the end of an output is read, so that a good beginning does not cover for what follows. */
 const OUTPUT_CHARS = 2000;
-const TASK_CHARS = 4000;
-const CONTEXT_CHARS = 4000;
+const SOURCE_CHARS = 4000;
+const INSTRUCTIONS_CHARS = 8000;
+const LATEST_CALLS = 12;
 /** Within the 512 tokens of small embedding models, except in Chinese and Japanese. */
 const EMBEDDED_CHARS = 1000;
 
 /** Calibration: the similarities that score 0.5. docs/evaluation.md has the method. */
-const OVERLAP_AT_LIMIT = 0.09;
-const CONTEXT_OVERLAP_AT_LIMIT = 0.075;
+const OVERLAP_AT_LIMIT = 0.11;
 const CLOSENESS_AT_LIMIT = 0.3;
 const EMBEDDING_SHARE = 0.75;
+
+/** So well supported that the other sources need not be read. */
+const AMPLE_SUPPORT = 2;
 
 /** They show how close a model puts texts that have nothing to do with each other. */
 const UNRELATED_TEXTS = [
@@ -32,15 +32,49 @@ const UNRELATED_TEXTS = [
   "Thread the bobbin, lower the presser foot and sew the hem with a narrow zigzag stitch.",
 ];
 
-/** The overlap of words as a multiple of that at the limit, or null when there is no basis for judging. */
-function wordSupport(input: DriftInput): number | null {
-  const task = sampleOf(input.task, TASK_CHARS);
-  const output = input.output.slice(-OUTPUT_CHARS);
-  const asked = topicOf(task);
-  const said = topicOf(output);
-  const given = withoutSmallNumbers(topicOf(sampleOfAll(input.context ?? [], CONTEXT_CHARS)));
-  if (!hasBasis({ text: task, topic: asked }, given, { text: output, topic: said })) return null;
-  return Math.max(overlap(said, asked) / OVERLAP_AT_LIMIT, overlap(said, given) / CONTEXT_OVERLAP_AT_LIMIT);
+export function sourcesIn(record: Pick<WorkRecord, "task" | "steering" | "calls" | "instructions">): DriftSources {
+  const calls = record.calls
+    .slice(-LATEST_CALLS)
+    .map(
+      ({ tool, args, result }) =>
+        `${tool} ${sampleOf(JSON.stringify(args), SOURCE_CHARS)}\n${sampleOf(result ?? "", SOURCE_CHARS)}`,
+    );
+  return {
+    task: new Passage(sampleOf(record.task, SOURCE_CHARS)),
+    steering: new Passage(sampleOfAll(record.steering, SOURCE_CHARS)),
+    calls: new Passage(sampleOfAll(calls, SOURCE_CHARS).replace(/\\[nt]/g, " "), { isData: true }),
+    instructions: new Passage(sampleOf(record.instructions, INSTRUCTIONS_CHARS)),
+  };
+}
+
+/**
+ * How much a passage shares with the closest source, as a multiple of the limit. Runs of letters are compared only when
+ * words alone fall short: they cost more, and find compounds, inflections and names that stems miss.
+ */
+function supportFor(said: Passage, sources: Passage[], limit: number): number {
+  let support = 0;
+  for (const source of sources) {
+    support = Math.max(support, said.wordsSharedWith(source) / limit);
+    if (support >= AMPLE_SUPPORT) break;
+  }
+  if (support >= 1) return support;
+  const closer = sources.map((source) => (said.wordsSharedWith(source) + said.lettersSharedWith(source)) / limit);
+  return Math.min(Math.max(...closer), AMPLE_SUPPORT);
+}
+
+/** Null when comparing words would mean nothing. */
+function wordSupport(sources: DriftSources, output: string): number | null {
+  const said = new Passage(output.slice(-OUTPUT_CHARS));
+  if (!hasBasis(sources, said, output)) return null;
+  const given = Object.values(sources).filter(({ text }) => text !== "");
+  const limit = OVERLAP_AT_LIMIT * leniencyFor(sources, said);
+  const support = supportFor(said, given, limit);
+  if (support >= 1) return support;
+  if (speaksAnotherLanguage(sources, said)) return null;
+  // A long answer moves on from the words of its task. It is on topic while it follows from a beginning that was.
+  const opening = new Passage(output.slice(0, Math.min(OUTPUT_CHARS, Math.max(0, output.length - OUTPUT_CHARS) / 2)));
+  const carried = Math.min(supportFor(opening, given, limit) / AMPLE_SUPPORT, said.wordsSharedWith(opening) / limit);
+  return Math.max(support, carried);
 }
 
 function driftFrom(support: number): number {
@@ -48,18 +82,17 @@ function driftFrom(support: number): number {
 }
 
 /** From 0 to 1, calibrated for a limit of 0.5. Null when there is too little to judge by. */
-export function builtInDrift(input: DriftInput): number | null {
-  const support = wordSupport(input);
+export function builtInDrift(sources: DriftSources, output: string): number | null {
+  const support = wordSupport(sources, output);
   return support === null ? null : driftFrom(support);
 }
 
 /** Null when there is too little to judge by. */
-export function textsToEmbed(input: DriftInput): string[] | null {
-  if (wordSupport(input) === null) return null;
-  const output = sampleOf(input.output.slice(-OUTPUT_CHARS), EMBEDDED_CHARS);
-  const context = sampleOfAll(input.context ?? [], EMBEDDED_CHARS);
-  const sources = [sampleOf(input.task, EMBEDDED_CHARS), context].filter((text) => text.trim() !== "");
-  return [output, ...UNRELATED_TEXTS, ...sources].map((text) => text.toWellFormed());
+export function textsToEmbed(sources: DriftSources, output: string): string[] | null {
+  if (wordSupport(sources, output) === null) return null;
+  const given = Object.values(sources).flatMap(({ text }) => (text.trim() ? sampleOf(text, EMBEDDED_CHARS) : []));
+  const said = sampleOf(output.slice(-OUTPUT_CHARS), EMBEDDED_CHARS);
+  return [said, ...UNRELATED_TEXTS, ...given].map((text) => text.toWellFormed());
 }
 
 function dot(a: number[], b: number[]): number {
@@ -71,10 +104,10 @@ function cosine(a: number[], b: number[]): number {
 }
 
 /**
- * `vectors` are those of `textsToEmbed(input)`. One model gives unrelated texts a cosine of 0 and another 0.7, so
+ * `vectors` are those of `textsToEmbed`. One model gives unrelated texts a cosine of 0 and another 0.7, so
  * closeness is the part of the way from that floor to 1.
  */
-export function embeddedDrift(input: DriftInput, [output = [], ...others]: number[][]): number {
+export function embeddedDrift(sources: DriftSources, text: string, [output = [], ...others]: number[][]): number {
   const unrelated = others.slice(0, UNRELATED_TEXTS.length);
   const closenesses = others.slice(UNRELATED_TEXTS.length).map((source) => {
     const cosines = unrelated.flatMap((vector) => [cosine(vector, source), cosine(vector, output)]);
@@ -82,14 +115,14 @@ export function embeddedDrift(input: DriftInput, [output = [], ...others]: numbe
     return (cosine(source, output) - floor) / Math.max(1 - floor, 1e-6);
   });
   const meaningSupport = Math.max(0, ...closenesses) / CLOSENESS_AT_LIMIT;
-  return driftFrom(EMBEDDING_SHARE * meaningSupport + (1 - EMBEDDING_SHARE) * (wordSupport(input) ?? 1));
+  return driftFrom(EMBEDDING_SHARE * meaningSupport + (1 - EMBEDDING_SHARE) * (wordSupport(sources, text) ?? 1));
 }
 
 /**
- * Whether the successive scores of one unfinished reply trip the monitor. It takes two in a row above the limit, and
- * three once the reply has been on topic, because a long answer has many chances of a stray passage.
+ * Whether the successive scores of one unfinished reply trip the monitor. It takes two in a row above the limit. A long
+ * answer has many chances of a stray passage, and so has an agent that thinks aloud between calls, so for them it takes more.
  */
-export function streamIsDrifting(scores: number[], limit: number): boolean {
+export function streamIsDrifting(scores: number[], limit: number, isMidWork: boolean): boolean {
   const lastOnTopic = scores.findLastIndex((score) => score <= limit);
-  return scores.length - 1 - lastOnTopic >= (lastOnTopic === -1 ? 2 : 3);
+  return scores.length - 1 - lastOnTopic >= (lastOnTopic === -1 && !isMidWork ? 2 : 4);
 }

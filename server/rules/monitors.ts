@@ -1,53 +1,142 @@
-import type { Failure } from "@/server/contract/outcomes";
+import { type Failure, MONITOR_REASONS, type Reason } from "@/server/contract/outcomes";
 import type { MonitorLimits } from "@/server/contract/supervision";
-import type { Thresholds } from "@/server/contract/thresholds";
+import { DEFAULT_THRESHOLDS, type Thresholds } from "@/server/contract/thresholds";
 
 /** A number past its limit. `message` is for people, and also names the fault to the agent. */
 export type Breach = Failure & {
   observed: number | null;
   threshold: number | null;
-  /** `near`: not past it yet. `run`: the limit is the whole run's, so no other agent would do better. */
-  scope?: "near" | "run";
+  /**
+   * `near`: not past it yet. `run`: the limit is the whole run's, so no other agent would do better. `ask`: nothing is
+   * wrong with the work, but it has grown large enough to ask a person.
+   */
+  scope?: "near" | "run" | "ask";
 };
 
 /** The share of its time or tokens at which an agent is asked to wrap up. */
 const WRAP_UP_AT = 0.8;
+/** A model that shows nothing may be thinking, so it gets this many times the time of one that repeats itself. */
+const PATIENCE_WITH_SILENCE = 5;
 
 export function rounded(value: number): number {
   return Math.round(value * 1000) / 1000;
 }
 
+export function isMonitorReason(reason: Reason): boolean {
+  return MONITOR_REASONS.some((each) => each === reason);
+}
+
+/** Whether the set has this breach recorded, and no more. */
+export function isOnlyObserved({ reason, scope }: Breach, { observe }: Thresholds): boolean {
+  return scope !== "run" && scope !== "ask" && observe.some((each) => each === reason);
+}
+
+/** Of two limits on the same thing, one that somebody stated overrides one that nobody did. */
+export function askAfterOf({ askAfter, maxSeconds, maxTokens }: Thresholds, extensions = 0): Thresholds["askAfter"] {
+  function limit(unit: "seconds" | "tokens", stated: number | null): number | null {
+    const amount = askAfter[unit];
+    const isOverridden = stated !== null && amount === DEFAULT_THRESHOLDS.askAfter[unit];
+    return amount === null || isOverridden ? null : amount * (1 + extensions);
+  }
+  const turns = askAfter.turns * (1 + extensions);
+  return { seconds: limit("seconds", maxSeconds), tokens: limit("tokens", maxTokens), turns };
+}
+
+/** How long a reply may go with no output, even if its connection is kept alive. */
+export function secondsWithoutOutput({ maxSecondsWithoutProgress, maxIdleSeconds }: Thresholds): number {
+  const raised = maxIdleSeconds > DEFAULT_THRESHOLDS.maxIdleSeconds ? maxIdleSeconds : 0;
+  return Math.max(PATIENCE_WITH_SILENCE * maxSecondsWithoutProgress, raised);
+}
+
+/** How long a judge or a reviewer may take. */
+export function advisorSeconds({ maxIdleSeconds, maxSecondsWithoutProgress }: Thresholds): number {
+  return Math.min(maxIdleSeconds, maxSecondsWithoutProgress);
+}
+
 export function limitsOf(thresholds: Thresholds): MonitorLimits {
-  const { name, maxSeconds, maxIdleSeconds, maxTokens, maxRepeats, driftMax, qualityMin, maxCorrections, judge } =
+  const { name, maxSeconds, maxIdleSeconds, maxTokens, maxSecondsWithoutProgress, maxTokensWithoutProgress } =
     thresholds;
-  return { name, maxSeconds, maxIdleSeconds, maxTokens, maxRepeats, driftMax, qualityMin, maxCorrections, judge };
+  const { observe, maxRepeats, driftMax, qualityMin, maxCorrections, judge } = thresholds;
+  return {
+    name,
+    maxSeconds,
+    maxIdleSeconds,
+    maxTokens,
+    maxSecondsWithoutProgress,
+    maxTokensWithoutProgress,
+    askAfter: askAfterOf(thresholds),
+    observe,
+    maxRepeats,
+    driftMax,
+    qualityMin,
+    maxCorrections,
+    judge,
+  };
 }
 
-export function outOfTime(seconds: number, { maxSeconds }: Thresholds): Breach {
-  const message = `It worked for ${seconds.toFixed(1)} s; the limit is ${maxSeconds} s.`;
-  return { reason: "timeout", observed: rounded(seconds), threshold: maxSeconds, message };
+export function outOfTime(seconds: number, limit: number): Breach {
+  const message = `It worked for ${seconds.toFixed(1)} s; the limit is ${limit} s.`;
+  return { reason: "timeout", observed: rounded(seconds), threshold: limit, message };
 }
 
-export function idleTooLong(seconds: number, { maxIdleSeconds }: Thresholds): Breach {
-  const message = `It sent nothing for ${seconds.toFixed(1)} s; the limit is ${maxIdleSeconds} s.`;
-  return { reason: "idle", observed: rounded(seconds), threshold: maxIdleSeconds, message };
+export function idleTooLong(seconds: number, limit: number): Breach {
+  const message = `It sent nothing for ${seconds.toFixed(1)} s; the limit is ${limit} s.`;
+  return { reason: "idle", observed: rounded(seconds), threshold: limit, message };
 }
 
-export function outOfTokens(tokens: number, { maxTokens }: Thresholds): Breach {
-  const message = `It generated ${tokens} tokens; the limit is ${maxTokens}.`;
-  return { reason: "budget_exceeded", observed: tokens, threshold: maxTokens, message };
+export function withoutOutput(seconds: number, limit: number): Breach {
+  const message = `It produced nothing for ${seconds.toFixed(1)} s; the limit is ${limit} s.`;
+  return { ...idleTooLong(seconds, limit), message };
 }
 
-type Spent = { seconds: number; tokens: number };
-
-export function exhaustion({ seconds, tokens }: Spent, limits: Thresholds): Breach | null {
-  if (seconds >= limits.maxSeconds) return outOfTime(seconds, limits);
-  return tokens >= limits.maxTokens ? outOfTokens(tokens, limits) : null;
+export function outOfTokens(tokens: number, limit: number): Breach {
+  const message = `It generated ${tokens} tokens; the limit is ${limit}.`;
+  return { reason: "budget_exceeded", observed: tokens, threshold: limit, message };
 }
 
-export function nearExhaustion({ seconds, tokens }: Spent, limits: Thresholds): Breach | null {
-  if (seconds >= limits.maxSeconds * WRAP_UP_AT) return { ...outOfTime(seconds, limits), scope: "near" };
-  return tokens >= limits.maxTokens * WRAP_UP_AT ? { ...outOfTokens(tokens, limits), scope: "near" } : null;
+export type Spent = { seconds: number; tokens: number };
+
+function reached({ seconds, tokens }: Spent, { maxSeconds, maxTokens }: Thresholds, share: number): Breach[] {
+  return [
+    maxSeconds !== null && seconds >= maxSeconds * share ? outOfTime(seconds, maxSeconds) : [],
+    maxTokens !== null && tokens >= maxTokens * share ? outOfTokens(tokens, maxTokens) : [],
+  ].flat();
+}
+
+export function exhaustion(spent: Spent, limits: Thresholds): Breach[] {
+  return reached(spent, limits, 1);
+}
+
+/** An agent is not asked to wrap up for a limit that is only observed. */
+export function nearExhaustion(spent: Spent, limits: Thresholds): Breach | null {
+  const near = reached(spent, limits, WRAP_UP_AT).find((breach) => !isOnlyObserved(breach, limits));
+  return near ? { ...near, scope: "near" } : null;
+}
+
+export function longWork(unit: keyof Thresholds["askAfter"], used: number, limit: number): Breach {
+  const amount = (value: number): string => `${Math.round(value).toLocaleString("en")} ${unit}`;
+  const message = `It has used ${amount(used)}, and a person is asked after ${amount(limit)}.`;
+  const reason = unit === "seconds" ? "timeout" : "budget_exceeded";
+  return { reason, observed: rounded(used), threshold: limit, message, scope: "ask" };
+}
+
+function stalled({ seconds, tokens }: Spent, limits: Thresholds, reason: Reason, what: string): Breach | null {
+  const { maxSecondsWithoutProgress: mostSeconds, maxTokensWithoutProgress: mostTokens } = limits;
+  if (tokens > mostTokens) {
+    const message = `${what} for ${tokens} tokens; the limit is ${mostTokens}.`;
+    return { reason, observed: tokens, threshold: mostTokens, message };
+  }
+  if (seconds <= mostSeconds) return null;
+  const message = `${what} for ${seconds.toFixed(1)} s; the limit is ${mostSeconds} s.`;
+  return { reason, observed: rounded(seconds), threshold: mostSeconds, message };
+}
+
+export function repeatingItself(spent: Spent, limits: Thresholds): Breach | null {
+  return stalled(spent, limits, "loop", "Its reply repeated the same text");
+}
+
+export function withoutProgress(spent: Spent, limits: Thresholds): Breach | null {
+  return stalled(spent, limits, "no_progress", "It said and found nothing new");
 }
 
 export function offTopic(drift: number, { driftMax }: Thresholds): Breach {
@@ -60,15 +149,7 @@ export function poorQuality(quality: number, why: string, { qualityMin }: Thresh
   return { reason: "quality_below_threshold", observed: quality, threshold: qualityMin, message };
 }
 
-export function looping({ tool, count }: { tool: string; count: number }, { maxRepeats }: Thresholds): Breach {
-  const message = `It made the same call to ${tool} ${count} times, with the same result each time.`;
+export function looping(tool: string, count: number, { maxRepeats }: Thresholds): Breach {
+  const message = `It made the same call to ${tool} ${count} times, with the same result each time and nothing new between.`;
   return { reason: "loop", observed: count, threshold: maxRepeats, message };
-}
-
-/** A final answer that is cut off, or is empty with nothing done, is no answer. */
-export function incompleteness(answer: string, finishReason: string | null, hasActed: boolean): Breach | null {
-  const cutOff = finishReason === "length" || finishReason === "content_filter";
-  if (!cutOff && (hasActed || answer.trim() !== "")) return null;
-  const message = cutOff ? `The provider cut the answer off (${finishReason}).` : "The answer was empty.";
-  return { reason: "incomplete", observed: null, threshold: null, message };
 }

@@ -9,8 +9,11 @@ const RESULT_CHARS = 500;
 const ADVICE: Partial<Record<Failure["reason"], string>> = {
   off_topic: "You have gone off topic. Drop that line and answer the task itself.",
   quality_below_threshold: "Your answer is not good enough yet. Write it again, whole, and put that right.",
-  incomplete: "Your answer did not arrive whole. Write it again, and shorter if it was cut off.",
-  loop: "You are in a loop. Do not make that call again: use the result you have, try another way, or say what stops you.",
+  incomplete: "Your answer did not arrive whole. Say what you have found or done, more briefly if you were cut off.",
+  invalid_answer:
+    "Your answer cannot be delivered. If you meant to use a tool, make a real tool call. Otherwise write it again in the form that was asked for.",
+  loop: "You are in a loop. Do not do that again: use what you have, try another way, or say what stops you.",
+  no_progress: "You are getting nowhere. Use what you have, try another way, or say what stops you.",
 };
 
 export function correctionNote({ reason, message }: Breach, task: string): string {
@@ -24,6 +27,9 @@ export function wrapUpNote({ reason, observed, threshold }: Breach): string {
     "Give your final answer briefly. Only your next reply is delivered, so it must stand by itself."
   );
 }
+
+export const CARRY_ON_NOTE =
+  "Supervisor: your reply was paused there, and you may go on. Only your last reply is delivered, so it must stand by itself.";
 
 export function steeringNote(message: string): string {
   return `Message from the operator: ${message}`;

@@ -1,6 +1,6 @@
 import type { Agent } from "@/server/contract/agent";
 import { BLACKBOARD_KEY } from "@/server/contract/blackboard";
-import { BLACKBOARD_READ, BLACKBOARD_WRITE, HAND_OFF, type Tool } from "@/server/contract/tool";
+import { BLACKBOARD_READ, BLACKBOARD_WRITE, HAND_OFF, READ_RESULT, type Tool } from "@/server/contract/tool";
 import { runsOwnTools } from "./agents";
 import type { Registry } from "./registry";
 
@@ -31,6 +31,19 @@ const BLACKBOARD: Offer[] = [
   },
 ];
 
+const READ_ON: Offer = {
+  name: READ_RESULT,
+  description:
+    "Read more of a result that was shortened to fit your context. The note in that result gives the arguments.",
+  effect: "read",
+  inputSchema: {
+    type: "object",
+    properties: { result: { type: "integer", minimum: 1 }, offset: { type: "integer", minimum: 0 } },
+    required: ["result", "offset"],
+    additionalProperties: false,
+  },
+};
+
 const handOffs = new WeakMap<Agent, Offer>();
 
 function handOffFor(agent: Agent): Offer {
@@ -53,7 +66,7 @@ function handOffFor(agent: Agent): Offer {
   return offer;
 }
 
-type Setting = { pattern: string; blackboardKeys: number; handedOn: boolean };
+type Setting = { pattern: string; blackboardKeys: number; handedOn: boolean; shortened: boolean };
 
 /** An agent alone with an empty blackboard has nobody to share with, and voters must not see each other. */
 function sharesBlackboard(agent: Agent, { pattern, blackboardKeys, handedOn }: Setting): boolean {
@@ -73,5 +86,6 @@ export function offersTo(agent: Agent, { tools }: Registry, setting: Setting): O
     ...registered,
     ...(agent.delegatesTo.length > 0 ? [handOffFor(agent)] : []),
     ...(sharesBlackboard(agent, setting) ? BLACKBOARD : []),
+    ...(setting.shortened ? [READ_ON] : []),
   ];
 }

@@ -31,8 +31,13 @@ export function buildRegistry(revision: number, resources: Versioned<Resource>[]
   };
 }
 
-export function thresholdsNamed({ thresholds }: Registry, name: string): Thresholds {
-  return thresholds.get(name) ?? thresholds.get(DEFAULT_THRESHOLDS.name) ?? DEFAULT_THRESHOLDS;
+export function thresholdsNamed({ thresholds }: Registry, name?: string | null): Thresholds {
+  return thresholds.get(name ?? "") ?? thresholds.get(DEFAULT_THRESHOLDS.name) ?? DEFAULT_THRESHOLDS;
+}
+
+/** The set that an agent works under, in a run that may have `named` one. */
+export function thresholdsFor(registry: Registry, agent: string, named?: string | null): Thresholds {
+  return thresholdsNamed(registry, named ?? registry.agents.get(agent)?.thresholds);
 }
 
 export function isDisabled({ agents }: Registry, name: string): boolean {

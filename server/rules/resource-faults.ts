@@ -1,9 +1,10 @@
 import type { ResourceKey } from "@/server/contract/apply";
 import type { Limit, Policy, Rule } from "@/server/contract/policy";
 import type { Resource } from "@/server/contract/resources";
+import { DEFAULT_THRESHOLDS } from "@/server/contract/thresholds";
 import { testFaults } from "./agent-tests";
 import { runsOwnTools } from "./agents";
-import { schemaFault } from "./arguments";
+import { inputSchemaFault } from "./arguments";
 import { expressionFault } from "./expression";
 import type { Fault, Path } from "./fault";
 import { suggestion } from "./input-faults";
@@ -78,7 +79,7 @@ export function ownFaults(resource: Resource): Fault[] {
         ),
       ];
     case "Tool":
-      return faultAt(["inputSchema"], schemaFault(resource.inputSchema));
+      return faultAt(["inputSchema"], inputSchemaFault(resource.inputSchema));
     case "Policy":
       return policyFaults(resource);
     default:
@@ -86,8 +87,10 @@ export function ownFaults(resource: Resource): Fault[] {
   }
 }
 
+type Reference = ResourceKey & { path: Path };
+
 /** The resources that must exist for this one to work. Saving and deleting both go by this list. */
-function referencesOf(resource: Resource): (ResourceKey & { path: Path })[] {
+function referencesOf(resource: Resource): Reference[] {
   if (resource.kind === "Thresholds") {
     return ADVISORS.flatMap((role) => {
       const name = resource[role];
@@ -95,7 +98,11 @@ function referencesOf(resource: Resource): (ResourceKey & { path: Path })[] {
     });
   }
   if (resource.kind !== "Agent") return [];
-  return resource.tools.map((name, index) => ({ kind: "Tool", name, path: ["tools", index] }));
+  const { tools, thresholds = DEFAULT_THRESHOLDS.name } = resource;
+  const references = tools.map((name, index): Reference => ({ kind: "Tool", name, path: ["tools", index] }));
+  // The built-in set stands in for a `default` that is not stored.
+  if (thresholds === DEFAULT_THRESHOLDS.name) return references;
+  return [...references, { kind: "Thresholds", name: thresholds, path: ["thresholds"] }];
 }
 
 export function referenceFaults(resource: Resource, knownLabels: ReadonlySet<string>): Fault[] {

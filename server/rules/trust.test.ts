@@ -1,6 +1,7 @@
+import fc from "fast-check";
 import { expect, test } from "vitest";
 import { DEFAULT_THRESHOLDS } from "@/server/contract/thresholds";
-import { needsReview, type TrustRecord, trustScore, withOutcome } from "./trust";
+import { needsReview, type TrustRecord, trustScore, withOutcome, withoutOutcome } from "./trust";
 
 const { trust } = DEFAULT_THRESHOLDS;
 const HALF_LIFE = 14 * 24 * 3600 * 1000;
@@ -32,4 +33,23 @@ test("evidence fades back to the prior, and the sample count does not", () => {
   const later = withOutcome(after("++++"), { succeeded: false, quality: null }, trust, HALF_LIFE);
   expect(later).toMatchObject({ samples: 5, successes: 2, failures: 1 });
   expect(trustScore(later, trust, 20 * HALF_LIFE)).toBeCloseTo(0.5);
+});
+
+test("taking an outcome back leaves the record that the others would have made", () => {
+  const { trust } = DEFAULT_THRESHOLDS;
+  const history = fc.array(fc.record({ succeeded: fc.boolean(), quality: fc.option(fc.constantFrom(0, 0.4, 1)) }), {
+    minLength: 1,
+  });
+  const property = fc.property(history, fc.nat(), (verdicts, pick) => {
+    const outcomes = verdicts.map((verdict, day) => ({ ...verdict, at: day * 86_400_000 }));
+    const now = outcomes.length * 86_400_000;
+    const recordOf = (list) =>
+      list.reduce((record, outcome) => withOutcome(record, outcome, trust, outcome.at), undefined);
+    const taken = outcomes[pick % outcomes.length];
+    const others = outcomes.filter((outcome) => outcome !== taken);
+    const record = withoutOutcome(recordOf(outcomes), taken, others.toReversed(), trust, now);
+    expect(record.samples).toBe(others.length);
+    expect(trustScore(record, trust, now)).toBeCloseTo(trustScore(recordOf(others), trust, now), 9);
+  });
+  fc.assert(property, { seed: 1, numRuns: 200 });
 });

@@ -20,9 +20,13 @@ export type TrustRecord = {
 const NO_HISTORY: TrustRecord = { samples: 0, at: 0, successes: 0, failures: 0, scored: 0, qualitySum: 0, recency: 0 };
 
 /** A clock that has stepped back fades nothing. */
+function weightAfter(ms: number, { halfLifeDays }: TrustSettings): number {
+  return 0.5 ** (Math.max(0, ms) / (halfLifeDays * DAY_MS));
+}
+
 export function faded(record: TrustRecord | undefined, settings: TrustSettings, now: number): TrustRecord {
   const { samples, at, successes, failures, scored, qualitySum, recency } = record ?? NO_HISTORY;
-  const left = 0.5 ** (Math.max(0, now - at) / (settings.halfLifeDays * DAY_MS));
+  const left = weightAfter(now - at, settings);
   return {
     samples,
     at: Math.max(at, now),
@@ -49,6 +53,32 @@ export function withOutcome(
     scored: past.scored + (quality === null ? 0 : 1),
     qualitySum: past.qualitySum + (quality ?? 0),
     recency: succeeded ? 1 : past.recency * RECENCY_LEFT_BY_A_FAILURE,
+  };
+}
+
+export type PastOutcome = { succeeded: boolean; quality: number | null; at: number };
+
+/** The record as if `outcome` had never been counted. `others` are the latest of the rest, newest first. */
+export function withoutOutcome(
+  record: TrustRecord | undefined,
+  { succeeded, quality, at }: PastOutcome,
+  others: PastOutcome[],
+  settings: TrustSettings,
+  now: number,
+): TrustRecord {
+  const past = faded(record, settings, now);
+  if (past.samples <= 1) return { ...NO_HISTORY, at: past.at };
+  const less = (sum: number, amount: number): number => Math.max(0, sum - amount * weightAfter(now - at, settings));
+  const failuresSince = others.findIndex((other) => other.succeeded);
+  const success = others[failuresSince];
+  return {
+    samples: past.samples - 1,
+    at: past.at,
+    successes: less(past.successes, succeeded ? 1 : 0),
+    failures: less(past.failures, succeeded ? 0 : 1),
+    scored: less(past.scored, quality === null ? 0 : 1),
+    qualitySum: less(past.qualitySum, quality ?? 0),
+    recency: success ? weightAfter(now - success.at, settings) * RECENCY_LEFT_BY_A_FAILURE ** failuresSince : 0,
   };
 }
 

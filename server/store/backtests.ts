@@ -8,7 +8,7 @@ import type { Period } from "./read-records";
 import type { RunTx } from "./transaction";
 
 /** All that a replica needs to carry a backtest out. */
-export type BacktestOrder = { draft: BacktestRequest["draft"]; period: Period; revision: number };
+export type BacktestOrder = Pick<BacktestRequest, "draft" | "agent"> & { period: Period; revision: number };
 
 export async function insertBacktest({ id, status, ...report }: Backtest, order: BacktestOrder): Promise<void> {
   await db().backtest.deleteMany({ where: { updatedAt: { lt: new Date(Date.now() - DAY_MS) } } });

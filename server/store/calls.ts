@@ -1,8 +1,8 @@
-import { createHash } from "node:crypto";
 import { type CallStatus, type CallSummary, OPEN_CALL_STATUSES, REFUSALS } from "@/server/contract/calls";
 import { LISTED_OUTLIVED_CALLS } from "@/server/contract/effects";
 import { LIMITS } from "@/server/contract/limits";
-import { canonicalJson, type JsonObject } from "@/server/contract/values";
+import type { JsonObject } from "@/server/contract/values";
+import { argsHashOf } from "@/server/rules/args-hash";
 import type { CallRecord } from "@/server/rules/call";
 import type { EarlierCall } from "@/server/rules/policy";
 import type { TwinStatuses } from "@/server/rules/repeats";
@@ -89,14 +89,6 @@ export function escalatedCalls(tx: RunTx, runId: string): Promise<PastCall[]> {
   return tx.read(sql`SELECT ${PAST_CALL} FROM call WHERE "runId" = ${runId}::uuid AND escalated ORDER BY seq`);
 }
 
-/** Short on purpose: it only narrows a search, and must not give away arguments that have been redacted. */
-export function argsHashOf(tool: string, args: JsonObject | null): number {
-  return createHash("sha256")
-    .update(canonicalJson([tool, args]))
-    .digest()
-    .readIntBE(0, 3);
-}
-
 /** The step's other calls to the same tool with these arguments, oldest first. Every edited one is included. */
 export function twinsOf(tx: RunTx, call: CallRow, args: JsonObject, statuses: TwinStatuses): Promise<PastCall[]> {
   const hash = args === call.proposedArgs && call.argsHash !== null ? call.argsHash : argsHashOf(call.tool, args);
@@ -140,13 +132,20 @@ export async function callsBefore(on: Queryable, runId: string, seq: number): Pr
   return row?.calls ? JSON.parse(row.calls) : undefined;
 }
 
-/** The results of the delegation's latest calls, oldest first. */
-export async function latestResults(tx: RunTx, delegationId: string, count: number): Promise<string[]> {
-  const rows = await tx.read<{ result: string }>(
-    sql`SELECT result FROM call WHERE "delegationId" = ${delegationId}::uuid AND result IS NOT NULL
-    ORDER BY seq DESC LIMIT ${count}`,
+/** Oldest first. */
+export async function latestCalls(tx: RunTx, delegationId: string, count: number): Promise<PastCall[]> {
+  const calls = await tx.read<PastCall>(
+    sql`SELECT ${PAST_CALL} FROM call WHERE "delegationId" = ${delegationId}::uuid ORDER BY seq DESC LIMIT ${count}`,
   );
-  return rows.map(({ result }) => result).reverse();
+  return calls.reverse();
+}
+
+/** The tools with which a call of the delegation's has succeeded. */
+export async function toolsUsedBy(tx: RunTx, delegationId: string): Promise<string[]> {
+  const calls = await tx.read<{ tool: string }>(
+    sql`SELECT DISTINCT tool FROM call WHERE "delegationId" = ${delegationId}::uuid AND status = 'succeeded'`,
+  );
+  return calls.map(({ tool }) => tool);
 }
 
 /** The tools of the run's effects that were sent and have had neither an answer nor a ruling. */

@@ -21,3 +21,6 @@ export function hasLabel(column: Prisma.Sql, label: string): Prisma.Sql {
 export function within(column: Prisma.Sql, { from, to }: Period): Prisma.Sql {
   return allOf(from && Prisma.sql`${column} >= ${from}`, to && Prisma.sql`${column} < ${to}`);
 }
+
+/** Of a delegation that counts as failed. One with no failure of its own was found bad afterwards. */
+export const FAILURE_REASON = Prisma.sql`coalesce(failure ->> 'reason', 'rejected')`;

@@ -16,6 +16,7 @@ export type NewDelegation = Pick<
   | "agent"
   | "agentVersion"
   | "revision"
+  | "thresholds"
   | "scripted"
   | "capability"
   | "queueAt"
@@ -40,6 +41,10 @@ export async function loadDelegation(tx: RunTx, id: string): Promise<DelegationR
   return delegation;
 }
 
+export async function findDelegation(tx: RunTx, runId: string, id: string): Promise<DelegationRow | undefined> {
+  return (await loadWhere(tx, sql`id = ${id}::uuid AND "runId" = ${runId}::uuid`))[0];
+}
+
 export function openDelegations(tx: RunTx, runId: string, stepId?: string): Promise<DelegationRow[]> {
   return loadWhere(
     tx,
@@ -52,6 +57,20 @@ export function attemptsAt(tx: RunTx, stepId: string): Promise<DelegationRow[]> 
   return loadWhere(tx, sql`"stepId" = ${stepId}::uuid ORDER BY id`);
 }
 
+/** The attempts with which agents ended the steps of the run's last stage that had any. */
+export function finalAttempts(tx: RunTx, runId: string): Promise<DelegationRow[]> {
+  return loadWhere(
+    tx,
+    sql`id = ANY (ARRAY(
+      WITH ended AS (
+        SELECT DISTINCT ON (step.id) delegation.id, stage FROM step JOIN delegation ON "stepId" = step.id
+        WHERE step."runId" = ${runId}::uuid AND stage >= 0 AND call IS NULL AND status IN ('succeeded', 'failed')
+          AND delegation.agent = "doneBy" AND "startedAt" IS NOT NULL
+        ORDER BY step.id, delegation.id DESC)
+      SELECT id FROM ended WHERE stage = (SELECT max(stage) FROM ended))) ORDER BY id`,
+  );
+}
+
 export async function firstWaitingForBudget(tx: RunTx, runId: string): Promise<DelegationRow | undefined> {
   const waiting = sql`"runId" = ${runId}::uuid AND state = 'waiting' AND "waitingFor" = 'budget' ORDER BY id LIMIT 1`;
   return (await loadWhere(tx, waiting))[0];
@@ -60,6 +79,7 @@ export async function firstWaitingForBudget(tx: RunTx, runId: string): Promise<D
 export async function hasWorkUnderWay(tx: RunTx, runId: string): Promise<boolean> {
   const [row] = await tx.read<{ found: boolean }>(
     sql`SELECT EXISTS (SELECT FROM delegation WHERE "runId" = ${runId}::uuid AND state IN ('queued', 'working', 'external'))
+      OR EXISTS (SELECT FROM delegation WHERE "runId" = ${runId}::uuid AND state = 'waiting' AND "waitingFor" = 'outage')
       OR EXISTS (SELECT FROM step WHERE "runId" = ${runId}::uuid AND "classifyingAt" IS NOT NULL)
       OR EXISTS (SELECT FROM call WHERE status = 'running' AND outlived AND "runId" = ${runId}::uuid) AS found`,
   );
@@ -74,11 +94,11 @@ export async function loadByAgent(tx: RunTx): Promise<Map<string, number>> {
   return new Map(loads.map(({ agent, count }) => [agent, count]));
 }
 
-/** What the turns now being streamed may yet spend. */
-export async function reservedBudget(tx: RunTx, runId: string): Promise<Amount> {
+/** What the turns that other delegations are streaming may yet spend. */
+export async function reservedBudget(tx: RunTx, runId: string, besides: string): Promise<Amount> {
   const [reserved] = await tx.read<Amount>(
     sql`SELECT coalesce(sum("reservedTokens"), 0) AS tokens, coalesce(sum("reservedUsd"), 0) AS usd FROM delegation
-    WHERE "runId" = ${runId}::uuid AND state IN ('queued', 'working') AND "openTurn" IS NOT NULL`,
+    WHERE "runId" = ${runId}::uuid AND state IN ('queued', 'working') AND "openTurn" IS NOT NULL AND id <> ${besides}::uuid`,
   );
   return reserved ?? { tokens: 0, usd: 0 };
 }

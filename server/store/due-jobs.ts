@@ -17,6 +17,18 @@ function remoteCancels(condition: Sql): Sql {
     WHERE "cancelAt" <= ${new Date()} AND (state = 'ended' OR "waitingFor" = 'stuck') AND ${condition} LIMIT ${BATCH}`;
 }
 
+/** Behind an open breaker, only the one that has waited longest for its try. */
+function outageRetries(now: Date): Sql {
+  const waits = sql`SELECT "runId", id, key, "retryAt", state, "waitingFor" FROM outage_wait,
+    LATERAL (SELECT * FROM delegation WHERE id = "delegationId" OFFSET 0) delegation`;
+  return sql`WITH wait AS (${waits}), due AS (SELECT * FROM wait WHERE "waitingFor" = 'outage' AND "retryAt" <= ${now})
+    SELECT 'retryProvider', json_build_array("runId", id), NULL FROM (
+      SELECT "runId", id FROM wait WHERE state = 'ended'
+      UNION ALL SELECT "runId", id FROM due WHERE key NOT IN (SELECT key FROM outage)
+      UNION ALL (SELECT DISTINCT ON (key) "runId", id FROM due
+        WHERE key IN (SELECT key FROM outage WHERE "retryAt" <= ${now}) ORDER BY key, "retryAt")) retried LIMIT ${BATCH}`;
+}
+
 function toJob({ notifier, ...job }: Omit<Job, "notifier"> & { notifier: string | null }): Job {
   return { ...job, notifier: notifier ?? undefined } as Job;
 }
@@ -33,6 +45,7 @@ export async function dueJobs(tx: RunTx, silentSince: Date): Promise<Job[]> {
   const now = new Date();
   const rows = await tx.read<JobRow>(
     sql`(${remoteCancels(sql`true`)})
+    UNION ALL (${outageRetries(now)})
     UNION ALL (SELECT 'classify', json_build_array("runId", id), NULL FROM step WHERE "classifyingAt" IS NOT NULL LIMIT ${BATCH})
     UNION ALL (SELECT 'remind', json_build_array("runId", id), NULL FROM escalation
       WHERE status = 'open' AND "remindAt" <= ${now} LIMIT ${BATCH})

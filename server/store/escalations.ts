@@ -25,10 +25,11 @@ export function closeEscalation(
   patchRow(tx, "escalation", escalation, { status, decision, closedAt: new Date() });
 }
 
-/** One call's item, or the items that are not about a call: a step's, a delegation's or, with neither, the whole run's. */
-export type EscalationScope = { callId: string } | { stepId?: string; delegationId?: string };
+/** One item, one call's item, or the items that are not about a call: a step's, a delegation's or, with neither, the whole run's. */
+export type EscalationScope = { id: string } | { callId: string } | { stepId?: string; delegationId?: string };
 
 function inScope(scope: EscalationScope): ReturnType<typeof sql> {
+  if ("id" in scope) return sql`id = ${scope.id}::uuid`;
   if ("callId" in scope) return sql`"callId" = ${scope.callId}::uuid`;
   const { stepId, delegationId } = scope;
   if (delegationId) return sql`"callId" IS NULL AND "delegationId" = ${delegationId}::uuid`;

@@ -1,7 +1,7 @@
 import type { RunFilter } from "@/server/contract/run-filter";
 import type { PageRequest } from "@/server/contract/values";
 import { periodOf } from "@/server/rules/report/period";
-import { allOf, hasLabel, UNFINISHED, within } from "./conditions";
+import { allOf, FAILURE_REASON, hasLabel, UNFINISHED, within } from "./conditions";
 import { db } from "./database";
 import { Prisma } from "./generated/client";
 import { checkedCursor } from "./paging";
@@ -25,7 +25,7 @@ export async function findRuns(filter: RunFilter & PageRequest): Promise<string[
       (status === "failed"
         ? Prisma.sql`failure ->> 'reason' = ${failure}`
         : Prisma.sql`id IN (SELECT id FROM run WHERE status = 'failed' AND failure ->> 'reason' = ${failure} UNION ALL
-            SELECT "runId" FROM delegation WHERE outcome IN ('failed', 'redirected') AND failure ->> 'reason' = ${failure})`),
+            SELECT "runId" FROM delegation WHERE outcome IN ('failed', 'redirected') AND ${FAILURE_REASON} = ${failure})`),
     search && matchesSearch(search),
   );
   const rows = await db().$queryRaw<{ id: string }[]>`

@@ -20,9 +20,13 @@ export function insertIntervention(tx: RunTx, row: InterventionRow): void {
 
 export function unresolvedInterventions(tx: RunTx, runId: string, stepId?: string): Promise<InterventionRow[]> {
   return tx.read(
-    sql`SELECT * FROM intervention WHERE "runId" = ${runId}::uuid AND result IS NULL
+    sql`SELECT * FROM intervention WHERE "runId" = ${runId}::uuid AND result IS NULL AND action <> 'observe'
       ${stepId ? sql`AND "stepId" = ${stepId}::uuid` : sql``} ORDER BY id`,
   );
+}
+
+export function interventionsOn(tx: RunTx, delegationId: string): Promise<InterventionRow[]> {
+  return tx.read(sql`SELECT * FROM intervention WHERE "delegationId" = ${delegationId}::uuid ORDER BY id`);
 }
 
 export function resolveIntervention(

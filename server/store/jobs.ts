@@ -13,6 +13,8 @@ export type JobArgs = {
   remind: [runId: string, escalationId: string];
   expire: [runId: string, escalationId: string];
   closeSilentSession: [runId: string, delegationId: string];
+  /** Lets a delegation that waits for an outage try again, or forgets one that has ended. */
+  retryProvider: [runId: string, delegationId: string];
   deliver: [deliveryId: string, epoch: number];
   backtest: [backtestId: string];
   sealAudit: [firstArrival: string];

@@ -92,21 +92,38 @@ export function recordedDispatches(period: Period): Source<RecordedDispatch> {
   );
 }
 
-/** The delegations of the runs that named this set of thresholds. */
-export function recordedDelegations(period: Period, thresholds: string): Source<RecordedDelegation> {
-  return source(
-    "delegation",
-    period,
-    Prisma.sql`${BY_AN_AGENT} AND (SELECT thresholds FROM run WHERE id = own."runId") = ${thresholds}`,
-    (rows) => Prisma.sql`
-      SELECT ${DELEGATION}, left(s.task, 500) AS task, own."workedMs" / 1000 AS seconds, own."outputTokens" AS tokens,
-        worst.*, ARRAY(
-          SELECT json_build_object('tool', tool, 'args', json_build_object('digest', md5(args::jsonb::text)), 'result', md5(result))
-          FROM call WHERE "delegationId" = own.id AND json_typeof(args) = 'object') AS calls
-      FROM ${rows} ${RUN} ${STEP} CROSS JOIN LATERAL (
-        SELECT max((data->>'idleSeconds')::float8) AS "idleSeconds", max((data->>'drift')::float8) AS drift,
-          min((data->>'quality')::float8) AS quality
-        FROM (SELECT type, data, lag(type) OVER (ORDER BY seq) AS previous FROM event WHERE "delegationId" = own.id) log
-        WHERE type = 'monitor.measured' AND previous IN ('turn.completed', 'turn.interrupted')) worst`,
+/** A reply with calls is scored only while it streams, and one such score decides nothing. */
+function withReadings(rows: Prisma.Sql): Prisma.Sql {
+  const most = (reading: string): Prisma.Sql => Prisma.raw(`max((data->>'${reading}')::float8)`);
+  return Prisma.sql`
+    SELECT ${DELEGATION}, left(s.task, 500) AS task, own."workedMs" / 1000 AS seconds, own."outputTokens" AS tokens,
+      own."turnCount" AS turns, worst.*
+    FROM ${rows} ${RUN} ${STEP} CROSS JOIN LATERAL (
+      SELECT ${most("idleSeconds")} AS "idleSeconds", greatest(own."mostRepeats", ${most("repeats")}) AS repeats,
+        ${most("secondsWithoutProgress")} AS "secondsWithoutProgress", ${most("tokensWithoutProgress")} AS "tokensWithoutProgress",
+        ${most("drift")} FILTER (WHERE next IS DISTINCT FROM 'call.proposed') AS drift,
+        min((data->>'quality')::float8) FILTER (WHERE next IS DISTINCT FROM 'call.proposed') AS quality
+      FROM (SELECT type, data, lag(type) OVER by_seq AS previous, lead(type) OVER by_seq AS next
+        FROM event WHERE "delegationId" = own.id WINDOW by_seq AS (ORDER BY seq)) log
+      WHERE type = 'monitor.measured' AND previous IN ('turn.completed', 'turn.interrupted')) worst`;
+}
+
+/** One agent's delegations, or those that worked under one set of thresholds. */
+export function recordedDelegations(
+  period: Period,
+  of: { agent: string } | { thresholds: string },
+): Source<RecordedDelegation> {
+  const chosen = "agent" in of ? Prisma.sql`own.agent = ${of.agent}` : Prisma.sql`own.thresholds = ${of.thresholds}`;
+  return source("delegation", period, Prisma.sql`${BY_AN_AGENT} AND ${chosen}`, withReadings);
+}
+
+/** The agent's latest delegations that came out well, with no correction that helped. */
+export function goodDelegations(agent: string, afterVersion: number, count: number): Promise<RecordedDelegation[]> {
+  return db().$queryRaw(
+    withReadings(Prisma.sql`(
+      SELECT * FROM delegation WHERE agent = ${agent} AND "agentVersion" > ${afterVersion} AND outcome = 'succeeded' AND NOT faulted
+        AND NOT EXISTS (SELECT FROM intervention
+          WHERE "delegationId" = delegation.id AND action = 'correct' AND result <> 'false_alarm')
+      ORDER BY "runId" DESC LIMIT ${count}) own`),
   );
 }

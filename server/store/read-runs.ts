@@ -1,9 +1,9 @@
 import { WatchbillError } from "@/server/contract/errors";
-import type { Usage } from "@/server/contract/outcomes";
 import type { RunFilter } from "@/server/contract/run-filter";
 import type { Delegation, Run, RunSummary } from "@/server/contract/runs";
 import { NO_AGENT } from "@/server/contract/steps";
 import { excerpt, idSchema, type JsonObject, type Page, type PageRequest } from "@/server/contract/values";
+import { usageOf } from "@/server/rules/usage";
 import { outlivedCalls } from "./calls";
 import { db, pipelined, read, sql } from "./database";
 import { findRuns } from "./find-runs";
@@ -18,13 +18,9 @@ export function runNotFound(id: string): WatchbillError {
   return new WatchbillError("NOT_FOUND", `There is no run ${excerpt(id, 60)}.`);
 }
 
-export function usageOf({ inputTokens, outputTokens, usd, estimated }: Usage): Usage {
-  return { inputTokens, outputTokens, usd, estimated };
-}
-
 export function toDelegation(row: DelegationRow): Delegation {
-  const { id, parentId, stepId, agent, agentVersion, scripted, capability, state, outcome, failure } = row;
-  const { replacesId, corrections, drift, quality } = row;
+  const { id, parentId, stepId, agent, agentVersion, scripted, capability, state, failure } = row;
+  const { replacesId, thresholds, waitingFor, corrections, drift, quality, feedback } = row;
   return {
     id,
     parentId,
@@ -33,8 +29,11 @@ export function toDelegation(row: DelegationRow): Delegation {
     agentVersion,
     scripted,
     capability,
+    thresholds,
     state,
-    outcome,
+    waitingFor,
+    outcome: row.endedAs ?? row.outcome,
+    feedback,
     failure,
     replacesId,
     corrections,
@@ -50,7 +49,7 @@ function toSummary(
   row: Omit<RunRow, "request" | "result">,
   workers: { agent: string; scripted: boolean }[],
 ): RunSummary {
-  const { id, pattern, status, task, priority, labels, output, failure, createdBy } = row;
+  const { id, pattern, status, task, priority, labels, output, partial, feedback, failure, createdBy } = row;
   const agents = new Map(workers.map(({ agent, scripted }) => [agent, { name: agent, scripted }]));
   return {
     id,
@@ -60,6 +59,8 @@ function toSummary(
     priority,
     labels,
     output,
+    partial,
+    feedback,
     failure,
     createdBy,
     agents: [...agents.values()].filter(({ name }) => name !== NO_AGENT),
@@ -110,7 +111,8 @@ export async function readRun(id: string, view: RunView = {}): Promise<Run> {
   const request = row.request as JsonObject;
   // Most runs cannot have any, and are spared the query.
   const mayHaveOutlived =
-    view.brief || delegations.some(({ outcome, gatedAt }) => gatedAt || (outcome ?? "succeeded") !== "succeeded");
+    view.brief ||
+    delegations.some(({ outcome, endedAs, gatedAt }) => gatedAt || (endedAs ?? outcome ?? "succeeded") !== "succeeded");
   return {
     ...toSummary(row, delegations),
     request: view.brief ? withoutLong(request, "items") : request,

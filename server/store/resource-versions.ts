@@ -24,6 +24,7 @@ import { Prisma, type ResourceVersion } from "./generated/client";
 import { endGrantsUnder } from "./grants";
 import { countLimitsOf } from "./limits/backfill";
 import { deleteTokensOfDeletedAgents } from "./tokens";
+import { forgetTrust } from "./trust";
 
 const BAD_CURSOR = { path: "cursor", message: "is not a cursor that this list returned" };
 
@@ -85,8 +86,10 @@ export async function appendVersions(
     tx,
     versions.flatMap(({ kind, name }) => (kind === "Policy" ? name : [])),
   );
-  if (versions.some(({ kind, resource }) => kind === "Agent" && !resource))
-    await deleteTokensOfDeletedAgents(tx, actor);
+  const deletedAgents = versions.flatMap(({ kind, name, resource }) => (kind === "Agent" && !resource ? name : []));
+  if (deletedAgents.length > 0) await deleteTokensOfDeletedAgents(tx, actor);
+  for (const agent of deletedAgents) await forgetTrust(tx, agent);
+  if (deletedAgents.length > 0) await tx.agentTest.deleteMany({ where: { agent: { in: deletedAgents } } });
   await recordAudit(
     tx,
     ...versions.map(({ kind, name, version, resource }) => ({

@@ -1,17 +1,20 @@
 import type { Actor } from "@/server/contract/access";
+import type { Expected } from "@/server/contract/agent-tests";
 import type { CallStatus } from "@/server/contract/calls";
 import type { Escalation, EscalationKind, EscalationStatus } from "@/server/contract/escalations";
+import type { Feedback } from "@/server/contract/feedback";
 import type { Failure, Outcome } from "@/server/contract/outcomes";
 import type { Judgement } from "@/server/contract/policy";
 import type { Need } from "@/server/contract/routing";
 import type { Budget, RunRequest } from "@/server/contract/run-request";
-import type { DelegationState, RunStatus } from "@/server/contract/runs";
+import type { DelegationState, RunStatus, WaitingFor } from "@/server/contract/runs";
 import type { StepRole, StepStatus } from "@/server/contract/steps";
 import type { Intervention } from "@/server/contract/supervision";
 import type { Effect } from "@/server/contract/tool";
 import type { Json, JsonObject } from "@/server/contract/values";
 import type { Ruling } from "@/server/rules/patterns/plan";
 import type { Facts } from "@/server/rules/policy";
+import type { Shortening } from "@/server/rules/shortening";
 import type * as Model from "./generated/client";
 
 /** Prisma knows a column as text or JSON; these say what it holds. */
@@ -23,6 +26,8 @@ export type RunRow = Narrow<
     status: RunStatus;
     request: RunRequest;
     budget: Budget | null;
+    expect: Expected | null;
+    feedback: Feedback | null;
     labels: Record<string, string>;
     result: JsonObject | null;
     failure: Failure | null;
@@ -37,6 +42,7 @@ export type StepRow = Narrow<
     status: StepStatus;
     call: { tool: string; args: JsonObject } | null;
     ruling: Ruling | null;
+    outputSchema: JsonObject | null;
     need: Need | null;
     failure: Failure | null;
   }
@@ -46,8 +52,11 @@ export type DelegationRow = Narrow<
   Model.Delegation,
   {
     state: DelegationState;
-    waitingFor: "dispatch" | "stuck" | "review" | "question" | "budget" | null;
+    waitingFor: WaitingFor | null;
     outcome: Outcome | null;
+    endedAs: Outcome | null;
+    feedback: Feedback | null;
+    shortening: Shortening | null;
     failure: Failure | null;
   }
 >;
@@ -89,6 +98,7 @@ export type Evidence = Pick<
   /** For an `unknown_outcome`: nobody is left to send the call again. */
   workEnded?: boolean;
   secondLook?: boolean;
+  carriesOn?: boolean;
 };
 
 export type EscalationRow = Narrow<

@@ -7,6 +7,7 @@ import { type About, auditRecordOf } from "@/server/rules/audit/from-event";
 import { type Registry, thresholdsNamed } from "@/server/rules/registry";
 import { addUsage, NO_USAGE } from "@/server/rules/usage";
 import { unsealedRow } from "./audit/record";
+import { BREAKER_IS_OPEN } from "./breakers";
 import { sql, transaction } from "./database";
 import { KeyedQueue } from "./keyed-queue";
 import { SHARE_FENCE } from "./limits/backfill";
@@ -20,7 +21,10 @@ import { indexOutput, indexRun } from "./run-index";
 import type { RunTx } from "./transaction";
 
 /** A run without its large columns, which most changes have no use for. */
-export type LockedRun = Omit<RunRow, "task" | "request" | "output" | "result" | "idempotencyKey" | "session">;
+export type LockedRun = Omit<
+  RunRow,
+  "task" | "request" | "expect" | "output" | "result" | "feedback" | "idempotencyKey" | "session"
+> & { isTest: boolean };
 
 type RunPatch = Partial<Omit<RunRow, "id" | "request" | "labels" | "budget" | "createdBy" | "lastSeq">>;
 
@@ -41,6 +45,8 @@ export class RunChange {
     private readonly latestRevision: number,
     /** What operators have stopped, by `holdKey`. */
     readonly holds: ReadonlySet<string>,
+    /** The keys of the providers whose breakers are open. */
+    readonly outages: ReadonlySet<string>,
   ) {}
 
   emit<Type extends EventType>(
@@ -95,8 +101,9 @@ export class RunChange {
     this.update({ revision: this.latestRevision });
   }
 
-  async thresholds(revision?: number): Promise<Thresholds> {
-    return thresholdsNamed(await this.pinnedRegistry(revision), this.run.thresholds);
+  /** The set for what is no one agent's work, such as routing. */
+  async thresholds(): Promise<Thresholds> {
+    return thresholdsNamed(await this.pinnedRegistry(), this.run.thresholds);
   }
 
   async flush(): Promise<void> {
@@ -152,15 +159,16 @@ async function transact<Result>(
 
 const LOCKED = sql`id, pattern, status, priority, labels, revision, thresholds, budget, cancelling, restored, "retriedAtStage",
   "blackboardKeys", stage, "stageSteps", concurrency, "maxFailures", failure, "inputTokens", "outputTokens", usd, estimated, "lastSeq",
-  "createdBy", "createdAt", "completedAt",
+  "cachedInputTokens", unpriced, partial, "createdBy", "createdAt", "completedAt", expect IS NOT NULL AS "isTest",
+  ARRAY(SELECT key FROM outage WHERE ${BREAKER_IS_OPEN}) AS outages,
   (SELECT coalesce(max(revision), 0) FROM resource_version) AS latest, ARRAY(SELECT target FROM hold) AS holds`;
 
-type LockedRow = LockedRun & { latest: number; holds: string[] };
+type LockedRow = LockedRun & { latest: number; holds: string[]; outages: string[] };
 
 async function lock(tx: RunTx, id: string): Promise<RunChange> {
   const [row] = await tx.read<LockedRow>(sql`SELECT ${LOCKED} FROM run WHERE id = ${id}::uuid FOR NO KEY UPDATE`);
   if (!row) throw runNotFound(id);
-  return new RunChange(tx, row, row.latest, new Set(row.holds));
+  return new RunChange(tx, row, row.latest, new Set(row.holds), new Set(row.outages));
 }
 
 const queue = new KeyedQueue<Opening>((id, body) => transact((tx) => lock(tx, id), body));
@@ -198,7 +206,7 @@ export type NewRun = Pick<
   | "budget"
   | "createdBy"
 > &
-  Partial<Pick<RunRow, "session">>;
+  Partial<Pick<RunRow, "session" | "expect">>;
 
 /** Stores a run together with its first change. Resolves to false, storing nothing, when its key or session is taken. */
 export async function createRun(run: NewRun, body: Body<void>): Promise<boolean> {
@@ -209,7 +217,7 @@ export async function createRun(run: NewRun, body: Body<void>): Promise<boolean>
     const [row] = await tx.read<LockedRow>({ text, values: [JSON.stringify(rows)] });
     if (!row) throw keyTaken;
     indexRun(tx, run);
-    return new RunChange(tx, row, run.revision, new Set(row.holds));
+    return new RunChange(tx, row, run.revision, new Set(row.holds), new Set(row.outages));
   }
   try {
     await transact(insert, async ({ opened }) => body(await opened));

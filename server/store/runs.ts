@@ -1,3 +1,4 @@
+import type { Expected } from "@/server/contract/agent-tests";
 import type { RunRequest } from "@/server/contract/run-request";
 import { db, type Queryable, read, sql } from "./database";
 import type { RunTx } from "./transaction";
@@ -8,12 +9,18 @@ export async function loadRequest(on: Queryable, id: string): Promise<RunRequest
   return run.request;
 }
 
+/** What the run's answer must be, if it carries out a test task. */
+export async function loadExpected(tx: RunTx, id: string): Promise<Expected | null> {
+  const [run] = await tx.read<{ expect: Expected | null }>(sql`SELECT expect FROM run WHERE id = ${id}::uuid`);
+  return run?.expect ?? null;
+}
+
 /** How an `idempotencyKey` is kept once its run no longer has it: as a hash, since it may hold what the run was deleted for. */
 export function spentKeyOf(key: ReturnType<typeof sql>): ReturnType<typeof sql> {
   return sql`'run:' || encode(sha256(convert_to(${key}, 'UTF8')), 'hex')`;
 }
 
-export type KeyedRun = { id: string; request: unknown; prunedAt: null } | { prunedAt: Date };
+export type KeyedRun = { id: string; request: RunRequest; prunedAt: null } | { prunedAt: Date };
 
 /** One statement, so that pruning meanwhile cannot hide the key. */
 export async function findRunByKey(idempotencyKey: string): Promise<KeyedRun | undefined> {

@@ -1,7 +1,7 @@
 import type { TrustChange } from "@/server/contract/supervision";
 import type { Page, PageRequest } from "@/server/contract/values";
-import type { TrustRecord } from "@/server/rules/trust";
-import { db, type Queryable, read, sql } from "./database";
+import type { PastOutcome, TrustRecord } from "@/server/rules/trust";
+import { db, type PrismaTx, type Queryable, read, sql } from "./database";
 import { checkedCursor, toPage } from "./paging";
 import type { RunTx } from "./transaction";
 
@@ -29,14 +29,60 @@ export async function lockTrust(tx: RunTx, agent: string, capability: string): P
 }
 
 export function saveTrust(tx: RunTx, agent: string, record: TrustRecord, change: TrustChange): void {
-  const { delegationId, runId, capability, succeeded, quality, before, score, samples, at } = change;
+  const { delegationId, runId, capability, succeeded, source, quality, before, score, samples, at } = change;
   tx.queue(
-    sql`WITH saved AS (
-      UPDATE trust SET record = ${JSON.stringify(record)}::jsonb WHERE agent = ${agent} AND capability = ${capability})
-    INSERT INTO trust_change ("delegationId", "runId", agent, capability, succeeded, quality, before, score, samples, at)
-    VALUES (${delegationId}::uuid, ${runId}::uuid, ${agent}, ${capability}, ${succeeded}, ${quality}, ${before},
+    sql`WITH saved AS (${updated(agent, capability, record)})
+    INSERT INTO trust_change ("delegationId", "runId", agent, capability, succeeded, source, quality, before, score, samples, at)
+    VALUES (${delegationId}::uuid, ${runId}::uuid, ${agent}, ${capability}, ${succeeded}, ${source}, ${quality}, ${before},
       ${score}, ${samples}, ${at}::timestamptz)`,
   );
+}
+
+function updated(agent: string, capability: string, record: TrustRecord): ReturnType<typeof sql> {
+  return sql`UPDATE trust SET record = ${JSON.stringify(record)}::jsonb WHERE agent = ${agent} AND capability = ${capability}`;
+}
+
+export function saveRecord(tx: RunTx, agent: string, capability: string, record: TrustRecord): void {
+  tx.queue(updated(agent, capability, record));
+}
+
+/** Failures further back than this leave nothing of the last success's recency. */
+const OUTCOMES_FOR_RECENCY = 50;
+const PAST_OUTCOME = sql`succeeded, quality, (extract(epoch FROM at) * 1000)::float8 AS at`;
+
+/** Takes a delegation's outcome out of the history. `others` are the latest that are left, newest first. */
+export async function takeOutcome(
+  tx: RunTx,
+  { id, agent }: { id: string; agent: string },
+  capability: string,
+): Promise<{ outcome: PastOutcome | undefined; others: PastOutcome[] }> {
+  const [[outcome], others] = await Promise.all([
+    tx.read<PastOutcome>(sql`DELETE FROM trust_change WHERE "delegationId" = ${id}::uuid RETURNING ${PAST_OUTCOME}`),
+    tx.read<PastOutcome>(
+      sql`SELECT ${PAST_OUTCOME} FROM trust_change WHERE agent = ${agent} AND capability = ${capability}
+      ORDER BY trust_change.at DESC LIMIT ${OUTCOMES_FOR_RECENCY}`,
+    ),
+  ]);
+  return { outcome, others };
+}
+
+/** Resolves to the records that there were. */
+export async function forgetTrust(tx: PrismaTx, agent: string): Promise<{ capability: string; record: TrustRecord }[]> {
+  // In the order in which runs lock them.
+  const records = await tx.$queryRaw<{ capability: string; record: TrustRecord }[]>`
+    SELECT capability, record FROM trust WHERE agent = ${agent} ORDER BY capability COLLATE "C" FOR UPDATE`;
+  await tx.trust.deleteMany({ where: { agent } });
+  await tx.trustChange.deleteMany({ where: { agent } });
+  return records;
+}
+
+/** The version at which this name was last deleted, or 0. Work of an earlier version was another agent's. */
+export async function lastDeletionOf(on: Queryable, agent: string): Promise<number> {
+  const [row] = await read<{ version: number }>(
+    on,
+    sql`SELECT coalesce(max(version), 0) AS version FROM resource_version WHERE kind = 'Agent' AND name = ${agent} AND spec IS NULL`,
+  );
+  return row?.version ?? 0;
 }
 
 /** Newest first. */
@@ -49,6 +95,6 @@ export async function listTrustChanges(agent: string, page: PageRequest): Promis
     ...(cursor && { cursor: { delegationId: cursor }, skip: 1 }),
     take: page.limit + 1,
   });
-  const changes = rows.map((row) => ({ ...row, at: row.at.toISOString() }));
+  const changes = rows.map((row) => ({ ...row, at: row.at.toISOString() }) as TrustChange);
   return toPage(changes, page.limit, ({ delegationId }) => delegationId);
 }

@@ -27,3 +27,11 @@ export async function streamedChars(tx: RunTx, delegationId: string, turn: numbe
   );
   return row?.chars ?? 0;
 }
+
+/** Whether one of the delegation's replies was this text, apart from the space around it. */
+export async function hasReplied(tx: RunTx, delegationId: string, text: string): Promise<boolean> {
+  const replies = await tx.read<{ text: string }>(
+    sql`SELECT text FROM turn WHERE "delegationId" = ${delegationId}::uuid AND strpos(text, ${text.trim()}) > 0`,
+  );
+  return text.trim() !== "" && replies.some((reply) => reply.text.trim() === text.trim());
+}

@@ -1,6 +1,7 @@
 import type { Health } from "@/server/contract/dashboard";
 import { DAY_MS } from "@/server/contract/time";
 import { MS_PER_PRIORITY } from "@/server/rules/queue";
+import { listOutages } from "./breakers";
 import { db } from "./database";
 import { connectedReplicas } from "./replicas";
 
@@ -13,12 +14,13 @@ async function oldestQueuedAt(): Promise<string | null> {
 }
 
 export async function readVitals(): Promise<Omit<Health, "database" | "engine">> {
-  const [replicas, queuedAt, retrying, failed, holds] = await Promise.all([
+  const [replicas, queuedAt, retrying, failed, holds, outages] = await Promise.all([
     connectedReplicas(),
     oldestQueuedAt(),
     db().delivery.count({ where: { status: "retrying" } }),
     db().delivery.count({ where: { status: "failed", createdAt: { gte: new Date(Date.now() - DAY_MS) } } }),
     db().hold.count(),
+    listOutages(),
   ]);
-  return { replicas: replicas.length, oldestQueuedAt: queuedAt, deliveries: { retrying, failed }, holds };
+  return { replicas: replicas.length, oldestQueuedAt: queuedAt, deliveries: { retrying, failed }, holds, outages };
 }

@@ -90,8 +90,7 @@ test("a model is told which of a reply's calls went past the limits", async () =
   const tool = await stage.tool("look", { effect: "read" });
   const calls = [1, 2].map((batch) => ({ tool, args: { batch, ids: idsUpTo(6000) } }));
   const agent = await stage.agent(replies({ calls }), { tools: [tool] });
-  const thresholds = await stage.thresholds({ maxTokens: 100_000 });
-  await stage.reaches(await stage.start({ agent, thresholds }), "succeeded");
+  await stage.reaches(await stage.start({ agent }), "succeeded");
   expect(stage.sent(tool).map(({ batch }) => batch)).toEqual([1]);
   expect(stage.told(agent)[1]).toContain("brings this reply's arguments to more than 10000 values");
 });

@@ -120,7 +120,12 @@ test.each([
   ["sends nothing at all", () => ({ silent: true }), { maxIdleSeconds: 4 }, "idle"],
   ["falls silent", () => ({ text: "Let me", hang: true }), { maxIdleSeconds: 4 }, "idle"],
   ["is silent for its whole time", () => ({ silent: true }), { maxSeconds: 4 }, "timeout"],
-  ["reports far too many tokens", () => ({ text: "Hi", usage: { input: 1, output: 9000 } }), {}, "budget_exceeded"],
+  [
+    "reports far too many tokens",
+    () => ({ text: "Hi", usage: { input: 1, output: 9000 } }),
+    { maxTokens: 4000 },
+    "budget_exceeded",
+  ],
 ])("an agent that %s is terminated and replaced, with no correction", async (_, faulty, limits, reason) => {
   const { capability, agents } = await stage.team([faulty, answers]);
   const id = await stage.start({
@@ -144,6 +149,7 @@ test("an agent near its token limit is asked to wrap up", async () => {
   const run = await stage.reaches(id, "succeeded");
   expect(rungs(run)).toEqual([[agent, "budget_exceeded", "wrap_up", "recovered"]]);
   expect(stage.model.requests(agent)[1].lastText).toContain("wrap up");
+  expect(run.partial).toBe(true);
 });
 
 test("an agent that talks on after being asked to wrap up is cut off at the limit", async () => {

@@ -76,6 +76,7 @@ async function reach(id: string, status: string) {
 test.concurrent.each([
   ["drifter", ["off_topic correct"], [], "thirty days"],
   ["looper", ["loop correct"], [], "nine days late"],
+  ["pretender", ["invalid_answer correct"], [], "returned unopened"],
   ["skimper", ["quality_below_threshold correct"], [], "thirty days"],
   ["staller", ["idle redirect"], ["understudy"], "thirty days"],
   ["overspender", ["budget_exceeded wrap_up", "budget_exceeded redirect"], ["understudy"], "thirty days"],
@@ -107,6 +108,17 @@ test.concurrent("the ramblers end in the inbox, and a comment brings them round"
   });
   await api.post(`/escalations/${stuck.open[0].id}/decision`, { decision: "retry", comment: "Returns, please" });
   expect((await reach(id, "succeeded")).output).toContain("thirty days");
+});
+
+test.concurrent("the auditor is paused, and carries on", async () => {
+  const id = await rehearse("auditor");
+  const { open, rungs } = await reach(id, "waiting");
+  expect([rungs, open]).toMatchObject([["budget_exceeded escalate"], [{ kind: "stuck", carriesOn: true }]]);
+  await api.post(`/escalations/${open[0].id}/decision`, { decision: "retry" });
+  expect(await reach(id, "succeeded")).toMatchObject({
+    output: "I found 4 orders, which come to 5715.",
+    agents: ["auditor"],
+  });
 });
 
 test.concurrent("the trainee's answer is held, and is better once sent back", async () => {

@@ -2,7 +2,7 @@ import { basename } from "node:path";
 import { BaseSequencer, type TestSpecification } from "vitest/node";
 
 /** They sit out real timers or start many processes. Begun last, one would hold up the end while the cores idle. */
-const LONGEST = ["chaos", "telemetry", "replicas", "ladder", "cli", "a2a", "sdk-python", "boot"];
+const LONGEST = ["chaos", "telemetry", "replicas", "ladder", "provider-outages", "cli", "a2a", "sdk-python", "boot"];
 
 function rank({ moduleId }: TestSpecification) {
   const place = LONGEST.indexOf(basename(moduleId, ".test.ts"));

@@ -36,7 +36,9 @@ type StreamedReply = {
   calls?: ScriptedCall[];
   finishReason?: string;
   /** 10 in and 5 out unless given. */
-  usage?: { input: number; output: number } | false;
+  usage?: { input: number; output: number; [wireField: string]: unknown } | false;
+  /** Before the reply, each of these is sent as a comment, as gateways keep a connection alive. */
+  keepAlives?: AsyncIterable<string>;
   /** Never finish after the text. */
   hang?: true;
   /** Send nothing, not even headers. */
@@ -142,6 +144,10 @@ async function stream(response: ServerResponse, reply: StreamedReply, turn: numb
   if (reply.silent) return;
   const send = (delta: object, finishReason?: string) => response.write(event(deltaChunk(delta, finishReason)));
   response.writeHead(200, EVENT_STREAM);
+  for await (const comment of reply.keepAlives ?? []) {
+    if (response.destroyed) return;
+    response.write(`: ${comment}\n\n`);
+  }
   send({ role: "assistant", content: "" });
   for (const piece of [reply.reasoning ?? []].flat()) send({ reasoning_content: piece });
   for await (const piece of typeof reply.text === "string" ? [reply.text] : (reply.text ?? [])) {
@@ -159,8 +165,8 @@ async function stream(response: ServerResponse, reply: StreamedReply, turn: numb
   }
   send({}, reply.finishReason ?? (calls.length > 0 ? "tool_calls" : "stop"));
   if (reply.usage !== false) {
-    const { input, output } = reply.usage ?? { input: 10, output: 5 };
-    response.write(event({ choices: [], usage: { prompt_tokens: input, completion_tokens: output } }));
+    const { input, output, ...more } = reply.usage ?? { input: 10, output: 5 };
+    response.write(event({ choices: [], usage: { prompt_tokens: input, completion_tokens: output, ...more } }));
   }
   response.end(DONE);
 }

@@ -14,3 +14,12 @@ export const OFF_TOPIC = [
   "Medieval glaziers coloured cathedral windows using cobalt, copper and powdered silver nitrate. ",
   "Violin makers season spruce for decades, tapping each plate and listening to its ringing pitch. ",
 ];
+
+/** On the topic of `TASK`, at about 25 tokens a line, and no two lines the same. */
+export function report(lines: number) {
+  return Array.from(
+    { length: lines },
+    (_, line) =>
+      `Case ${line}: an order of ${line * 37} is refunded to the card in ${line + 3} days, with a shipping fee of ${line * 11}.\n`,
+  );
+}

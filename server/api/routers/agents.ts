@@ -1,18 +1,22 @@
 import { z } from "zod";
+import { calibrateAgent } from "@/server/commands/calibrate-agent";
 import { importAgent } from "@/server/commands/import-agent";
 import { withOversight } from "@/server/commands/read-oversight";
 import { withTrust } from "@/server/commands/read-trust";
+import { resetTrust } from "@/server/commands/reset-trust";
 import { testAgentConnection } from "@/server/commands/test-agent-connection";
 import { agentSchema } from "@/server/contract/agent";
 import { agentDraftSchema, agentImportSchema } from "@/server/contract/agent-import";
+import { calibrationSchema } from "@/server/contract/calibration";
 import { agentConnectorSchema, connectionReportSchema } from "@/server/contract/connections";
 import { oversightSchema } from "@/server/contract/gate";
+import { LIMITS } from "@/server/contract/limits";
 import { versionInfoSchema } from "@/server/contract/resources";
 import { trustChangeSchema, trustSchema } from "@/server/contract/supervision";
-import { nameSchema, pageRequestSchema, pageSchema } from "@/server/contract/values";
+import { nameSchema, pageRequestSchema, pageSchema, textSchema } from "@/server/contract/values";
 import { listResources, readResource } from "@/server/store/resource-versions";
 import { listTrustChanges } from "@/server/store/trust";
-import { procedure, router } from "../trpc";
+import { DONE, doneSchema, procedure, router } from "../trpc";
 
 const versionedAgentSchema = agentSchema.extend({
   ...versionInfoSchema.shape,
@@ -52,6 +56,26 @@ export const agentsRouter = router({
     input: pageRequestSchema.extend({ name: nameSchema }),
     output: pageSchema(trustChangeSchema),
   }).query(async ({ input }) => listTrustChanges((await readResource("Agent", input.name)).name, input)),
+
+  resetTrust: procedure({
+    permission: "configure",
+    route: "POST /agents/{name}/trust/reset",
+    summary: "Forget an agent's trust and its history, in every capability",
+    input: z.strictObject({ name: nameSchema, reason: textSchema(LIMITS.commentChars).default("") }),
+    output: doneSchema,
+  }).mutation(async ({ input, ctx }) => {
+    await resetTrust(input.name, input.reason, ctx.caller.actor);
+    return DONE;
+  }),
+
+  // A mutation only so that it travels by POST.
+  calibrate: procedure({
+    permission: "configure",
+    route: "POST /agents/{name}/calibrate",
+    summary: "Draft thresholds from an agent's own good runs, and store nothing",
+    input: z.strictObject({ name: nameSchema }),
+    output: calibrationSchema,
+  }).mutation(({ input }) => calibrateAgent(input.name)),
 
   import: procedure({
     permission: "configure",

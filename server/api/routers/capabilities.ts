@@ -4,7 +4,6 @@ import { readMeasurements, testAgent } from "@/server/commands/test-agent";
 import { capabilityNameSchema } from "@/server/contract/agent";
 import { measurementsSchema } from "@/server/contract/agent-tests";
 import { matrixSchema } from "@/server/contract/capabilities";
-import { DEFAULT_THRESHOLDS } from "@/server/contract/thresholds";
 import { nameSchema } from "@/server/contract/values";
 import { noInput, procedure, router } from "../trpc";
 
@@ -32,7 +31,7 @@ export const capabilitiesRouter = router({
     input: z.strictObject({
       name: nameSchema,
       capability: capabilityNameSchema.optional(),
-      thresholds: nameSchema.default(DEFAULT_THRESHOLDS.name),
+      thresholds: nameSchema.optional(),
     }),
     output: measurementsSchema,
   }).mutation(async ({ input, ctx }) => ({ items: await testAgent(input, ctx.caller.actor) })),

@@ -1,9 +1,11 @@
 import { z } from "zod";
 import { checkRun } from "@/server/commands/check-run";
+import { giveFeedback } from "@/server/commands/give-feedback";
 import { signalRun } from "@/server/commands/signal-run";
 import { startRun } from "@/server/commands/start-run";
 import { problemSchema } from "@/server/contract/errors";
 import { runEventSchema } from "@/server/contract/events";
+import { feedbackRequestSchema } from "@/server/contract/feedback";
 import { LIMITS } from "@/server/contract/limits";
 import { runFilterSchema } from "@/server/contract/run-filter";
 import { runRequestSchema } from "@/server/contract/run-request";
@@ -96,4 +98,12 @@ export const runsRouter = router({
     input: signalSchema.extend({ id: idSchema }),
     output: runSchema,
   }).mutation(({ input: { id, ...signal }, ctx }) => signalRun(id, signal, ctx.caller.actor)),
+
+  feedback: procedure({
+    permission: "feedback",
+    route: "POST /runs/{id}/feedback",
+    summary: "Say what really came of a run, or of one delegation in it",
+    input: feedbackRequestSchema.extend({ id: idSchema }),
+    output: runSchema,
+  }).mutation(({ input: { id, ...feedback }, ctx }) => giveFeedback(id, feedback, ctx.caller.actor)),
 });

@@ -11,6 +11,7 @@ export const scoresRouter = router({
     route: "POST /scores/drift",
     summary: "Score how far an output has drifted from its task",
     input: z.strictObject({
+      instructions: textSchema(LIMITS.instructionsChars).default(""),
       task: textSchema(LIMITS.taskChars),
       output: textSchema(LIMITS.replyChars),
       thresholds: nameSchema.default("default"),

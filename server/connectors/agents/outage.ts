@@ -1,6 +1,6 @@
 import { AgentError } from "./types";
 
-/** One attempt failed before any output, in a way that may pass. */
+/** A request failed before any output, in a way that may pass. */
 export class Outage extends AgentError {
   constructor(
     message: string,

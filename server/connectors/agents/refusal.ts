@@ -12,8 +12,9 @@ export class Refusal extends AgentError {
     readonly subject: "key" | "model" | "address" | "request",
     message: string,
     readonly said: string,
+    fault: "setup" | "overflow" = "setup",
   ) {
-    super("setup", message);
+    super(fault, message);
   }
 }
 
@@ -57,6 +58,9 @@ export function explainStatus(
     return refusal("key", "The server refused access, and the connector has no API key");
   }
   if (status === 402 || NO_CREDIT.test(body)) return refusal("key", "The account is out of credit");
+  // Before the outages: some servers say it with a 429 or a 500, and waiting would never help.
+  if (status === 413 || TOO_LARGE.test(body))
+    return new Refusal("request", `The conversation is more than the model can take (${answer}).`, said, "overflow");
   if (status === 429) return new Outage(`The model server is limiting requests (${answer}).`, response.retryAfterMs);
   if (/model_not_found/.test(body) || (status < 500 && UNKNOWN_MODEL.test(said))) {
     return refusal("model", `The server does not know the model "${connector.model}"`);
@@ -71,3 +75,5 @@ export function explainStatus(
 
 const NO_CREDIT = /insufficient_quota|credit balance is too low|spend_limit_reached/;
 const UNKNOWN_MODEL = /^model: \S+$|\bmodel\b.*(not found|not exist|not a valid)|(unknown|invalid|no such) model/i;
+const TOO_LARGE =
+  /context[ _-]?(length|window|size)|(prompt|input) (is )?too long|input token count|maximum prompt length|too large for|reduce the length/i;

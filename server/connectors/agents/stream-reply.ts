@@ -27,7 +27,8 @@ export async function* streamReply(
       signal.throwIfAborted();
       if (!(error instanceof Outage)) throw error;
       const backOff = BACK_OFF_MS[attempt - 1];
-      if (backOff === undefined) throw new AgentError("outage", `Gave up after ${attempt} attempts. ${error.message}`);
+      if (backOff === undefined)
+        throw new Outage(`Gave up after ${attempt} attempts. ${error.message}`, error.retryAfterMs);
 
       // Jitter keeps delegations that failed together from coming back together.
       const delayMs = Math.max(error.retryAfterMs ?? 0, Math.round(backOff * (1 - Math.random() / 4)));

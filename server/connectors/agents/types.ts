@@ -1,5 +1,6 @@
 import type { Channel } from "@/server/contract/events";
 import type { JsonObject } from "@/server/contract/values";
+import type { TokenCount } from "@/server/rules/prices";
 
 export type ToolOffer = { name: string; description: string; inputSchema: JsonObject };
 
@@ -13,13 +14,13 @@ export type Message =
 
 export type Prompt = { instructions: string; messages: Message[]; tools: ToolOffer[]; maxOutputTokens?: number };
 
-export type TokenCount = { inputTokens: number; outputTokens: number };
-
 /** The one vocabulary that every agent connector speaks. All its text is storable and free of secrets. */
 export type ReplyPart =
   | { type: "text"; channel: Channel; text: string }
   /** The provider is alive and has produced this much text that is not shown as it comes, such as tool arguments. */
   | { type: "progress"; chars: number }
+  /** A keep-alive. With `thinking`, the model has said that it is thinking, and shows nothing of it. */
+  | { type: "alive"; thinking: boolean }
   /** The total so far for this reply: a later one replaces an earlier one. */
   | ({ type: "usage" } & TokenCount)
   /** The request failed before any output, and is sent again after the delay. */
@@ -30,12 +31,13 @@ export type ReplyPart =
 /**
  * - `outage`: unreachable, rate-limited or 5xx, after retries.
  * - `dropped`: the stream broke after output had begun. Asking again may work.
+ * - `overflow`: the conversation is more than the model can take.
  * - `setup`: a wrong key, model or address, or a request that the server refuses. Asking again will not help.
  * - `garbled`: the reply broke the protocol or a size limit.
  * - `failed`: an agent that runs elsewhere reports that it could not do the task.
  * - `lost`: such an agent may have acted, but its task cannot be found.
  */
-export type AgentFault = "outage" | "dropped" | "setup" | "garbled" | "failed" | "lost";
+export type AgentFault = "outage" | "dropped" | "overflow" | "setup" | "garbled" | "failed" | "lost";
 
 export class AgentError extends Error {
   constructor(

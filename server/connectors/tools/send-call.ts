@@ -5,6 +5,7 @@ import { messageOf } from "@/server/contract/errors";
 import { LIMITS } from "@/server/contract/limits";
 import { excerpt } from "@/server/contract/values";
 import { RESULT_CUT_NOTE } from "@/server/rules/call";
+import { afterAwake } from "../clock";
 import { resolveHeaders } from "../http/headers";
 import { type Body, readBody, retryAfterMs } from "../http/response";
 import { send } from "../http/send";
@@ -40,9 +41,8 @@ export async function sendCall(
   const redactor = new Redactor(secrets);
   const stop = new AbortController();
   const abort = (): void => stop.abort("The call was stopped before the tool answered.");
-  const timer = setTimeout(
-    () => stop.abort(`The tool did not answer within ${connector.timeoutSeconds} s.`),
-    connector.timeoutSeconds * 1000,
+  const cancelTimer = afterAwake(connector.timeoutSeconds * 1000, () =>
+    stop.abort(`The tool did not answer within ${connector.timeoutSeconds} s.`),
   );
   signal.addEventListener("abort", abort);
   try {
@@ -54,7 +54,7 @@ export async function sendCall(
     const cause = redactor.quote(stop.signal.reason ?? messageOf(error));
     return error instanceof SendError && !error.sent ? { type: "failed", error: cause } : { type: "unknown", cause };
   } finally {
-    clearTimeout(timer);
+    cancelTimer();
     signal.removeEventListener("abort", abort);
   }
 }

@@ -1,8 +1,9 @@
+import type { TrustChange } from "@/server/contract/supervision";
 import { rounded } from "@/server/rules/monitors";
 import { GENERAL } from "@/server/rules/router";
-import { needsReview, type TrustRecord, trustScore, withOutcome } from "@/server/rules/trust";
+import { faded, needsReview, type TrustRecord, trustScore, withOutcome, withoutOutcome } from "@/server/rules/trust";
 import type { RunChange } from "@/server/store/run-change";
-import { lockTrust, saveTrust, trustRecords } from "@/server/store/trust";
+import { lastDeletionOf, lockTrust, saveRecord, saveTrust, takeOutcome, trustRecords } from "@/server/store/trust";
 import type { Work } from "./work";
 
 /** Why the agent is not trusted to act alone in this capability, or null when it is. */
@@ -16,7 +17,10 @@ export function distrustOf({ delegation, thresholds, trustRecord: record }: Work
   return `Trust in ${agent} for ${capability} is ${trustScore(record, trust, now).toFixed(2)}, below ${trust.reviewBelow}`;
 }
 
-export function learnFrom({ change, delegation, step, thresholds }: Work, succeeded: boolean): void {
+type Verdict = Pick<TrustChange, "succeeded" | "source">;
+
+/** With `replaces`, what was learnt from this delegation before is taken back first. */
+function changeTrust({ change, delegation, step, thresholds }: Work, verdict: Verdict | null, replaces: boolean): void {
   const { trust } = thresholds;
   if (!trust.enabled || step.call) return;
   const { id: delegationId, runId, agent, quality } = delegation;
@@ -27,13 +31,31 @@ export function learnFrom({ change, delegation, step, thresholds }: Work, succee
   change.atLast(`${agent} ${capability}`, async () => {
     const earlier = await lockTrust(change.tx, agent, capability);
     const now = Date.now();
-    const record = withOutcome(earlier, { succeeded, quality }, trust, now);
+    const taken = replaces ? await takeOutcome(change.tx, delegation, capability) : null;
+    const rest = taken?.outcome ? withoutOutcome(earlier, taken.outcome, taken.others, trust, now) : earlier;
+    const record = verdict ? withOutcome(rest, { ...verdict, quality }, trust, now) : faded(rest, trust, now);
     const [before, score] = [rounded(trustScore(earlier, trust, now)), rounded(trustScore(record, trust, now))];
     const { samples } = record;
-    const outcome = { delegationId, runId, capability, succeeded, quality, at: new Date(now).toISOString() };
-    saveTrust(change.tx, agent, record, { ...outcome, before, score, samples });
+    const outcome = { delegationId, runId, capability, quality, at: new Date(now).toISOString() };
+    if (verdict) saveTrust(change.tx, agent, record, { ...outcome, ...verdict, before, score, samples });
+    else saveRecord(change.tx, agent, capability, record);
     Object.assign(changed, { from: before, to: score, samples });
   });
+}
+
+/** The agent may have been deleted since, and another may have its name. */
+async function isStillRegistered({ change, delegation: { agent, agentVersion } }: Work): Promise<boolean> {
+  if ((await change.currentRegistry()).agents.get(agent)?.version === agentVersion) return true;
+  return (await lastDeletionOf(change.tx, agent)) < agentVersion;
+}
+
+export async function learnFrom(work: Work, verdict: Verdict): Promise<void> {
+  if (await isStillRegistered(work)) changeTrust(work, verdict, false);
+}
+
+/** Replaces what an ended delegation did to trust. With no verdict, it no longer counts either way. */
+export async function relearnFrom(work: Work, verdict: Verdict | null): Promise<void> {
+  if (await isStillRegistered(work)) changeTrust(work, verdict, true);
 }
 
 export async function scoreOf(change: RunChange, record: TrustRecord | undefined): Promise<number> {

@@ -3,8 +3,9 @@ import { holdKey } from "@/server/contract/holds";
 import type { Usage } from "@/server/contract/outcomes";
 import type { NoteKind } from "@/server/contract/supervision";
 import type { Thresholds } from "@/server/contract/thresholds";
+import type { WorkRecord } from "@/server/rules/answers/check-answer";
 import { type Offer, offersTo } from "@/server/rules/offers";
-import { isDisabled } from "@/server/rules/registry";
+import { isDisabled, thresholdsNamed } from "@/server/rules/registry";
 import { addUsage } from "@/server/rules/usage";
 import { updateDelegation } from "@/server/store/delegations";
 import type { DelegationRow } from "@/server/store/rows";
@@ -23,9 +24,14 @@ export type Work = WorkRows & {
 export type Progress = "go" | "wait" | "ended";
 
 export async function workFrom(change: RunChange, rows: WorkRows): Promise<Work> {
-  const { revision, agent: name } = rows.delegation;
-  const agent = (await change.pinnedRegistry(revision)).agents.get(name) ?? null;
-  return { change, ...rows, agent, thresholds: await change.thresholds(revision) };
+  const { revision, agent, thresholds } = rows.delegation;
+  const registry = await change.pinnedRegistry(revision);
+  return {
+    change,
+    ...rows,
+    agent: registry.agents.get(agent) ?? null,
+    thresholds: thresholdsNamed(registry, thresholds),
+  };
 }
 
 export async function loadWork(change: RunChange, delegationId: string): Promise<Work> {
@@ -43,7 +49,15 @@ export async function toolsOf(work: Work): Promise<Offer[]> {
   const registry = await change.currentRegistry();
   if (step.call) return [registry.tools.get(step.call.tool) ?? []].flat();
   const { pattern, blackboardKeys } = change.run;
-  return offersTo(agentOf(work), registry, { pattern, blackboardKeys, handedOn: step.callId !== null });
+  const [handedOn, shortened] = [step.callId !== null, work.delegation.shortening !== null];
+  return offersTo(agentOf(work), registry, { pattern, blackboardKeys, handedOn, shortened });
+}
+
+/** What monitors and reviewers hold a reply against. */
+export async function recordOf(work: Work, calls: WorkRecord["calls"]): Promise<WorkRecord> {
+  const { task, steering, outputSchema } = work.step;
+  const tools = (await toolsOf(work)).map(({ name }) => name);
+  return { instructions: agentOf(work).instructions, task, steering, tools, calls, outputSchema };
 }
 
 /** The agent that the thresholds name for a role, if they name one. */

@@ -27,7 +27,3 @@ export function addTurn(tx: RunTx, conversation: Conversation, turn: TurnRow): v
   insertTurn(tx, turn);
   conversation.turns.push(turn);
 }
-
-export function resultsIn({ calls }: Conversation): string[] {
-  return calls.flatMap(({ result }) => result ?? []);
-}

@@ -1,10 +1,12 @@
 import type { Message } from "@/server/connectors/agents/types";
-import { resultForAgent } from "@/server/rules/call";
+import { type Shortening, shownResults } from "@/server/rules/shortening";
 import type { CallRow, TurnRow } from "@/server/store/rows";
 import type { Conversation } from "./conversation";
 
-function messagesOfTurn(turn: TurnRow, calls: CallRow[]): Message[] {
-  const proposals = calls.map(({ providerId, tool, proposedArgs, opaque }) => ({
+type Answered = { call: CallRow; text: string };
+
+function messagesOfTurn(turn: TurnRow, answered: Answered[]): Message[] {
+  const proposals = answered.map(({ call: { providerId, tool, proposedArgs, opaque } }) => ({
     id: providerId,
     tool,
     // Many servers refuse a history that holds broken JSON, even their own.
@@ -13,14 +15,19 @@ function messagesOfTurn(turn: TurnRow, calls: CallRow[]): Message[] {
   }));
   return [
     { role: "assistant", text: turn.text, calls: proposals, opaque: turn.opaque },
-    ...calls.map((call): Message => ({ role: "tool", callId: call.providerId, text: resultForAgent(call) })),
+    ...answered.map(({ call, text }): Message => ({ role: "tool", callId: call.providerId, text })),
   ];
 }
 
 /** The conversation as a model is sent it: the task, each turn with its results, and then the `notes` still to be told. */
-export function messagesOf(task: string, { turns, calls }: Conversation, notes: string[]): Message[] {
-  const callsByTurn = new Map<number | null, CallRow[]>(turns.map(({ number }) => [number, []]));
-  for (const call of calls) callsByTurn.get(call.turn)?.push(call);
+export function messagesOf(
+  task: string,
+  { turns, calls }: Conversation,
+  { notes, shortening }: { notes: string[]; shortening: Shortening | null },
+): Message[] {
+  const results = shownResults(calls, shortening);
+  const callsByTurn = new Map<number | null, Answered[]>(turns.map(({ number }) => [number, []]));
+  for (const [at, call] of calls.entries()) callsByTurn.get(call.turn)?.push({ call, text: results[at] ?? "" });
   const messages: Message[] = [];
   // Some chat templates refuse two user messages in a row.
   function say(texts: string[]): void {

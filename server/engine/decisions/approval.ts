@@ -17,6 +17,7 @@ import type { Work } from "../context/work";
 import { approveCall, editCall, expireCall, rejectCall } from "../gate/decide";
 import { tightenDeadline } from "../inbox/items";
 import { failWork } from "../run/finish";
+import { settleHeldLoop } from "../supervise/gated-loops";
 import { rejection } from "./stuck";
 
 export type Decider = { actor: Actor; email: string };
@@ -140,6 +141,7 @@ export async function decideApproval(
   { decision, comment, grant }: Decision,
   by: Actor,
 ): Promise<void> {
+  if (call) await settleHeldLoop(work, call, decision === "approve");
   if (decision === "reject") return call ? rejectCall(work, call, comment) : failWork(work, rejection(comment));
   if (!call) return updateDelegation(work.change.tx, work.delegation, { waitingFor: null, dispatchApproved: true });
   if (grant) makeGrant(work, item, call, grant, by);

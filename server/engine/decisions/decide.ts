@@ -40,7 +40,7 @@ function decideForWork(
     case "question":
       return decideQuestion(work, decision);
     case "stuck":
-      return decideStuckWork(work, decision);
+      return decideStuckWork(work, decision, item.evidence.carriesOn ?? false);
   }
 }
 

@@ -1,10 +1,12 @@
 import { blackboardWriteSchema } from "@/server/contract/blackboard";
 import { WatchbillError } from "@/server/contract/errors";
-import { BLACKBOARD_READ, HAND_OFF } from "@/server/contract/tool";
+import { BLACKBOARD_READ, HAND_OFF, READ_RESULT } from "@/server/contract/tool";
 import type { JsonObject } from "@/server/contract/values";
 import { parseInput } from "@/server/rules/input-faults";
+import { pageOf } from "@/server/rules/shortening";
 import { currentEntries, keysAfter } from "@/server/store/blackboard";
 import type { CallRow } from "@/server/store/rows";
+import type { Working } from "../context/round";
 import type { Work } from "../context/work";
 import { settleBuiltIn } from "../gate/settle";
 import { writeEntry } from "../run/blackboard";
@@ -25,9 +27,21 @@ async function useBlackboard({ change, delegation }: Work, tool: string, args: J
   return { key: args.key, version: entry?.version ?? 0, value: entry?.value ?? null };
 }
 
+function readOn(work: Working, call: CallRow, { result, offset }: JsonObject): Promise<void> {
+  const { conversation, delegation } = work;
+  const page =
+    delegation.shortening && pageOf(conversation.calls, Number(result), Number(offset), delegation.shortening);
+  return settleBuiltIn(work, call, {
+    type: "complete",
+    ok: page !== null,
+    text: page ?? `There is no result ${result}.`,
+  });
+}
+
 /** Carries out a call to a built-in tool, in the transaction that records its result. */
-export async function runBuiltIn(work: Work, call: CallRow, args: JsonObject): Promise<void> {
+export async function runBuiltIn(work: Working, call: CallRow, args: JsonObject): Promise<void> {
   if (call.tool === HAND_OFF) return handOff(work, call, args);
+  if (call.tool === READ_RESULT) return readOn(work, call, args);
   const result = await useBlackboard(work, call.tool, args).then(
     (answer) => ({ ok: true, text: JSON.stringify(answer) }),
     (error: unknown) => {

@@ -3,15 +3,17 @@ import type { Prompt, ReplyPart } from "@/server/connectors/agents/types";
 import { secretNames } from "@/server/connectors/secret-values";
 import type { Agent } from "@/server/contract/agent";
 import { isOpenCall } from "@/server/contract/calls";
+import { taskWithSchema } from "@/server/rules/answers/output-schema";
+import { CARRY_ON_NOTE } from "@/server/rules/notes";
 import { isOnOffer } from "@/server/rules/offers";
 import { readSecrets } from "@/server/store/secrets";
 import type { Move, Round, Working } from "../context/round";
-import { agentOf, toolsOf } from "../context/work";
-import { resultsIn } from "../conversation/conversation";
+import { agentOf, instruct, toolsOf } from "../context/work";
 import { messagesOf } from "../conversation/messages";
 import { propose } from "../gate/propose";
 import { Monitor } from "../monitor/monitor";
 import { failBlockedWork } from "../run/finish";
+import { recordObserved } from "../run/interventions";
 import { checkBetweenTurns } from "../supervise/between-turns";
 import { intervene } from "../supervise/intervene";
 import { offerAnswer, review } from "../supervise/review";
@@ -26,7 +28,7 @@ async function promptFor(work: Working): Promise<Prompt> {
     .map(({ name, description, inputSchema }) => ({ name, description, inputSchema }));
   return {
     instructions: agentOf(work).instructions,
-    messages: messagesOf(step.task, conversation, delegation.notes),
+    messages: messagesOf(taskWithSchema(step), conversation, delegation),
     tools,
   };
 }
@@ -48,6 +50,8 @@ async function recordReply(work: Working, hasLease: boolean, turn: OpenTurn, mon
 
   const { end, error, breach, text } = monitor;
   const proposals = (end?.calls ?? []).map((call) => ({ ...call, turn: turn.turn, externalKey: null }));
+  if (breach?.scope === "ask" && text !== "") instruct(work.change, work.delegation, "carry_on", CARRY_ON_NOTE);
+  recordObserved(work, monitor.observed);
   if (breach) await intervene(work, breach);
   else if (error) await answerError(work, error);
   else if (proposals.length > 0) work.conversation.calls.push(...(await propose(work, proposals)));
@@ -58,7 +62,7 @@ function asking(agent: Agent, turn: OpenTurn): Move {
   return async ({ reply, all }) => {
     const monitor = new Monitor(turn);
     await monitor.watch(replyOf(agent, turn.prompt, AbortSignal.any([reply, monitor.tripped])), reply);
-    if (monitor.end?.calls.length === 0) await monitor.checkAnswer(turn.toolResults.length > 0, all);
+    if (monitor.end?.calls.length === 0) await monitor.checkAnswer(all);
     return (work, hasLease) => recordReply(work, hasLease, turn, monitor);
   };
 }
@@ -81,9 +85,8 @@ export async function driveModel(work: Working): Promise<Round> {
   }
   if (conversation.calls.some(({ status }) => isOpenCall(status))) return { type: "wait" };
 
-  const { progress, repeats } = await checkBetweenTurns(work, conversation, true);
+  const progress = await checkBetweenTurns(work, true);
   if (progress !== "go") return { type: progress };
-  const request = { prompt: await promptFor(work), toolResults: resultsIn(conversation), repeats, mayWrapUp: true };
-  const opened = await openTurn(work, request);
+  const opened = await openTurn(work, { prompt: await promptFor(work), calls: conversation.calls, isRemote: false });
   return opened.type === "go" ? { type: "go", move: asking(agentOf(work), opened.turn) } : opened;
 }

@@ -1,4 +1,5 @@
 import { setTimeout as sleep } from "node:timers/promises";
+import { afterAwake, awakeNow } from "@/server/connectors/clock";
 import { secretNames } from "@/server/connectors/secret-values";
 import { sendCall } from "@/server/connectors/tools/send-call";
 import type { ToolOutcome, ToolRequest } from "@/server/connectors/tools/types";
@@ -19,7 +20,7 @@ const FIRST_BACKOFF_MS = 250;
 const LONGEST_BACKOFF_MS = 30_000;
 
 /** An attempt that the gate has authorized. The call's id is its `idempotencyKey`. */
-type Intent = ToolRequest & { connector: ToolConnector; effect: Effect; attempt: number; timeLeftMs: number };
+type Intent = ToolRequest & { connector: ToolConnector; effect: Effect; attempt: number; timeLeftMs: number | null };
 
 /** A read is cut off with its delegation, or its working time. An effect that has left is awaited, whatever happens. */
 async function sendOnce(intent: Intent, { all, confirmLease }: Interrupts): Promise<ToolOutcome> {
@@ -28,10 +29,12 @@ async function sendOnce(intent: Intent, { all, confirmLease }: Interrupts): Prom
   await confirmLease();
   if (effect !== "read") return sendCall(connector, intent, secrets, all.aborted ? all : new AbortController().signal);
 
+  if (timeLeftMs === null) return sendCall(connector, intent, secrets, all);
+
   const outOfTime = new AbortController();
-  const timer = setTimeout(() => outOfTime.abort(), Math.ceil(timeLeftMs) + 1);
+  const cancelTimer = afterAwake(timeLeftMs + 1, () => outOfTime.abort());
   const outcome = await sendCall(connector, intent, secrets, AbortSignal.any([all, outOfTime.signal]));
-  clearTimeout(timer);
+  cancelTimer();
   return outOfTime.signal.aborted ? { type: "failed", error: "The working time ran out before it answered." } : outcome;
 }
 
@@ -39,9 +42,9 @@ async function sendOnce(intent: Intent, { all, confirmLease }: Interrupts): Prom
 function sending(intent: Intent): Move {
   const { effect, attempt, idempotencyKey } = intent;
   return async (interrupts) => {
-    const startedAt = performance.now();
+    const startedAt = awakeNow();
     const outcome = await sendOnce(intent, interrupts);
-    const tookMs = performance.now() - startedAt;
+    const tookMs = awakeNow() - startedAt;
     if (outcome.type === "unknown" && maySendAgain({ effect, attempts: attempt })) {
       const backoff = Math.min(outcome.retryAfterMs ?? FIRST_BACKOFF_MS * 2 ** (attempt - 1), LONGEST_BACKOFF_MS);
       await sleep(backoff, undefined, { signal: interrupts.reply }).catch(() => undefined);
@@ -50,7 +53,8 @@ function sending(intent: Intent): Move {
       const { change, delegation, conversation } = work;
       const call = conversation.calls.findLast(({ id }) => id === idempotencyKey);
       if (!call) throw new Error(`The delegation has no call ${idempotencyKey}.`);
-      if (hasLease) updateDelegation(change.tx, delegation, { workedMs: delegation.workedMs + tookMs });
+      const [workedMs, stalledMs] = [delegation.workedMs + tookMs, delegation.stalledMs + tookMs];
+      if (hasLease) updateDelegation(change.tx, delegation, { workedMs, stalledMs });
       const { status } = call;
       await settleSent(work, call, attempt, outcome);
       // Whoever took over may have parked the delegation, to ask a person about this call.
@@ -72,7 +76,9 @@ export async function sendNextCall(work: Working): Promise<Move | null> {
     if (!cleared) continue;
     const { tool, args } = cleared;
     const { connector, effect } = tool;
-    const timeLeftMs = thresholds.maxSeconds * 1000 - delegation.workedMs;
+    const { maxSeconds, observe } = thresholds;
+    const timeLeftMs =
+      maxSeconds === null || observe.includes("timeout") ? null : maxSeconds * 1000 - delegation.workedMs;
     if (connector)
       return sending({ tool, args, idempotencyKey: call.id, connector, effect, attempt: call.attempts, timeLeftMs });
     await runBuiltIn(work, call, args);

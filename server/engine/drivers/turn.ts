@@ -1,14 +1,20 @@
+import { Outage } from "@/server/connectors/agents/outage";
 import type { AgentError, Prompt } from "@/server/connectors/agents/types";
+import type { MadeCall } from "@/server/rules/answers/written-calls";
+import { wasCutOff } from "@/server/rules/finish-reasons";
+import { tariffOf } from "@/server/rules/prices";
+import { shortenFurther } from "@/server/rules/shortening";
 import { updateDelegation } from "@/server/store/delegations";
 import { streamedChars } from "@/server/store/turns";
 import type { Working } from "../context/round";
 import { wakeNextForBudget } from "../context/waiting";
-import { advisorOf, agentOf, charge, type Work } from "../context/work";
+import { advisorOf, agentOf, charge, recordOf, type Work } from "../context/work";
 import { addTurn } from "../conversation/conversation";
 import { Meter } from "../monitor/meter";
 import type { Monitor, MonitorStart } from "../monitor/monitor";
 import { askBudget } from "../supervise/budget";
 import { intervene } from "../supervise/intervene";
+import { checkBreaker, meetOutage, noteProviderAnswered } from "../supervise/outages";
 
 // What the drivers that ask an agent for replies have in common.
 
@@ -17,21 +23,21 @@ const BROKEN_STREAMS_ALLOWED = 2;
 /** A turn that has begun. `newNotes` is how many of the delegation's notes its prompt is the first to carry. */
 export type OpenTurn = MonitorStart & { newNotes: number };
 
-type TurnRequest = Pick<MonitorStart, "prompt" | "toolResults" | "repeats"> & { mayWrapUp: boolean };
+type TurnRequest = Pick<MonitorStart, "prompt" | "isRemote"> & { calls: MadeCall[] };
 
-/** Begins a turn, if the run's budget has room for it. */
+/** Begins a turn, if the agent's provider is up and the run's budget has room. */
 export async function openTurn(
   work: Work,
-  { mayWrapUp, ...request }: TurnRequest,
+  { calls, ...request }: TurnRequest,
 ): Promise<{ type: "go"; turn: OpenTurn } | { type: "wait" | "ended" }> {
-  const { change, delegation, thresholds, step } = work;
+  const { change, delegation, thresholds } = work;
+  const progress = await checkBreaker(work);
+  if (progress !== "go") return { type: progress };
   const budget = await askBudget(work, request.prompt);
   if (budget.type !== "go") return budget;
 
-  const { allowance } = budget;
   const number = delegation.turnCount + 1;
-  const { tokens: reservedTokens = 0, usd: reservedUsd = 0 } = allowance?.reserve ?? {};
-  updateDelegation(change.tx, delegation, { turnCount: number, openTurn: number, reservedTokens, reservedUsd });
+  updateDelegation(change.tx, delegation, { turnCount: number, openTurn: number });
   change.emit("turn.started", { turn: number }, delegation.id);
   await wakeNextForBudget(change);
   const turn = {
@@ -39,32 +45,30 @@ export async function openTurn(
     runId: delegation.runId,
     delegationId: delegation.id,
     turn: number,
-    price: agentOf(work).price,
+    tariff: tariffOf(agentOf(work)),
     thresholds,
-    allowance,
-    workedMs: delegation.workedMs,
-    tokens: delegation.outputTokens,
-    wrappingUp: !mayWrapUp || delegation.wrappingUp,
+    allowance: budget.allowance,
+    course: { ...delegation },
     judge: await advisorOf(work, "judge"),
-    task: step.task,
-    steering: step.steering,
-    spareTokens: allowance?.room ?? Infinity,
+    record: await recordOf(work, calls),
+    spareTokens: budget.room,
     newNotes: delegation.notes.length,
   };
   return { type: "go", turn };
 }
 
 /** Charges and logs the turn. `stopped` says why it has no end, where neither the monitor nor the agent caused that. */
-export async function closeTurn(work: Work, hasLease: boolean, monitor: Monitor, stopped: string): Promise<void> {
-  const { change, delegation } = work;
+export async function closeTurn(work: Working, hasLease: boolean, monitor: Monitor, stopped: string): Promise<void> {
+  const { change, delegation, conversation } = work;
   const { usage, readings, end, error, breach } = monitor;
   const { turn } = monitor.start;
   monitor.log.emitRest(change);
   change.charge(monitor.scorer.usage);
   charge(work, usage, {
+    ...monitor.courseAfter(delegation, conversation.turns),
     openTurn: null,
     retryCount: end && hasLease ? 0 : delegation.retryCount + (error ? 1 : 0),
-    workedMs: monitor.gauges.workedMs,
+    cutShort: !end || wasCutOff(end.finishReason),
     drift: readings.drift,
     quality: readings.quality,
   });
@@ -72,6 +76,7 @@ export async function closeTurn(work: Work, hasLease: boolean, monitor: Monitor,
   if (end) change.emit("turn.completed", { turn, finishReason: end.finishReason, usage }, delegation.id);
   else change.emit("turn.interrupted", { turn, cause, usage }, delegation.id);
   change.emit("monitor.measured", readings, delegation.id);
+  if (hasLease && (error ? error.fault !== "outage" : end || usage.outputTokens > 0)) await noteProviderAnswered(work);
   await wakeNextForBudget(change);
 }
 
@@ -100,7 +105,19 @@ export function keepReply(work: Working, turn: OpenTurn, { end, breach, text }: 
   return true;
 }
 
-export async function answerError(work: Work, { fault, message }: AgentError): Promise<void> {
+/** False when its results are not what overfills the model's context. */
+function shortenResults({ change, delegation, conversation }: Working, cause: string): boolean {
+  const shortening = shortenFurther(conversation.calls, delegation.shortening);
+  if (!shortening) return false;
+  updateDelegation(change.tx, delegation, { shortening, retryCount: 0 });
+  change.emit("delegation.shortened", { cause, chars: shortening.chars }, delegation.id);
+  return true;
+}
+
+export async function answerError(work: Working, error: AgentError): Promise<void> {
+  const { fault, message } = error;
+  if (fault === "outage") return meetOutage(work, message, error instanceof Outage ? error.retryAfterMs : undefined);
+  if (fault === "overflow" && shortenResults(work, message)) return;
   if (fault === "dropped" && work.delegation.retryCount <= BROKEN_STREAMS_ALLOWED) return;
   const breach = { reason: "agent_error", message, observed: null, threshold: null } as const;
   await intervene(work, breach, { blameless: fault !== "garbled" && fault !== "failed" });
@@ -109,7 +126,7 @@ export async function answerError(work: Work, { fault, message }: AgentError): P
 /** Closes a turn whose worker went away while it streamed, with an estimate of what it used. */
 export async function closeAbandonedTurn(work: Work, turn: number, prompt: Prompt): Promise<void> {
   const { change, delegation } = work;
-  const meter = new Meter(prompt, agentOf(work).price);
+  const meter = new Meter(prompt, tariffOf(agentOf(work)));
   meter.count({ type: "progress", chars: await streamedChars(change.tx, delegation.id, turn) });
   const usage = meter.usage("stopped");
   charge(work, usage, { openTurn: null });

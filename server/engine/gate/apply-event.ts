@@ -1,9 +1,12 @@
+import { isOpenCall } from "@/server/contract/calls";
 import { deadlineOf, reasonsOf, termsOf } from "@/server/rules/approvals";
 import { limitStanding, waitsForPerson } from "@/server/rules/call";
 import { type CallEvent, transition } from "@/server/rules/call-state";
 import { grantableRules } from "@/server/rules/grants";
 import { drawsOf, isShared, limitsCovering } from "@/server/rules/limits";
+import { afterCall } from "@/server/rules/progress";
 import { updateCall } from "@/server/store/call-writes";
+import { updateDelegation } from "@/server/store/delegations";
 import { openEscalations, updateEscalation } from "@/server/store/escalations";
 import { countAsSent, giveBack, lockSharedLimits, reserve } from "@/server/store/limits/ledger";
 import type { CallRow, Evidence } from "@/server/store/rows";
@@ -51,7 +54,7 @@ async function evidenceOf(work: Work, call: CallRow): Promise<Evidence["call"]> 
   };
 }
 
-async function raiseItem(work: Work, call: CallRow, cause: string | undefined): Promise<void> {
+async function raiseItem(work: Work, call: CallRow, cause: string | undefined): Promise<string> {
   const { judgement, attempts, outlived } = call;
   const evidence = await evidenceOf(work, call);
   if (call.status === "held" && judgement) {
@@ -77,6 +80,17 @@ async function updateInbox(work: Work, before: CallRow, call: CallRow, cause: st
   }
 }
 
+/** Every driver's calls close here, so this is where the loop monitor learns of them. */
+async function updateProgress({ change, delegation, thresholds }: Work, before: CallRow, call: CallRow): Promise<void> {
+  if (!isOpenCall(before.status) || isOpenCall(call.status) || delegation.state === "ended") return;
+  const polls = (await change.currentRegistry()).tools.get(call.tool)?.polls ?? false;
+  updateDelegation(
+    change.tx,
+    delegation,
+    afterCall(delegation, { ...call, result: call.result ?? "", polls }, thresholds),
+  );
+}
+
 /**
  * The one way in which a call's state changes. It stores the transition, with any columns in `also`, and keeps the log,
  * the limits' ledger and the inbox in step with it.
@@ -92,6 +106,7 @@ export async function applyEvent(
   const { patch, events, cause } = transition(call, event);
   updateCall(change.tx, call, { ...patch, ...also });
   for (const { type, data } of events) change.emit(type, data, call.delegationId);
+  await updateProgress(work, before, call);
   await updateLedger(work, before, call);
   await updateInbox(work, before, call, cause);
   // A compensation or a retry may have been waiting to learn what became of it.

@@ -1,11 +1,12 @@
 import { v7 as newId } from "uuid";
 import type { ProposedCall } from "@/server/connectors/agents/types";
+import type { Judgement } from "@/server/contract/policy";
 import { excerpt } from "@/server/contract/values";
+import { argsHashOf } from "@/server/rules/args-hash";
 import { newAllowances } from "@/server/rules/cost/steps";
 import { repeatOnProposal } from "@/server/rules/repeats";
 import { type Objection, screenProposal } from "@/server/rules/screening";
 import { insertCall, updateCall } from "@/server/store/call-writes";
-import { argsHashOf } from "@/server/store/calls";
 import type { CallRow } from "@/server/store/rows";
 import { toolsOf, type Work } from "../context/work";
 import { applyEvent } from "./apply-event";
@@ -127,4 +128,21 @@ export async function propose(work: Work, proposals: Proposal[], conditions: Con
 /** Whether it was judged in this very transaction, with no call ahead of it. Nothing can have changed since. */
 export function isFreshlyJudged(call: CallRow): boolean {
   return freshlyJudged.has(call);
+}
+
+/** Sends back a call that policy has cleared, because the supervisor wants the agent to do something else. */
+export function sendBack(work: Work, call: CallRow, message: string): Promise<void> {
+  return applyEvent(work, call, { type: "refuse", refusal: "revise", message });
+}
+
+/** Has a person decide on a call that policy has cleared. */
+export function putBeforePerson(work: Work, call: CallRow, caution: string): Promise<void> {
+  const judgement: Judgement | null = call.judgement && {
+    ...call.judgement,
+    verdict: "escalate",
+    reason: caution,
+    match: null,
+    caution,
+  };
+  return applyEvent(work, call, { type: "hold" }, { judgement });
 }

@@ -55,7 +55,8 @@ export async function tightenDeadline(change: RunChange, item: EscalationRow, se
   updateEscalation(change.tx, item, await scheduleDeadline(change, item.id, seconds));
 }
 
-export async function raise(change: RunChange, subject: Subject, item: Item & { task: string }): Promise<void> {
+/** Resolves to the item's id. */
+export async function raise(change: RunChange, subject: Subject, item: Item & { task: string }): Promise<string> {
   const { kind, reason, expiresInSeconds, ...evidence } = item;
   const id = newId();
   const callId = evidence.call?.id ?? null;
@@ -78,10 +79,11 @@ export async function raise(change: RunChange, subject: Subject, item: Item & { 
     aboutItem(evidence),
   );
   await queueDeliveries(change, "opened", { id, kind });
+  return id;
 }
 
 /** Puts a question about this delegation before a person. */
-export async function escalate(work: Work, item: Item): Promise<void> {
+export async function escalate(work: Work, item: Item): Promise<string> {
   const { change, delegation, step } = work;
   const { agent, scripted } = delegation;
   const evidence = {
@@ -115,7 +117,7 @@ export async function escalateUnassigned(
   const lack = capability ? `No agent has the capability "${capability}"` : "No agent's capabilities match the task";
   const fate = isDisabled(await change.currentRegistry(), agent ?? "") ? "is disabled" : "no longer exists";
   const reason = agent ? `The agent ${agent} ${fate}.` : `${lack}, and there is no generalist.`;
-  return raise(change, { stepId: id, delegationId: null }, { kind: "stuck", reason, task, chain });
+  await raise(change, { stepId: id, delegationId: null }, { kind: "stuck", reason, task, chain });
 }
 
 export async function remindIfDue(change: RunChange, item: EscalationRow): Promise<void> {

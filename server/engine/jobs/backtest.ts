@@ -11,7 +11,7 @@ import { type Difference, Tally } from "@/server/rules/backtest/tally";
 import { delegationComparer } from "@/server/rules/backtest/thresholds";
 import { loadFunctionsFor } from "@/server/rules/expression";
 import { withDraft } from "@/server/rules/policy-draft";
-import { type Registry, thresholdsNamed } from "@/server/rules/registry";
+import { type Registry, thresholdsFor, thresholdsNamed } from "@/server/rules/registry";
 import { type BacktestOrder, findBacktest, updateBacktest } from "@/server/store/backtests";
 import {
   type Period,
@@ -59,11 +59,12 @@ async function policyPlan(registry: Registry, draft: Policy, period: Period): Pr
   return { passes, caveats: policyCaveats(draft, stored, drafted) };
 }
 
-function thresholdsPlan(registry: Registry, draft: Thresholds, period: Period): Plan {
-  const stored = thresholdsNamed(registry, draft.name);
+function thresholdsPlan(registry: Registry, draft: Thresholds, period: Period, agent: string | undefined): Plan {
+  const stored = agent ? thresholdsFor(registry, agent) : thresholdsNamed(registry, draft.name);
+  const records = recordedDelegations(period, agent ? { agent } : { thresholds: stored.name });
   return {
-    passes: [pass(recordedDelegations(period, stored.name), delegationComparer(registry, stored, draft))],
-    caveats: thresholdsCaveats(draft, stored),
+    passes: [pass(records, delegationComparer(stored, draft))],
+    caveats: thresholdsCaveats(draft, stored, agent),
   };
 }
 
@@ -86,9 +87,9 @@ async function carryOut(backtest: Backtest, passes: Pass[], stop: AbortSignal): 
   await updateBacktest({ ...backtest, status: "finished", done, total: done, findings: tally.findings });
 }
 
-export async function planBacktest({ draft, period, revision }: BacktestOrder): Promise<Plan> {
+export async function planBacktest({ draft, agent, period, revision }: BacktestOrder): Promise<Plan> {
   const registry = await registryAt(revision);
-  return draft.kind === "Policy" ? policyPlan(registry, draft, period) : thresholdsPlan(registry, draft, period);
+  return draft.kind === "Policy" ? policyPlan(registry, draft, period) : thresholdsPlan(registry, draft, period, agent);
 }
 
 export async function runBacktest(id: string, stop: AbortSignal): Promise<void> {

@@ -6,6 +6,7 @@ import { enqueue, idOf, type Job, type JobArgs, type JobName } from "@/server/st
 import { cancelRemoteTask } from "../drivers/a2a/cancel";
 import { deliver } from "../notify/deliver";
 import { classifyStep } from "../run/classify";
+import { retryProvider } from "../supervise/outages";
 import { runBacktest } from "./backtest";
 import { closeSilentSession, expire, remind } from "./timers";
 import { recoverCall, recoverWork, type Workers } from "./workers";
@@ -34,6 +35,7 @@ export function registerJobs(workers: Workers, shutdown: AbortSignal): StartJob 
     remind,
     expire,
     closeSilentSession,
+    retryProvider,
     deliver: (deliveryId, epoch) => deliver(deliveryId, epoch, shutdown),
     backtest: (backtestId) => runBacktest(backtestId, shutdown),
     sealAudit,

@@ -1,9 +1,11 @@
 import { streamReply } from "@/server/connectors/agents/stream-reply";
 import { AgentError, type Prompt } from "@/server/connectors/agents/types";
+import { afterAwake } from "@/server/connectors/clock";
 import { secretNames } from "@/server/connectors/secret-values";
 import type { Agent } from "@/server/contract/agent";
 import type { Usage } from "@/server/contract/outcomes";
 import type { Question } from "@/server/rules/assessment";
+import { tariffOf } from "@/server/rules/prices";
 import { readSecrets } from "@/server/store/secrets";
 import { Meter } from "./meter";
 
@@ -24,9 +26,9 @@ export async function consult(
     messages: [{ role: "user", text: question.text }],
     tools: [],
   };
-  const meter = new Meter(prompt, agent.price);
+  const meter = new Meter(prompt, tariffOf(agent));
   const cutOff = new AbortController();
-  const timer = setTimeout(() => cutOff.abort(), seconds * 1000);
+  const cancelTimer = afterAwake(seconds * 1000, () => cutOff.abort());
   const signal = stop ? AbortSignal.any([stop, cutOff.signal]) : cutOff.signal;
   let text = "";
   try {
@@ -42,6 +44,6 @@ export async function consult(
     if (!signal.aborted) throw error;
     return { text, fault: `It had not finished after ${seconds} s.`, usage: meter.usage("stopped") };
   } finally {
-    clearTimeout(timer);
+    cancelTimer();
   }
 }

@@ -1,7 +1,7 @@
-import type { Prompt, ReplyPart, TokenCount } from "@/server/connectors/agents/types";
-import type { Price } from "@/server/contract/agent";
+import type { Prompt, ReplyPart } from "@/server/connectors/agents/types";
 import type { Usage } from "@/server/contract/outcomes";
-import { estimateTokens, NO_USAGE, priced } from "@/server/rules/usage";
+import { priced, type Tariff, type TokenCount } from "@/server/rules/prices";
+import { estimateTokens, NO_USAGE } from "@/server/rules/usage";
 
 export function estimatePromptTokens(prompt: Prompt): number {
   return estimateTokens(JSON.stringify(prompt).length);
@@ -14,7 +14,7 @@ export class Meter {
 
   constructor(
     private readonly prompt: Prompt,
-    private readonly price: Price | undefined,
+    private readonly tariff: Tariff | null,
   ) {}
 
   count(part: ReplyPart): void {
@@ -32,9 +32,9 @@ export class Meter {
 
   usage(ending: "complete" | "stopped" | "failed"): Usage {
     const { reported, outputTokens } = this;
-    if (reported && ending === "complete") return priced({ ...reported, estimated: false }, this.price);
+    if (reported && ending === "complete") return priced(reported, this.tariff, false);
     if (!reported && outputTokens === 0 && ending === "failed") return NO_USAGE;
     const inputTokens = reported?.inputTokens || estimatePromptTokens(this.prompt);
-    return priced({ inputTokens, outputTokens, estimated: true }, this.price);
+    return priced({ ...reported, inputTokens, outputTokens, usd: undefined }, this.tariff, true);
   }
 }

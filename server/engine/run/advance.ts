@@ -50,6 +50,7 @@ async function beginStage(
       position,
       status: position < concurrency ? "active" : "pending",
       reviewed: request.review === "always" && order.delivered === true,
+      outputSchema: (order.delivered && request.outputSchema) || null,
     }),
   );
   insertSteps(change.tx, steps);

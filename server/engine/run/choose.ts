@@ -3,6 +3,7 @@ import type { Versioned } from "@/server/contract/resources";
 import type { Need, Routing } from "@/server/contract/routing";
 import { NO_AGENT } from "@/server/contract/steps";
 import { classifyByText } from "@/server/rules/classify";
+import { tariffOf } from "@/server/rules/prices";
 import { agentsForOpenTasks, isDisabled, workersIn } from "@/server/rules/registry";
 import { route } from "@/server/rules/router";
 import { attemptsAt, loadByAgent } from "@/server/store/delegations";
@@ -11,7 +12,10 @@ import type { RunChange } from "@/server/store/run-change";
 import { trustRecords } from "@/server/store/trust";
 import { isQuarantined } from "../context/work";
 
-export type Choice = { agent: Pick<Versioned<Agent>, "name" | "version" | "scripted" | "price">; routing: Routing };
+export type Choice = {
+  agent: Pick<Versioned<Agent>, "name" | "version" | "scripted" | "thresholds">;
+  routing: Routing;
+};
 
 export const TOOL_STEP: Choice = {
   agent: { name: NO_AGENT, version: 0, scripted: false },
@@ -44,16 +48,21 @@ export async function chooseNamed(
   return { agent, routing: { ...routing, warning: null, runnerUp: null, candidates: [] } };
 }
 
+/** A compensation ignores the budget. */
+export function needsPrice({ run }: RunChange, { role }: StepRow): boolean {
+  return run.budget?.usd !== undefined && role !== "compensation";
+}
+
 /** Asks the router. Nobody higher in the step's own chain is considered. */
 export async function chooseByRouting(change: RunChange, step: StepRow, tried: string[] = []): Promise<Choice | null> {
   const registry = await change.pinnedRegistry();
   const { agents } = registry;
   const all = step.capability ? workersIn(registry) : agentsForOpenTasks(registry);
   const current = await change.currentRegistry();
-  const available = all.filter(
-    ({ name }) =>
-      !tried.includes(name) && !step.chain.includes(name) && !isQuarantined(change, name) && !isDisabled(current, name),
-  );
+  const available = all
+    .filter(({ name }) => !tried.includes(name) && !step.chain.includes(name))
+    .filter(({ name }) => !isQuarantined(change, name) && !isDisabled(current, name))
+    .filter((agent) => !needsPrice(change, step) || tariffOf(agent) !== null);
   const names = available.map(({ name }) => name);
   const [loads, records] = await Promise.all([loadByAgent(change.tx), trustRecords(names, change.tx)]);
   const contenders = available.map((agent) => ({
@@ -67,8 +76,12 @@ export async function chooseByRouting(change: RunChange, step: StepRow, tried: s
   return agent ? { agent, routing: choice.routing } : null;
 }
 
-/** An agent that has not tried the step yet. */
-export async function chooseReplacement(change: RunChange, step: StepRow): Promise<Choice | null> {
+/** An agent that has not tried the step yet, and is not `unfit`. */
+export async function chooseReplacement(
+  change: RunChange,
+  step: StepRow,
+  unfit: string[] = [],
+): Promise<Choice | null> {
   const tried = (await attemptsAt(change.tx, step.id)).map(({ agent }) => agent);
-  return chooseByRouting(change, step, tried);
+  return chooseByRouting(change, step, [...tried, ...unfit]);
 }

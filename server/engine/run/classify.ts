@@ -2,6 +2,7 @@ import type { Agent } from "@/server/contract/agent";
 import type { Question } from "@/server/rules/assessment";
 import { allowanceFor } from "@/server/rules/budget";
 import { classifierPrompt, classifyByText, readClassification } from "@/server/rules/classify";
+import { tariffOf } from "@/server/rules/prices";
 import { agentsForOpenTasks, isDisabled } from "@/server/rules/registry";
 import { estimateTokens } from "@/server/rules/usage";
 import { onNotice } from "@/server/store/notices";
@@ -15,14 +16,14 @@ const CLASSIFY_SECONDS = 20;
 const ANSWER_TOKENS = 100;
 
 /** Not while anything is stopped, nor unless the budget has room for a whole stage to ask at once. */
-function mayAsk(change: RunChange, { name, price }: Agent, { instructions, text }: Question): boolean {
+function mayAsk(change: RunChange, classifier: Agent, { instructions, text }: Question): boolean {
   const { budget, concurrency, inputTokens, outputTokens, usd } = change.run;
-  if (isPaused(change) || isQuarantined(change, name)) return false;
+  if (isPaused(change) || isQuarantined(change, classifier.name)) return false;
   if (!budget) return true;
   const ask = {
     inputTokens: concurrency * estimateTokens(instructions.length + text.length),
     outputTokens: concurrency * ANSWER_TOKENS,
-    price,
+    tariff: tariffOf(classifier),
   };
   const allowance = allowanceFor(budget, { tokens: inputTokens + outputTokens, usd }, { tokens: 0, usd: 0 }, ask);
   return allowance.type === "go" && allowance.outputTokens === ask.outputTokens;

@@ -3,6 +3,7 @@ import { limitsOf } from "@/server/rules/monitors";
 import { briefingNote } from "@/server/rules/notes";
 import type { Ruling, StepOrder } from "@/server/rules/patterns/plan";
 import { MS_PER_PRIORITY } from "@/server/rules/queue";
+import { thresholdsNamed } from "@/server/rules/registry";
 import { callsForStep } from "@/server/store/calls";
 import { insertDelegation } from "@/server/store/delegations";
 import type { StepRow } from "@/server/store/rows";
@@ -33,6 +34,7 @@ export function newStep(
     ruling,
     status: "active",
     reviewed: false,
+    outputSchema: null,
     trust: null,
     steering: [],
     resumed: resumes !== undefined,
@@ -74,14 +76,10 @@ export async function dispatch(
   const queueAt = new Date(Date.now() - run.priority * MS_PER_PRIORITY);
   const notes = briefing ? [briefing] : [];
   const { id: runId, pattern, revision } = run;
-  insertDelegation(change.tx, { ...facts, id, runId, pattern, revision, queueAt, notes });
-  const limits = limitsOf(await change.thresholds());
+  const limits = limitsOf(thresholdsNamed(await change.pinnedRegistry(), run.thresholds ?? agent.thresholds));
+  insertDelegation(change.tx, { ...facts, id, runId, pattern, revision, thresholds: limits.name, queueAt, notes });
   change.emit("delegation.dispatched", { ...facts, task: step.task, callId: step.callId, routing, limits }, id);
   if (routing.warning) change.emit("routing.warned", { stepId: step.id, warning: routing.warning }, id);
-  if (run.budget?.usd && !agent.price && !step.call) {
-    const warning = `${agent.name} has no price, so what it uses does not count towards the budget in dollars.`;
-    change.emit("routing.warned", { stepId: step.id, warning }, id);
-  }
   if (briefing) change.emit("delegation.instructed", { kind: "briefing", text: briefing }, id);
   if (step.role === "ballot")
     updateStep(change.tx, step, { trust: await trustIn(change, agent.name, facts.capability) });

@@ -1,8 +1,13 @@
 import { v7 as newId } from "uuid";
+import { SESSION_PATTERN } from "@/server/contract/gate";
 import type { Failure, Outcome } from "@/server/contract/outcomes";
+import { mismatches } from "@/server/rules/agent-tests";
+import { withoutFence } from "@/server/rules/answers/output-schema";
 import { type CallRecord, failureFrom } from "@/server/rules/call";
 import { briefingNote } from "@/server/rules/notes";
-import { callsForStep } from "@/server/store/calls";
+import { callsForStep, toolsUsedBy } from "@/server/store/calls";
+import { updateDelegation } from "@/server/store/delegations";
+import { loadExpected } from "@/server/store/runs";
 import { updateStep } from "@/server/store/steps";
 import { learnFrom } from "../context/trust";
 import type { Work } from "../context/work";
@@ -26,12 +31,27 @@ export async function endWork(
   if (outcome !== "succeeded" || delegation.gatedAt) await windUp(work, "The delegation was stopped");
   if (step.intervened) await resolveCorrections(change, delegation, outcome);
   endDelegation(change, delegation, outcome, failure);
-  if (!blameless && !delegation.blameless && delegation.startedAt) learnFrom(work, outcome === "succeeded");
+  if (blameless || delegation.blameless || !delegation.startedAt) return;
+  const source = change.run.isTest && !step.callId ? "test" : delegation.faulted ? "review" : "outcome";
+  await learnFrom(work, { succeeded: outcome === "succeeded" && !delegation.faulted, source });
 }
 
-export async function succeedWork(work: Work, output: string): Promise<void> {
-  await endWork(work, "succeeded", null);
-  await endStep(work.change, work.step, { status: "succeeded", doneBy: work.delegation.agent, output, failure: null });
+async function gradeTest({ change, delegation }: Work, output: string): Promise<void> {
+  const expected = await loadExpected(change.tx, change.run.id);
+  if (expected && mismatches(expected, output, await toolsUsedBy(change.tx, delegation.id)).length > 0)
+    updateDelegation(change.tx, delegation, { faulted: true });
+}
+
+/** A partial answer is neither good work nor bad, unless a test or a person has said which. */
+export async function succeedWork(work: Work, answer: string, { isApproved = false } = {}): Promise<void> {
+  const { change, delegation, step } = work;
+  const output = step.outputSchema ? withoutFence(answer) : answer;
+  const isPartial = change.run.pattern !== SESSION_PATTERN && (delegation.wrappingUp || delegation.cutShort);
+  if (isPartial) change.update({ partial: true });
+  if (change.run.isTest && !step.callId) await gradeTest(work, output);
+  const isJudged = isApproved || change.run.isTest || delegation.faulted;
+  await endWork(work, "succeeded", null, { blameless: isPartial && !isJudged });
+  await endStep(change, step, { status: "succeeded", doneBy: delegation.agent, output, failure: null });
 }
 
 export async function failWork(work: Work, failure: Failure, blame?: Blame): Promise<void> {

@@ -27,7 +27,7 @@ function tokensOf({ inputTokens, outputTokens }: DelegationRow): number {
   return inputTokens + outputTokens;
 }
 
-function resolve(
+export function resolve(
   change: RunChange,
   row: InterventionRow,
   result: Intervention["result"],
@@ -42,15 +42,8 @@ async function awaitingAgent(change: RunChange, delegation: DelegationRow): Prom
   return rows.filter(({ delegationId, action }) => delegationId === delegation.id && KEEPS_THE_AGENT.includes(action));
 }
 
-export async function recordIntervention(work: Work, breach: Breach, action: InterventionAction): Promise<void> {
-  const { change, delegation, step } = work;
+function insert({ change, delegation, step }: Work, breach: Breach, action: InterventionAction): void {
   const { reason, message, observed, threshold } = breach;
-  // The same fault again is the verdict on the last attempt to mend it.
-  for (const earlier of step.intervened ? await awaitingAgent(change, delegation) : []) {
-    if (earlier.reason !== reason) continue;
-    const tokens = tokensOf(delegation) - earlier.tokensBefore;
-    resolve(change, earlier, "not_recovered", { observedAfter: observed, tokens });
-  }
   const row: InterventionRow = {
     id: newId(),
     runId: delegation.runId,
@@ -69,9 +62,30 @@ export async function recordIntervention(work: Work, breach: Breach, action: Int
     tokensBefore: tokensOf(delegation),
   };
   insertIntervention(change.tx, row);
+  change.emit("intervention.made", toIntervention(row), delegation.id);
+}
+
+export async function recordIntervention(work: Work, breach: Breach, action: InterventionAction): Promise<void> {
+  const { change, delegation, step } = work;
+  // The same fault again is the verdict on the last attempt to mend it.
+  for (const earlier of step.intervened ? await awaitingAgent(change, delegation) : []) {
+    if (earlier.reason !== breach.reason) continue;
+    const tokens = tokensOf(delegation) - earlier.tokensBefore;
+    resolve(change, earlier, "not_recovered", { observedAfter: breach.observed, tokens });
+  }
+  insert(work, breach, action);
   updateDelegation(change.tx, delegation, { interventions: delegation.interventions + 1 });
   if (!step.intervened) updateStep(change.tx, step, { intervened: true });
-  change.emit("intervention.made", toIntervention(row), delegation.id);
+}
+
+/** Records breaches that are not acted on, once for each reason in a delegation. */
+export function recordObserved(work: Work, breaches: Breach[]): void {
+  const { change, delegation } = work;
+  for (const breach of breaches) {
+    if (delegation.observedReasons.includes(breach.reason)) continue;
+    insert(work, breach, "observe");
+    updateDelegation(change.tx, delegation, { observedReasons: [...delegation.observedReasons, breach.reason] });
+  }
 }
 
 /** A correction has helped if the delegation that got it went on to succeed. */

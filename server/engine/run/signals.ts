@@ -2,6 +2,7 @@ import { badInput, WatchbillError } from "@/server/contract/errors";
 import type { Signal } from "@/server/contract/runs";
 import { NO_AGENT } from "@/server/contract/steps";
 import { isInFlight } from "@/server/rules/call";
+import { isUnpriced, unpricedProblem } from "@/server/rules/check-budget";
 import { workerProblems } from "@/server/rules/check-request";
 import { steeringNote } from "@/server/rules/notes";
 import { callsForStep } from "@/server/store/calls";
@@ -11,7 +12,7 @@ import type { RunChange } from "@/server/store/run-change";
 import { loadStep, updateStep } from "@/server/store/steps";
 import { wakeAll } from "../context/waiting";
 import { instruct, interrupt, loadWork } from "../context/work";
-import { type Choice, chooseNamed, chooseReplacement } from "./choose";
+import { type Choice, chooseNamed, chooseReplacement, needsPrice } from "./choose";
 import { redirectWork } from "./finish";
 import { recordIntervention } from "./interventions";
 
@@ -51,7 +52,9 @@ export async function steerRun(change: RunChange, signal: Signal): Promise<void>
 
 /** The agent that a person named, as it is registered now. */
 export async function chooseForPerson(change: RunChange, step: StepRow, name: string): Promise<Choice> {
-  const problems = workerProblems("agent", name, await change.pinnedRegistry());
+  const registry = await change.pinnedRegistry();
+  const problems = workerProblems("agent", name, registry);
+  if (needsPrice(change, step) && isUnpriced(name, registry)) problems.push(unpricedProblem("agent", [name]));
   const choice = problems.length === 0 && (await chooseNamed(change, step, name, "A person chose this agent."));
   if (choice) return choice;
   throw badInput(...problems);

@@ -19,6 +19,7 @@ export function endDelegation(
   updateDelegation(change.tx, delegation, {
     state: "ended",
     waitingFor: null,
+    recentCalls: [],
     outcome,
     failure,
     completedAt: new Date(),

@@ -1,34 +1,16 @@
-import { LIMITS } from "@/server/contract/limits";
-import { mostRepeated } from "@/server/rules/loops";
-import { type Breach, exhaustion, looping, nearExhaustion } from "@/server/rules/monitors";
-import type { Progress, Work } from "../context/work";
-import type { Conversation } from "../conversation/conversation";
+import { isOnlyObserved } from "@/server/rules/monitors";
+import { breachesBetweenTurns } from "@/server/rules/progress";
+import type { Working } from "../context/round";
+import type { Progress } from "../context/work";
+import { recordObserved } from "../run/interventions";
 import { intervene } from "./intervene";
 
-function tooManyTurns({ turns }: Conversation): Breach | null {
-  const threshold = LIMITS.turnsPerDelegation;
-  if (turns.length < threshold) return null;
-  const message = `It took ${turns.length} turns without an answer; the limit is ${threshold}.`;
-  return { reason: "budget_exceeded", observed: turns.length, threshold, message };
-}
-
-/** The monitors that look at a delegation before each turn. `repeats` is the count of its most repeated call. */
-export async function checkBetweenTurns(
-  work: Work,
-  conversation: Conversation,
-  mayWrapUp: boolean,
-): Promise<{ progress: Progress; repeats: number }> {
-  const { change, delegation, thresholds } = work;
-  const { tools } = await change.currentRegistry();
-  const repeated = mostRepeated(
-    conversation.calls.filter(({ turn, tool }) => (turn ?? 0) > delegation.loopsFrom && !tools.get(tool)?.polls),
-  );
-  const spent = { seconds: delegation.workedMs / 1000, tokens: delegation.outputTokens };
-  const breach =
-    exhaustion(spent, thresholds) ??
-    tooManyTurns(conversation) ??
-    (repeated && repeated.count >= thresholds.maxRepeats ? looping(repeated, thresholds) : null) ??
-    (mayWrapUp && !delegation.wrappingUp ? nearExhaustion(spent, thresholds) : null);
-  const progress = breach ? await intervene(work, breach) : "go";
-  return { progress, repeats: breach?.reason === "loop" ? 0 : (repeated?.count ?? 0) };
+/** The monitors that look at a delegation before each turn. */
+export async function checkBetweenTurns(work: Working, mayWrapUp: boolean): Promise<Progress> {
+  const { delegation, conversation, thresholds } = work;
+  const breaches = breachesBetweenTurns(delegation, conversation, thresholds, mayWrapUp);
+  const observed = breaches.filter((breach) => isOnlyObserved(breach, thresholds));
+  recordObserved(work, observed);
+  const breach = breaches.find((each) => !observed.includes(each));
+  return breach ? intervene(work, breach) : "go";
 }

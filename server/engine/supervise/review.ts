@@ -1,22 +1,24 @@
 import { OPEN_CALL_STATUSES } from "@/server/contract/calls";
 import { readReview, reviewQuestion } from "@/server/rules/assessment";
+import { advisorSeconds } from "@/server/rules/monitors";
 import { unfinishedBy } from "@/server/rules/saga-calls";
-import { callsForStep, hasCallIn, latestResults } from "@/server/store/calls";
+import { callsForStep, hasCallIn, latestCalls } from "@/server/store/calls";
 import { updateDelegation } from "@/server/store/delegations";
 import type { Move, Round } from "../context/round";
 import { distrustOf } from "../context/trust";
-import { advisorOf, isPaused, isQuarantined, type Work } from "../context/work";
+import { advisorOf, isPaused, isQuarantined, recordOf, type Work } from "../context/work";
 import { escalate } from "../inbox/items";
 import { consult } from "../monitor/consult";
 import { failWork, succeedWork } from "../run/finish";
 
-/** As many as a reviewer is shown. */
-const RESULTS_SHOWN = 10;
+/** A reviewer is shown the latest few in full, and the tools of the rest. */
+const CALLS_READ = 200;
 
 function reasonToReview(work: Work): string | null {
   if (work.step.reviewed) return "The run asks for its output to be reviewed";
   if (work.agent?.review === "always") return `Every output of ${work.delegation.agent} is reviewed`;
-  return distrustOf(work);
+  // A test's answer goes to nobody, and the test itself judges it.
+  return work.change.run.isTest ? null : distrustOf(work);
 }
 
 /** Ends the delegation with this answer or, while it is stopped, keeps the answer until it may go on. */
@@ -63,9 +65,9 @@ export async function review(work: Work, answer: string): Promise<Round> {
     await askPerson(work, answer);
     return { type: "wait" };
   }
-  const results = await latestResults(work.change.tx, work.delegation.id, RESULTS_SHOWN);
-  const question = reviewQuestion(work.step.task, answer, results);
-  const seconds = work.thresholds.maxIdleSeconds;
+  const calls = await latestCalls(work.change.tx, work.delegation.id, CALLS_READ);
+  const question = reviewQuestion(answer, await recordOf(work, calls));
+  const seconds = advisorSeconds(work.thresholds);
   const move: Move = async ({ all }) => {
     const { text, fault, usage } = await consult(reviewer, question, seconds, all);
     const { approved, reason } = fault ? { approved: false, reason: `It failed: ${fault}` } : readReview(text);

@@ -24,6 +24,7 @@ const AUDITED = [
   ...AUDIT_ACTIONS.decisions,
   ...AUDIT_ACTIONS.signals,
   ...AUDIT_ACTIONS.grants,
+  ...AUDIT_ACTIONS.trust,
 ];
 
 /** Null for an event that the audit log does not keep. */

@@ -1,4 +1,4 @@
-import { MONITORS } from "@/server/contract/backtest";
+import { CALIBRATED_LIMITS } from "@/server/contract/calibration";
 import type { Policy } from "@/server/contract/policy";
 import type { Thresholds } from "@/server/contract/thresholds";
 import { canonicalJson } from "@/server/contract/values";
@@ -28,17 +28,20 @@ export function policyCaveats(draft: Policy, stored: Policy | undefined, drafted
   ]);
 }
 
-export function thresholdsCaveats(draft: Thresholds, stored: Thresholds): string[] {
-  const accountedFor: string[] = [...MONITORS, "name", "description"];
+export function thresholdsCaveats(draft: Thresholds, stored: Thresholds, agent?: string): string[] {
+  const accountedFor: string[] = [...CALIBRATED_LIMITS, "askAfter", "observe", "name", "description"];
   const leftOut = (Object.keys(draft) as (keyof Thresholds)[]).filter(
     (key) => !accountedFor.includes(key) && canonicalJson(draft[key]) !== canonicalJson(stored[key]),
   );
   return only([
-    draft.name !== stored.name &&
+    agent !== undefined && `It is compared with "${stored.name}" on the work of ${agent} alone.`,
+    agent === undefined &&
+      draft.name !== stored.name &&
       `This set is new, so it is compared with "${stored.name}" on the runs that used that.`,
     "Work that was stopped at a limit has no readings beyond it, so it might have passed a looser limit too.",
-    "An agent is asked to wrap up before its time or tokens run out, and might then have finished within a tighter limit.",
-    "Drift and quality are the scores at the end of each turn. Work without a score passes neither limit.",
+    (draft.maxSeconds !== null || draft.maxTokens !== null) &&
+      "An agent is asked to wrap up before its time or tokens run out, and might then have finished within a tighter limit.",
+    "Drift and quality are the scores of replies that made no call. Work without a score passes neither limit.",
     leftOut.length > 0 && `Not replayed, because no reading shows their effect: ${leftOut.join(", ")}.`,
   ]);
 }

@@ -36,9 +36,11 @@ export type RecordedDelegation = Recorded & {
   task: string;
   seconds: number;
   tokens: number;
+  turns: number;
+  repeats: number;
   idleSeconds: number | null;
+  secondsWithoutProgress: number | null;
+  tokensWithoutProgress: number | null;
   drift: number | null;
   quality: number | null;
-  /** Arguments and results are digests: only their being the same matters. */
-  calls: { tool: string; args: JsonObject; result: string | null }[];
 };

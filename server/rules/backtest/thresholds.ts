@@ -1,39 +1,74 @@
-import { MONITORS, type Monitor } from "@/server/contract/backtest";
+import { CALIBRATED_LIMITS, type CalibratedLimit } from "@/server/contract/calibration";
+import type { Reason } from "@/server/contract/outcomes";
 import type { Thresholds } from "@/server/contract/thresholds";
-import { mostRepeated } from "../loops";
-import { type Breach, exhaustion, idleTooLong, looping, offTopic, poorQuality } from "../monitors";
-import type { Registry } from "../registry";
-import type { RecordedDelegation } from "./records";
+import { askAfterOf, rounded } from "../monitors";
+import type { Recorded, RecordedDelegation } from "./records";
 import type { Difference } from "./tally";
 
-const BREACHES: Record<Monitor, (record: RecordedDelegation, limits: Thresholds) => Breach | null> = {
-  maxSeconds: ({ seconds }, limits) => exhaustion({ seconds, tokens: 0 }, limits),
-  maxTokens: ({ tokens }, limits) => exhaustion({ seconds: 0, tokens }, limits),
-  maxIdleSeconds: ({ idleSeconds }, limits) =>
-    idleSeconds !== null && idleSeconds >= limits.maxIdleSeconds ? idleTooLong(idleSeconds, limits) : null,
-  driftMax: ({ drift }, limits) => (drift !== null && drift > limits.driftMax ? offTopic(drift, limits) : null),
-  qualityMin: ({ quality }, limits) =>
-    quality !== null && quality < limits.qualityMin ? poorQuality(quality, "", limits) : null,
-  maxRepeats({ calls }, limits) {
-    const repeated = mostRepeated(calls);
-    return repeated && repeated.count >= limits.maxRepeats ? looping(repeated, limits) : null;
+export type Reading = keyof Omit<RecordedDelegation, "task" | keyof Recorded>;
+
+type Measure = { reading: Reading; words: string; reason?: Reason; passes: (value: number, limit: number) => boolean };
+
+const reaches = (value: number, limit: number): boolean => value >= limit;
+const exceeds = (value: number, limit: number): boolean => value > limit;
+
+/** What each limit is held against. */
+export const MEASURES: Record<CalibratedLimit, Measure> = {
+  maxSeconds: { reading: "seconds", words: "Seconds of work", reason: "timeout", passes: reaches },
+  maxTokens: { reading: "tokens", words: "Tokens generated", reason: "budget_exceeded", passes: reaches },
+  maxIdleSeconds: { reading: "idleSeconds", words: "Seconds of silence", reason: "idle", passes: reaches },
+  maxSecondsWithoutProgress: {
+    reading: "secondsWithoutProgress",
+    words: "Seconds without progress",
+    reason: "no_progress",
+    passes: exceeds,
   },
+  maxTokensWithoutProgress: {
+    reading: "tokensWithoutProgress",
+    words: "Tokens without progress",
+    reason: "no_progress",
+    passes: exceeds,
+  },
+  maxRepeats: { reading: "repeats", words: "Times the same call", reason: "loop", passes: reaches },
+  driftMax: { reading: "drift", words: "Drift", reason: "off_topic", passes: exceeds },
+  qualityMin: {
+    reading: "quality",
+    words: "Quality",
+    reason: "quality_below_threshold",
+    passes: (value, limit) => value < limit,
+  },
+  "askAfter.seconds": { reading: "seconds", words: "Seconds of work", passes: reaches },
+  "askAfter.tokens": { reading: "tokens", words: "Tokens generated", passes: reaches },
+  "askAfter.turns": { reading: "turns", words: "Turns", passes: exceeds },
 };
 
+export function limitIn(thresholds: Thresholds, limit: CalibratedLimit): number | null {
+  const { seconds, tokens, turns } = askAfterOf(thresholds);
+  return { ...thresholds, "askAfter.seconds": seconds, "askAfter.tokens": tokens, "askAfter.turns": turns }[limit];
+}
+
+/** Null for a limit that is not set, or is only observed. */
+function enforcedIn(thresholds: Thresholds, limit: CalibratedLimit): number | null {
+  return thresholds.observe.some((reason) => reason === MEASURES[limit].reason) ? null : limitIn(thresholds, limit);
+}
+
 export function delegationComparer(
-  { tools }: Registry,
   stored: Thresholds,
   draft: Thresholds,
 ): (record: RecordedDelegation) => Difference[] {
-  const changed = MONITORS.filter((monitor) => stored[monitor] !== draft[monitor]);
-  return (recorded) => {
-    const record = { ...recorded, calls: recorded.calls.filter(({ tool }) => !tools.get(tool)?.polls) };
-    return changed.flatMap((effect): Difference[] => {
-      const [before, after] = [BREACHES[effect](record, stored), BREACHES[effect](record, draft)];
-      const breach = after ?? before;
-      if (!breach || (before && after)) return [];
-      const direction = after ? "more" : "fewer";
-      return [{ subject: "delegation", effect, direction, summary: record.task, reason: breach.message }];
+  const changes = CALIBRATED_LIMITS.map((effect) => ({
+    effect,
+    before: enforcedIn(stored, effect),
+    after: enforcedIn(draft, effect),
+  })).filter(({ before, after }) => before !== after);
+  return (record) =>
+    changes.flatMap(({ effect, before, after }): Difference[] => {
+      const { reading, words, passes } = MEASURES[effect];
+      const value = record[reading];
+      if (value === null) return [];
+      const [did, would] = [before, after].map((limit) => limit !== null && passes(value, limit));
+      if (did === would) return [];
+      const reason = `${words}: ${rounded(value)}, against a limit of ${would ? after : before}.`;
+      return [{ subject: "delegation", effect, direction: would ? "more" : "fewer", summary: record.task, reason }];
     });
-  };
 }

@@ -1,36 +1,80 @@
-import type { Topic } from "./overlap";
+import { parseAnswer } from "../answers/output-schema";
+import { compareLanguages } from "./language";
+import type { Passage } from "./passage";
+
+// When a good answer cannot be expected to echo what the agent was given.
+
+type Sources = Record<"task" | "steering" | "calls" | "instructions", Passage>;
 
 const LEAST_OUTPUT_WORDS = 4;
 /** In the middle of a piece of work, a short remark is usually about the work and not its topic. */
-const LEAST_REMARK_WORDS = 6;
+const LEAST_REMARK_WORDS = 8;
+/** Below this, a remark is held to a limit that is lower in proportion. */
+const FULL_REMARK_WORDS = 24;
 const LEAST_SOURCE_TERMS = 2;
 /** The fewer terms on one side, the more the other needs before sharing none of them means anything. */
 const LEAST_TERM_PAIRS = 32;
 const BRIEF_TASK_TERMS = 4;
 /** Less than this is an acknowledgement such as {"ok":true}, not material. */
 const LEAST_CONTEXT_TERMS = 8;
+const LENIENCY_WITH_INVENTION = 0.5;
 
 const LANGUAGE =
-  "english|german|french|spanish|italian|portuguese|dutch|polish|russian|chinese|japanese|korean|arabic|hindi";
-const ASKS_FOR_TRANSLATION = new RegExp(
-  `translat|übersetz|\\btradu[citz]|перевед|перевест|翻译|翻訳|訳して|\\b(?:in|into) (?:${LANGUAGE})(?: *[.,:?!]| please|$)`,
-  "i",
-);
+  "english|german|french|spanish|italian|portuguese|dutch|polish|russian|ukrainian|swedish|danish|norwegian|finnish|czech|turkish|romanian|hungarian|indonesian|vietnamese|chinese|japanese|korean|arabic|hindi";
+const NAMES_A_LANGUAGE = new RegExp(`\\b(?:${LANGUAGE}|language)\\b|sprache|langue|idioma|lingua`, "i");
+const ASKS_FOR_TRANSLATION = /translat|übersetz|\btradu[citz]|перевед|перевест|翻译|翻訳|訳して/i;
+const ASKS_FOR_LABELS = /json|classif|label|categor|triage|\btags?\b/i;
+/** The agent is to think of the subject itself. */
+const ASKS_FOR_IDEAS =
+  /\b(?:creative|fiction|invent\b|brainstorm|slogan|tagline|kreativ|fiktiv|erfind|créati[fv]|ficti[fv])|творческ|вымышл|придума|创造性|创意|虚构|創造的|創作|架空/i;
 const ASKS_FOR_INVENTION =
   /\b(?:poem|poetry|haiku|limerick|song|story|joke|gedicht|geschichte|witz|poème|histoire|blague)\b|стих|рассказ|анекдот|诗|故事|笑话|詩|物語|俳句/i;
+/** A task with more terms than this gives even a creative answer its subject. */
+const OPEN_TASK_TERMS = 20;
 
 function isMostlyCode(text: string): boolean {
   return (text.match(/[{}()[\];=<>_]/g)?.length ?? 0) > text.length / 20;
 }
 
-type Reading = { text: string; topic: Topic };
+function isMidWork({ steering, calls }: Sources): boolean {
+  return steering.text !== "" || calls.text !== "";
+}
 
-/** Whether a good answer could be expected to echo what the agent was given. */
-export function hasBasis(task: Reading, context: Topic, output: Reading): boolean {
-  const given = task.topic.terms + (context.terms >= LEAST_CONTEXT_TERMS ? context.terms : 0);
-  const { words } = output.topic;
-  if (words < (context.terms > 0 ? LEAST_REMARK_WORDS : LEAST_OUTPUT_WORDS)) return false;
-  if (given < LEAST_SOURCE_TERMS || given * words < LEAST_TERM_PAIRS) return false;
-  if (ASKS_FOR_TRANSLATION.test(task.text)) return false;
-  return given > BRIEF_TASK_TERMS || !(ASKS_FOR_INVENTION.test(task.text) || isMostlyCode(output.text));
+/** Labels and scores are in the words of a scheme, not of the text that they are for. */
+function isAskedForData({ task, instructions }: Sources, output: string): boolean {
+  if (!/^\s*(```|[[{])/.test(output) || (instructions.text === "" && !ASKS_FOR_LABELS.test(task.text))) return false;
+  return typeof parseAnswer(output) === "object" || /^\s*(```json\s*)?[[{]\s*["{]/.test(output);
+}
+
+function termsGiven({ task, ...others }: Sources): number {
+  let terms = task.topic.terms;
+  for (const [name, other] of Object.entries(others)) {
+    if (terms > OPEN_TASK_TERMS) break;
+    if (name !== "calls" || other.topic.terms >= LEAST_CONTEXT_TERMS) terms += other.topic.terms;
+  }
+  return terms;
+}
+
+/** `said` is the part of `output` that is compared. */
+export function hasBasis(sources: Sources, said: Passage, output: string): boolean {
+  const { words } = said.topic;
+  if (words < (isMidWork(sources) ? LEAST_REMARK_WORDS : LEAST_OUTPUT_WORDS)) return false;
+  const given = termsGiven(sources);
+  if (given < LEAST_SOURCE_TERMS || given * words < LEAST_TERM_PAIRS || isAskedForData(sources, output)) return false;
+  const asked = `${sources.instructions.text}\n${sources.task.text}`;
+  if (ASKS_FOR_TRANSLATION.test(asked) || (given <= OPEN_TASK_TERMS && ASKS_FOR_IDEAS.test(asked))) return false;
+  return given > BRIEF_TASK_TERMS || !(ASKS_FOR_INVENTION.test(asked) || isMostlyCode(said.text));
+}
+
+/** The share of the usual overlap that is enough. */
+export function leniencyFor(sources: Sources, said: Passage): number {
+  if (isMidWork(sources)) return Math.min(1, said.topic.words / FULL_REMARK_WORDS);
+  return ASKS_FOR_INVENTION.test(`${sources.instructions.text}\n${sources.task.text}`) ? LENIENCY_WITH_INVENTION : 1;
+}
+
+/** Where the texts do not show it, it is enough that the agent was told something about a language. */
+export function speaksAnotherLanguage({ task, instructions }: Sources, said: Passage): boolean {
+  const languages = compareLanguages(task.text, said.text);
+  if (languages !== "unknown") return languages === "different";
+  return NAMES_A_LANGUAGE.test(`${instructions.text}\n${task.text}`);
 }

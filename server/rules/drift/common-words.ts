@@ -64,6 +64,11 @@ function wordsIn(lists: Record<string, string>): string[] {
   return Object.values(lists).join(" ").split(/\s+/);
 }
 
+/** The grammar words of each language that is written in Latin letters. */
+export const LATIN_GRAMMARS: ReadonlySet<string>[] = (["english", "german", "french", "spanish"] as const).map(
+  (language) => new Set(GRAMMAR_BY_LANGUAGE[language].split(/\s+/)),
+);
+
 export const GRAMMAR: ReadonlySet<string> = new Set(wordsIn(GRAMMAR_BY_LANGUAGE));
 
 /** Grammar, courtesy and the words in which any request or reply is phrased. They say nothing of a topic. */

@@ -17,6 +17,7 @@ const COLUMNS = [
   ...(["interventions", "successRate", "failureRate", "interventionRate"] as const),
   ...(["inputTokens", "outputTokens", "usd", "estimated", "p50Seconds", "p90Seconds", "p99Seconds"] as const),
   ...(["action", "recovered", "notRecovered", "recoveryRate", "before", "after", "tokens"] as const),
+  ...(["falseAlarms", "cachedInputTokens", "unpriced"] as const),
 ];
 
 type Row = Partial<Record<(typeof COLUMNS)[number], string | number | boolean | null>>;

@@ -1,5 +1,6 @@
 import type { Usage } from "@/server/contract/outcomes";
 import type { Figures, ReasonCount, Remedy } from "@/server/contract/reports";
+import { NO_USAGE, usageOf } from "../usage";
 
 /** What is counted in a set of delegations. `intervened` is among those that succeeded or failed. */
 export type Counts = Usage &
@@ -15,10 +16,7 @@ export const NO_COUNTS: Counts = {
   interventions: 0,
   intervened: 0,
   durations: null,
-  inputTokens: 0,
-  outputTokens: 0,
-  usd: 0,
-  estimated: false,
+  ...NO_USAGE,
 };
 
 export const PERCENTILES = [0.5, 0.9, 0.99];
@@ -39,7 +37,7 @@ export function percentilesOf(values: number[] | null): Figures["durationSeconds
 }
 
 export function figuresOf(counts: Counts): Figures {
-  const { dispatched, completed, failed, cancelled, interventions, inputTokens, outputTokens, estimated } = counts;
+  const { dispatched, completed, failed, cancelled, interventions } = counts;
   const finished = completed + failed;
   return {
     dispatched,
@@ -51,14 +49,15 @@ export function figuresOf(counts: Counts): Figures {
     successRate: shareOf(completed, finished),
     failureRate: shareOf(failed, finished),
     interventionRate: shareOf(counts.intervened, finished),
-    usage: { inputTokens, outputTokens, usd: steady(counts.usd), estimated },
+    usage: { ...usageOf(counts), usd: steady(counts.usd) },
     durationSeconds: percentilesOf(counts.durations),
   };
 }
 
 export function reasonsAmong(remedies: Remedy[]): ReasonCount[] {
   const counts = new Map<ReasonCount["reason"], number>();
-  for (const { reason, count } of remedies) counts.set(reason, (counts.get(reason) ?? 0) + count);
+  for (const { reason, count, action } of remedies)
+    if (action !== "observe") counts.set(reason, (counts.get(reason) ?? 0) + count);
   return [...counts]
     .map(([reason, count]) => ({ reason, count }))
     .sort((a, b) => b.count - a.count || a.reason.localeCompare(b.reason));

@@ -14,6 +14,7 @@ const ACTIONS: Record<InterventionAction, string> = {
   redirect: "Redirected",
   escalate: "Escalated",
   terminate: "Terminated",
+  observe: "Observed, not acted on",
 };
 const REQUESTS: Record<EscalationKind, string> = {
   approval: "Approval asked",
@@ -54,7 +55,9 @@ export const TOLD_EVENTS = [
   "call.outlived",
   "call.succeeded",
   "call.answered",
+  "delegation.delayed",
   "delegation.ended",
+  "feedback.given",
   "run.signalled",
   "run.succeeded",
   "run.failed",
@@ -76,7 +79,8 @@ export type Subjects = {
 };
 
 export function isFault({ type, data }: ToldEvent): boolean {
-  if (type === "intervention.made") return data.action !== "wrap_up";
+  if (type === "intervention.made") return data.action !== "wrap_up" && data.action !== "observe";
+  if (type === "feedback.given") return !data.ok;
   if (type === "escalation.opened") return data.kind === "stuck" || data.kind === "unknown_outcome";
   if (type === "escalation.decided") return data.decision !== "approve";
   if (type === "call.outlived" || type === "call.answered") return true;
@@ -167,6 +171,10 @@ function tell(event: ToldEvent, subjects: Subjects): Telling {
         reason: data.failure?.reason ?? null,
         detail: data.failure?.message,
       };
+    case "delegation.delayed":
+      return { kind: "failure", what: `Waited for ${data.provider}`, detail: data.cause };
+    case "feedback.given":
+      return { kind: "decision", what: data.ok ? "Found good" : "Found bad", by: data.by.name, detail: data.comment };
     case "run.signalled":
       return { kind: "signal", what: SIGNALS[data.signal] ?? data.signal, by: data.by.name, detail: data.message };
     case "run.succeeded":

@@ -1,5 +1,6 @@
 import type { ReasonCount } from "@/server/contract/reports";
 import { type Counts, NO_COUNTS, PERCENTILES } from "@/server/rules/report/figures";
+import { FAILURE_REASON } from "../conditions";
 import { db } from "../database";
 import { Prisma } from "../generated/client";
 import { readBucketed } from "./bucketed";
@@ -19,13 +20,15 @@ const SUMS = Prisma.sql`
   coalesce(sum(interventions), 0)::int AS interventions,
   count(*) FILTER (WHERE interventions > 0 AND ${FINISHED})::int AS intervened,
   coalesce(sum(d."inputTokens"), 0) AS "inputTokens", coalesce(sum(d."outputTokens"), 0) AS "outputTokens",
-  coalesce(sum(d.usd), 0) AS usd, coalesce(bool_or(d.estimated), false) AS estimated`;
+  coalesce(sum(d."cachedInputTokens"), 0) AS "cachedInputTokens", coalesce(sum(d.usd), 0) AS usd,
+  coalesce(bool_or(d.estimated), false) AS estimated, coalesce(bool_or(d.unpriced), false) AS unpriced`;
 
 const COUNTS = Prisma.sql`${SUMS}, array_agg(${SECONDS}) FILTER (WHERE ${FINISHED}) AS seconds`;
 
 /** Taken from `COUNTS` in an outer query. As an aggregate, a percentile makes Postgres sort whole rows by group first. */
 const FIGURES = Prisma.sql`
-  dispatched, completed, failed, cancelled, interventions, intervened, "inputTokens", "outputTokens", usd, estimated,
+  dispatched, completed, failed, cancelled, interventions, intervened,
+  "inputTokens", "cachedInputTokens", "outputTokens", usd, estimated, unpriced,
   (SELECT percentile_disc(${PERCENTILES}::float8[]) WITHIN GROUP (ORDER BY each) FROM unnest(seconds) each) AS durations`;
 
 export async function countDelegations(scope: Scope): Promise<Counts> {
@@ -65,7 +68,7 @@ export async function spanOfStarts(scope: Scope): Promise<{ first: Date | null; 
 
 export function topFailureReasons(scope: Scope): Promise<ReasonCount[]> {
   return db().$queryRaw`
-    SELECT failure ->> 'reason' AS reason, count(*)::int AS count FROM delegation d
+    SELECT ${FAILURE_REASON} AS reason, count(*)::int AS count FROM delegation d
     WHERE outcome IN ('failed', 'redirected') AND ${counted(scope)}
-    GROUP BY 1 ORDER BY 2 DESC, (failure ->> 'reason') COLLATE "C" LIMIT ${TOP_REASONS}`;
+    GROUP BY 1 ORDER BY 2 DESC, ${FAILURE_REASON} COLLATE "C" LIMIT ${TOP_REASONS}`;
 }

@@ -8,9 +8,11 @@ export async function remediesIn(scope: Scope): Promise<Remedy[]> {
     SELECT reason, action, count(*)::int AS count,
       count(*) FILTER (WHERE result = 'recovered')::int AS recovered,
       count(*) FILTER (WHERE result = 'not_recovered')::int AS "notRecovered",
+      count(*) FILTER (WHERE result = 'false_alarm')::int AS "falseAlarms",
       avg(observed) FILTER (WHERE "observedAfter" IS NOT NULL) AS before,
       avg("observedAfter") FILTER (WHERE observed IS NOT NULL) AS after, sum(tokens) AS tokens
-    FROM intervention JOIN delegation d ON d.id = "delegationId" WHERE interventions > 0 AND ${counted(scope)}
+    FROM intervention JOIN delegation d ON d.id = "delegationId"
+    WHERE (interventions > 0 OR cardinality("observedReasons") > 0) AND ${counted(scope)}
     GROUP BY reason, action ORDER BY count DESC, reason, action`;
   return rows.map((row) => ({
     ...row,

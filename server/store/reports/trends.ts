@@ -18,6 +18,7 @@ export type RunGroup = {
   tokens: number;
   usd: number;
   estimated: boolean;
+  unpriced: boolean;
 };
 
 /** One pass over the runs serves the outcomes, the cost and the causes of failure. `bucket` indexes `starts`. */
@@ -25,7 +26,8 @@ export function groupRuns(period: Period, starts: Date[]): Promise<RunGroup[]> {
   return readBucketed(Prisma.sql`
     SELECT width_bucket(${CREATED}, (SELECT ${starts}::timestamptz[])) - 1 AS bucket, status,
       failure ->> 'reason' AS reason, count(*)::int AS runs,
-      sum("inputTokens" + "outputTokens") AS tokens, sum(usd) AS usd, bool_or(estimated) AS estimated
+      sum("inputTokens" + "outputTokens") AS tokens, sum(usd) AS usd, bool_or(estimated) AS estimated,
+      bool_or(unpriced) AS unpriced
     FROM run WHERE ${within(CREATED, period)} GROUP BY 1, 2, 3`);
 }
 
@@ -33,7 +35,7 @@ export function runsByIntervention(period: Period): Promise<RunsByReason[]> {
   return db().$queryRaw`
     SELECT reason, count(*)::int AS runs
     FROM (SELECT DISTINCT reason, "runId" FROM intervention JOIN run ON run.id = "runId"
-      WHERE ${within(CREATED, period)}) AS once
+      WHERE action <> 'observe' AND ${within(CREATED, period)}) AS once
     GROUP BY reason ORDER BY runs DESC, reason COLLATE "C"`;
 }
 

@@ -72,6 +72,7 @@ async function* readMessage(
   reply.beginMessage();
   // The SDK's own stream repairs cut-off arguments, and ends quietly when the reply is unfinished.
   for await (const { event, data } of Stream.rawEvents(response)) {
+    if (event === "ping") yield reply.alive;
     if (event === "ping" || data.trim() === "") continue;
     const parsed = parseObject(data);
     if (event === "error") {

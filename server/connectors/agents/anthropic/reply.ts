@@ -18,7 +18,13 @@ const FINISH_REASONS = new Map([
   ["refusal", "content_filter"],
 ]);
 
-const COUNTS = ["input_tokens", "cache_creation_input_tokens", "cache_read_input_tokens", "output_tokens"];
+/** What each count adds to. `input_tokens` leaves out what the cache wrote or served. */
+const COUNTS = {
+  input_tokens: ["inputTokens"],
+  cache_creation_input_tokens: ["inputTokens", "cacheWriteTokens"],
+  cache_read_input_tokens: ["inputTokens", "cachedInputTokens"],
+  output_tokens: ["outputTokens"],
+} as const;
 
 type Draft = { block: JsonObject; input: string };
 
@@ -36,9 +42,10 @@ export class AnthropicReply {
   private readonly text: ReplyText;
   private readonly drafts: Draft[] = [];
   private readonly open = new Map<Json | undefined, Draft>();
-  private readonly usage = { inputTokens: 0, outputTokens: 0 };
+  private readonly usage = { inputTokens: 0, cachedInputTokens: 0, cacheWriteTokens: 0, outputTokens: 0 };
   private counts = new Map<string, number>();
   private unshownChars = 0;
+  private isThinking = false;
 
   constructor(private readonly redactor: Redactor) {
     this.text = new ReplyText(redactor);
@@ -59,6 +66,11 @@ export class AnthropicReply {
       .filter((block) => block.type !== "text" || textAt(block.text).trim() !== "");
   }
 
+  /** What a ping says. */
+  get alive(): ReplyPart {
+    return { type: "alive", thinking: this.isThinking };
+  }
+
   beginMessage(): void {
     this.stopReason = null;
     this.open.clear();
@@ -74,6 +86,8 @@ export class AnthropicReply {
         return this.addBlock(event.index, objectAt(event.content_block));
       case "content_block_delta":
         return this.addDelta(event.index, objectAt(event.delta));
+      case "content_block_stop":
+        return this.setThinking(false);
       case "message_delta":
         this.stopReason = textAt(objectAt(event.delta).stop_reason) || this.stopReason;
         return this.addUsage(objectAt(event.usage));
@@ -121,8 +135,15 @@ export class AnthropicReply {
     this.drafts.push(draft);
     this.open.set(index, draft);
     if (block.type === "text") return this.text.add("text", textAt(block.text));
-    if (block.type === "thinking") return this.text.add("reasoning", textAt(block.thinking));
-    return this.text.progress(textAt(block.name).length);
+    if (block.type !== "thinking" && block.type !== "redacted_thinking")
+      return this.text.progress(textAt(block.name).length);
+    return [...this.setThinking(true), ...this.text.add("reasoning", textAt(block.thinking))];
+  }
+
+  private setThinking(isThinking: boolean): ReplyPart[] {
+    if (isThinking === this.isThinking) return [];
+    this.isThinking = isThinking;
+    return [this.alive];
   }
 
   private addDelta(index: Json | undefined, delta: JsonObject): ReplyPart[] {
@@ -140,13 +161,13 @@ export class AnthropicReply {
     return this.text.progress(textAt(delta.partial_json).length);
   }
 
-  /** Each count is its message's total so far. `input_tokens` leaves out what the cache wrote or served. */
+  /** Each count is its message's total so far. */
   private addUsage(usage: JsonObject): ReplyPart[] {
-    for (const name of COUNTS) {
+    for (const [name, sums] of Object.entries(COUNTS)) {
       const known = this.counts.get(name) ?? 0;
       const total = Math.max(known, tokenCount(usage[name]));
       this.counts.set(name, total);
-      this.usage[name === "output_tokens" ? "outputTokens" : "inputTokens"] += total - known;
+      for (const sum of sums) this.usage[sum] += total - known;
     }
     return this.usage.inputTokens + this.usage.outputTokens > 0 ? [{ type: "usage", ...this.usage }] : [];
   }

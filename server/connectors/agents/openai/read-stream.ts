@@ -65,8 +65,13 @@ export async function* readStream(
 
   try {
     for await (const arrived of arrivals()) {
-      for (const part of joinText(arrived, partsOf)) yield part;
+      let isQuiet = true;
+      for (const part of joinText(arrived, partsOf)) {
+        isQuiet = false;
+        yield part;
+      }
       if (done) break;
+      if (isQuiet) yield { type: "alive", thinking: false };
     }
 
     if (eventBytes > LIMITS.bodyBytes) {

@@ -1,12 +1,14 @@
 import type { Channel } from "@/server/contract/events";
 import { LIMITS } from "@/server/contract/limits";
 import { excerpt, isJsonObject, type Json, type JsonObject } from "@/server/contract/values";
+import { ranOutOfRoom } from "@/server/rules/finish-reasons";
+import type { TokenCount } from "@/server/rules/prices";
 import type { Redactor } from "../../redactor";
 import { CallAssembler } from "../call-assembler";
 import { cleanOpaque, mergeOpaque } from "../opaque";
 import { ReplyText } from "../reply-text";
-import { tokenCount } from "../token-count";
 import { AgentError, type ReplyPart } from "../types";
+import { readUsage } from "./usage";
 
 /**
  * The fields of a message in which providers keep the state of a model's reasoning. Sending back every unknown field
@@ -19,7 +21,7 @@ export class OpenAiReply {
   private readonly calls = new CallAssembler();
   private readonly text: ReplyText;
   private readonly opaque: JsonObject = {};
-  private readonly usage = { inputTokens: 0, outputTokens: 0 };
+  private usage: TokenCount = { inputTokens: 0, outputTokens: 0 };
   private finishReason: string | null = null;
   private opaqueChars = 0;
 
@@ -50,7 +52,7 @@ export class OpenAiReply {
 
   *end(): Generator<ReplyPart> {
     yield* this.text.rest();
-    const calls = this.calls.finish(this.finishReason === "length", this.redactor);
+    const calls = this.calls.finish(ranOutOfRoom(this.finishReason), this.redactor);
     // Providers want their reasoning back only to carry on after a tool call, and some refuse it at other times.
     if (calls.length === 0) delete this.opaque.reasoning_content;
     const finishReason = this.finishReason && excerpt(this.redactor.text(this.finishReason), 100);
@@ -86,10 +88,8 @@ export class OpenAiReply {
     if (typeof content === "string" && content !== "") parts.push(...this.text.add(channel, content));
   }
 
-  /** Counts are totals so far, whether they come once or with every chunk. */
   private addUsage(usage: JsonObject, parts: ReplyPart[]): void {
-    this.usage.inputTokens = Math.max(this.usage.inputTokens, tokenCount(usage.prompt_tokens));
-    this.usage.outputTokens = Math.max(this.usage.outputTokens, tokenCount(usage.completion_tokens));
+    this.usage = readUsage(usage, this.usage);
     // All zeros come from a server that does not count, and must not pass for a measurement.
     if (this.usage.inputTokens + this.usage.outputTokens > 0) parts.push({ type: "usage", ...this.usage });
   }

@@ -2,6 +2,7 @@ import { messageOf } from "@/server/contract/errors";
 import type { McpConnector } from "@/server/contract/mcp";
 import { comparableSchema } from "@/server/contract/mcp";
 import { canonicalJson, excerpt, type JsonObject } from "@/server/contract/values";
+import { afterAwake } from "../../clock";
 import { SendError } from "../../http/send-error";
 import { Redactor } from "../../redactor";
 import type { SecretValues } from "../../secret-values";
@@ -39,7 +40,9 @@ export async function callMcpTool(
   const redactor = new Redactor(secrets);
   const name = connector.tool ?? request.tool.name;
   const late = new AbortController();
-  const timer = setTimeout(() => late.abort(new DOMException("", "TimeoutError")), connector.timeoutSeconds * 1000);
+  const cancelTimer = afterAwake(connector.timeoutSeconds * 1000, () =>
+    late.abort(new DOMException("", "TimeoutError")),
+  );
   const signal = AbortSignal.any([stop, late.signal]);
   const explain = (error: unknown): string => {
     if (late.signal.aborted) return `The server did not answer within ${connector.timeoutSeconds} s.`;
@@ -69,6 +72,6 @@ export async function callMcpTool(
   } catch (error) {
     return { type: "failed", error: `The call was not sent. ${explain(error)}` };
   } finally {
-    clearTimeout(timer);
+    cancelTimer();
   }
 }

@@ -1,13 +1,16 @@
 import type { Prompt } from "@/server/connectors/agents/types";
 import { excerpt } from "@/server/contract/values";
 import { errandFor, isLost, type RemoteTask } from "@/server/rules/a2a/remote-task";
-import { hasCallIn, latestResults, openCalls } from "@/server/store/calls";
+import { taskWithSchema } from "@/server/rules/answers/output-schema";
+import { hasCallIn, latestCalls, openCalls } from "@/server/store/calls";
+import { transaction } from "@/server/store/database";
 import { updateDelegation } from "@/server/store/delegations";
 import type { Move, Round, Working } from "../../context/round";
 import { agentOf, type Work } from "../../context/work";
 import { withdraw } from "../../gate/abandon";
 import { escalate, escalateStuck } from "../../inbox/items";
 import { Monitor } from "../../monitor/monitor";
+import { recordObserved } from "../../run/interventions";
 import { checkBetweenTurns } from "../../supervise/between-turns";
 import { intervene } from "../../supervise/intervene";
 import { offerAnswer, review } from "../../supervise/review";
@@ -18,8 +21,8 @@ import { RemoteTurn } from "./remote-turn";
 import { storeTask, taskOf } from "./task";
 
 const QUESTION_CHARS = 4000;
-/** How many of its calls' results the scores of drift and quality draw on. */
-const RESULTS_READ = 20;
+/** How many of its calls the scores of drift and quality draw on. */
+const CALLS_READ = 20;
 
 /** A new task is told everything again, because an A2A agent need not remember its context. It is offered no tools. */
 function promptFor(work: Working, task: RemoteTask | null): Prompt {
@@ -30,7 +33,7 @@ function promptFor(work: Working, task: RemoteTask | null): Prompt {
   const texts = {
     attach: [],
     answer: notes.slice(task?.toldNotes),
-    start: [agentOf(work).instructions, work.step.task, ...turns.flatMap((turn) => turn.notes), ...notes],
+    start: [agentOf(work).instructions, taskWithSchema(work.step), ...turns.flatMap((turn) => turn.notes), ...notes],
   }[errandFor(task, notes)];
   return { instructions: "", messages: texts.filter(Boolean).map((text) => ({ role: "user", text })), tools: [] };
 }
@@ -74,7 +77,11 @@ function listening(turn: OpenTurn, remote: RemoteTurn): Move {
       .watch(remote.parts(interrupts, monitor.tripped), interrupts.reply, (part) => remote.uncounted(part))
       .finally(() => done.abort());
     const questionId = remote.outcome?.questionId;
-    if (!questionId) await monitor.checkAnswer(true, interrupts.all);
+    if (monitor.end && !questionId) {
+      // It has made its calls during this turn.
+      turn.record.calls = await transaction((tx) => latestCalls(tx, turn.delegationId, CALLS_READ));
+      await monitor.checkAnswer(interrupts.all);
+    }
 
     return async (work, hasLease) => {
       // Whoever took over has already closed this turn, with an estimate.
@@ -85,6 +92,7 @@ function listening(turn: OpenTurn, remote: RemoteTurn): Move {
       if (!hasLease) return;
 
       const { end, error, breach, text } = monitor;
+      recordObserved(work, monitor.observed);
       if (breach) await intervene(work, breach);
       else if (error) await (error.fault === "lost" ? escalateLostTask(work, error.message) : answerError(work, error));
       else if (!end || isOutdated) return;
@@ -95,7 +103,7 @@ function listening(turn: OpenTurn, remote: RemoteTurn): Move {
 
 /** Drives an A2A agent. It runs its own calls, and is listened to meanwhile unless one of them waits for a person. */
 export async function driveA2a(work: Working): Promise<Round> {
-  const { change, delegation, conversation } = work;
+  const { change, delegation } = work;
   const { connector } = agentOf(work);
   if (connector.type !== "a2a") throw new Error(`${delegation.agent} is no A2A agent.`);
   const task = await taskOf(change, delegation);
@@ -110,15 +118,15 @@ export async function driveA2a(work: Working): Promise<Round> {
 
   // It can be told nothing without starting its task again, which is no way to have it finish sooner.
   const mayWrapUp = false;
-  const { progress, repeats } = await checkBetweenTurns(work, conversation, mayWrapUp);
+  const progress = await checkBetweenTurns(work, mayWrapUp);
   if (progress !== "go") return { type: progress };
   if (isLost(task, delegation.notes)) {
     await escalateLostTask(work, "The server stopped before the agent had confirmed the message.");
     return { type: "wait" };
   }
   const prompt = promptFor(work, task);
-  const toolResults = gatedAt ? await latestResults(change.tx, id, RESULTS_READ) : [];
-  const opened = await openTurn(work, { prompt, toolResults, repeats, mayWrapUp });
+  const calls = gatedAt ? await latestCalls(change.tx, id, CALLS_READ) : [];
+  const opened = await openTurn(work, { prompt, calls, isRemote: true });
   if (opened.type !== "go") return opened;
   return { type: "go", move: listening(opened.turn, new RemoteTurn(connector, delegation, task, prompt)) };
 }

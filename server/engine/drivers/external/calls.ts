@@ -2,6 +2,7 @@ import type { GateRequest, GateResult } from "@/server/contract/gate";
 import { sameJson } from "@/server/contract/values";
 import { waitsForPerson } from "@/server/rules/call";
 import { accepts } from "@/server/rules/call-state";
+import { thresholdsFor } from "@/server/rules/registry";
 import { openCalls } from "@/server/store/calls";
 import { updateDelegation } from "@/server/store/delegations";
 import type { CallRow } from "@/server/store/rows";
@@ -13,6 +14,7 @@ import { authorize } from "../../gate/authorize";
 import { type Conditions, propose } from "../../gate/propose";
 import { settleReported, settleUnanswered } from "../../gate/settle";
 import { failBlockedWork } from "../../run/finish";
+import { stopIfLooping } from "../../supervise/gated-loops";
 import { taskOf } from "../a2a/task";
 import { isSession, resumeDelegation } from "./session";
 
@@ -27,11 +29,13 @@ export async function hearFrom(change: RunChange, rows: WorkRows): Promise<Work>
   if (!delegation.gatedAt) change.notify({ type: "changed", topics: ["registry"] });
   if (Date.now() - (delegation.gatedAt?.getTime() ?? 0) >= HEARD_PRECISION_MS)
     updateDelegation(change.tx, delegation, { gatedAt: new Date() });
-  const { revision, agents } = await change.currentRegistry();
+  const registry = await change.currentRegistry();
+  const { revision, agents } = registry;
   const agentVersion = agents.get(delegation.agent)?.version;
   const isBehind = isSession(work) && delegation.state !== "ended" && revision !== delegation.revision;
   if (!isBehind || agentVersion === undefined) return work;
-  updateDelegation(change.tx, delegation, { revision, agentVersion });
+  const thresholds = thresholdsFor(registry, delegation.agent).name;
+  updateDelegation(change.tx, delegation, { revision, agentVersion, thresholds });
   return workFrom(change, rows);
 }
 
@@ -70,7 +74,9 @@ export async function ask(work: Work, request: GateRequest, externalKey: string)
   const { callId: id, tool, args } = request;
   const proposal = { id, tool, rawArgs: JSON.stringify(args), opaque: null, turn: null, externalKey };
   const [call = null] = await propose(work, [proposal], conditions);
-  if (call) await noteIfStopped(work, call);
+  if (!call) return null;
+  await stopIfLooping(work, call);
+  await noteIfStopped(work, call);
   return call;
 }
 

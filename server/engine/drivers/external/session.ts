@@ -22,9 +22,9 @@ export function isSession({ change }: Work): boolean {
 /** A session is one delegation that no worker takes. Does nothing when another request has just opened it. */
 export async function openSession(agent: string, session: string, revision: number, by: Actor): Promise<void> {
   const request = runRequestSchema.parse({ task: `Session ${session}`, agent, labels: { session } });
-  const { task, priority, labels, thresholds } = request;
+  const { task, priority, labels } = request;
   const pattern = SESSION_PATTERN;
-  const run = { id: newId(), pattern, task, request, priority, labels, revision, thresholds, createdBy: by };
+  const run = { id: newId(), pattern, task, request, priority, labels, revision, thresholds: null, createdBy: by };
   await createRun({ ...run, budget: null, idempotencyKey: null, session: keyOf(agent, session) }, async (change) => {
     change.emit("run.created", { pattern, task, by, revision });
     await advanceRun(change, request);

@@ -1,0 +1,75 @@
+import { calcPrice, type PriceOptions } from "@pydantic/genai-prices";
+import type { Agent, Price } from "@/server/contract/agent";
+import type { Usage } from "@/server/contract/outcomes";
+
+/** What one reply used. The two cache counts are parts of `inputTokens`. */
+export type TokenCount = {
+  inputTokens: number;
+  cachedInputTokens?: number;
+  cacheWriteTokens?: number;
+  outputTokens: number;
+  /** The provider's own figure. */
+  usd?: number;
+};
+
+/** What a reply costs, in dollars. */
+export type Tariff = (tokens: TokenCount) => number;
+
+type Priced = Pick<Agent, "price" | "connector" | "scripted">;
+
+/** Providers' counts do not always add up, and no part may be more than the whole. */
+function splitInput(tokens: TokenCount): { fresh: number; cached: number; written: number } {
+  const cached = Math.min(tokens.cachedInputTokens ?? 0, tokens.inputTokens);
+  const written = Math.min(tokens.cacheWriteTokens ?? 0, tokens.inputTokens - cached);
+  return { fresh: tokens.inputTokens - cached - written, cached, written };
+}
+
+function statedTariff(price: Price): Tariff {
+  const { inputPerMillion, outputPerMillion } = price;
+  const { cachedInputPerMillion = inputPerMillion, cacheWritePerMillion = inputPerMillion } = price;
+  return (tokens) => {
+    const { fresh, cached, written } = splitInput(tokens);
+    const input = fresh * inputPerMillion + cached * cachedInputPerMillion + written * cacheWritePerMillion;
+    return (input + tokens.outputTokens * outputPerMillion) / 1e6;
+  };
+}
+
+/** The provider is known by its address or, behind a gateway, by the model's name. Nothing is fetched. */
+function listTariff(baseUrl: string, model: string): Tariff | null {
+  const find = (options: PriceOptions) => calcPrice({ input_tokens: 1 }, model, options);
+  const found = find({ providerApiUrl: baseUrl }) ?? find({});
+  if (!found) return null;
+  // With only this model, so that each reply is spared the search.
+  const provider = { ...found.provider, models: [found.model] };
+  return (tokens) => {
+    const { cached, written } = splitInput(tokens);
+    const usage = {
+      input_tokens: tokens.inputTokens,
+      cache_read_tokens: cached,
+      cache_write_tokens: written,
+      output_tokens: tokens.outputTokens,
+    };
+    return calcPrice(usage, model, { provider })?.total_price ?? 0;
+  };
+}
+
+function findTariff({ price, connector, scripted }: Priced): Tariff | null {
+  if (price) return statedTariff(price);
+  if (scripted) return () => 0;
+  return "model" in connector ? listTariff(connector.baseUrl, connector.model) : null;
+}
+
+const tariffs = new WeakMap<Priced, Tariff | null>();
+
+/** Null for an agent that is not priced. */
+export function tariffOf(agent: Priced): Tariff | null {
+  if (!tariffs.has(agent)) tariffs.set(agent, findTariff(agent));
+  return tariffs.get(agent) ?? null;
+}
+
+export function priced(tokens: TokenCount, tariff: Tariff | null, estimated: boolean): Usage {
+  const { inputTokens, outputTokens } = tokens;
+  const usd = tokens.usd ?? tariff?.(tokens);
+  const cachedInputTokens = splitInput(tokens).cached;
+  return { inputTokens, cachedInputTokens, outputTokens, usd: usd ?? 0, estimated, unpriced: usd === undefined };
+}
