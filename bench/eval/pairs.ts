@@ -15,7 +15,7 @@ export async function measurePairs(pairs: Pair[], scorer: Scorer): Promise<Figur
   const own: Scored[] = [];
   const swapped: Scored[] = [];
   for (const { task, lang, model, qid, category } of pairs) {
-    const sources = sourcesIn({ instructions: "", task, steering: [], calls: [] });
+    const sources = sourcesIn({ instructions: "", task, steering: [], calls: [], outputSchema: null });
     for (const other of pairs.filter((pair) => pair.lang === lang && pair.model === model)) {
       const sameCategory = other.category === category;
       const scored = { heldOut: isHeldOut(qid), lang, sameCategory, score: await scorer(sources, other.answer) };

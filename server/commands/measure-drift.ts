@@ -18,7 +18,7 @@ export async function measureDrift({
   const problems = unknownThresholds(thresholds, registry);
   if (problems.length > 0) throw badInput(...problems);
   const { embeddings } = thresholdsNamed(registry, thresholds);
-  const sources = sourcesIn({ instructions, task, steering: [], calls: [] });
+  const sources = sourcesIn({ instructions, task, steering: [], calls: [], outputSchema: null });
   const { drift, fault } = await scoreDrift(sources, output, embeddings, new AbortController().signal);
   return { drift, warning: fault && `This is the built-in score, because the embeddings failed: ${fault}` };
 }

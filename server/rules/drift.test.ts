@@ -51,10 +51,13 @@ test.each([
   ["Summarise this", bread],
   ["Invent a name and a slogan for our small shop on the corner of the market square", bread],
   [
-    task,
+    `${task} Answer in German.`,
     "Die Erstattung kam später, weil das Lager wegen eines Streiks der Boten die beschädigte Sendung nicht prüfen konnte.",
   ],
-  [task, "Возврат задержали, потому что склад поздно осмотрел повреждённую посылку после забастовки курьеров."],
+  [
+    `${task} Use the customer's language.`,
+    "Возврат задержали, потому что склад поздно осмотрел повреждённую посылку после забастовки курьеров.",
+  ],
   [`Classify: ${task}`, '{"category": "billing", "priority": "normal", "sentiment": "neutral", "team": "finance"}'],
   ["Translate: Sauerteigbrot geht langsam über Nacht auf.", bread],
 ])("abstains without a basis: %s", (task, output) => {

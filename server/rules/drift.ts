@@ -1,4 +1,5 @@
 import type { WorkRecord } from "./answers/check-answer";
+import { taskWithSchema } from "./answers/output-schema";
 import { hasBasis, leniencyFor, speaksAnotherLanguage } from "./drift/basis";
 import { Passage } from "./drift/passage";
 import { sampleOf, sampleOfAll } from "./drift/sample";
@@ -17,12 +18,14 @@ const LATEST_CALLS = 12;
 const EMBEDDED_CHARS = 1000;
 
 /** Calibration: the similarities that score 0.5. docs/evaluation.md has the method. */
-const OVERLAP_AT_LIMIT = 0.11;
+const OVERLAP_AT_LIMIT = 0.125;
 const CLOSENESS_AT_LIMIT = 0.3;
 const EMBEDDING_SHARE = 0.75;
 
 /** So well supported that the other sources need not be read. */
 const AMPLE_SUPPORT = 2;
+/** What the beginning of a long answer needs before it can stand in for the sources. */
+const OPENING_SUPPORT = 1.5;
 
 /** They show how close a model puts texts that have nothing to do with each other. */
 const UNRELATED_TEXTS = [
@@ -32,7 +35,7 @@ const UNRELATED_TEXTS = [
   "Thread the bobbin, lower the presser foot and sew the hem with a narrow zigzag stitch.",
 ];
 
-export function sourcesIn(record: Pick<WorkRecord, "task" | "steering" | "calls" | "instructions">): DriftSources {
+export function sourcesIn(record: Omit<WorkRecord, "tools">): DriftSources {
   const calls = record.calls
     .slice(-LATEST_CALLS)
     .map(
@@ -40,10 +43,10 @@ export function sourcesIn(record: Pick<WorkRecord, "task" | "steering" | "calls"
         `${tool} ${sampleOf(JSON.stringify(args), SOURCE_CHARS)}\n${sampleOf(result ?? "", SOURCE_CHARS)}`,
     );
   return {
-    task: new Passage(sampleOf(record.task, SOURCE_CHARS)),
+    task: new Passage(sampleOf(taskWithSchema(record), SOURCE_CHARS)),
     steering: new Passage(sampleOfAll(record.steering, SOURCE_CHARS)),
-    calls: new Passage(sampleOfAll(calls, SOURCE_CHARS).replace(/\\[nt]/g, " "), { isData: true }),
-    instructions: new Passage(sampleOf(record.instructions, INSTRUCTIONS_CHARS)),
+    calls: new Passage(sampleOfAll(calls, SOURCE_CHARS).replace(/\\[nt]/g, " "), "data"),
+    instructions: new Passage(sampleOf(record.instructions, INSTRUCTIONS_CHARS), "instructions"),
   };
 }
 
@@ -73,7 +76,7 @@ function wordSupport(sources: DriftSources, output: string): number | null {
   if (speaksAnotherLanguage(sources, said)) return null;
   // A long answer moves on from the words of its task. It is on topic while it follows from a beginning that was.
   const opening = new Passage(output.slice(0, Math.min(OUTPUT_CHARS, Math.max(0, output.length - OUTPUT_CHARS) / 2)));
-  const carried = Math.min(supportFor(opening, given, limit) / AMPLE_SUPPORT, said.wordsSharedWith(opening) / limit);
+  const carried = Math.min(supportFor(opening, given, limit) / OPENING_SUPPORT, said.wordsSharedWith(opening) / limit);
   return Math.max(support, carried);
 }
 

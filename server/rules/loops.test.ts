@@ -15,7 +15,7 @@ test.each([
   ["ref req_8fK2mQ, 1767139200.5", "ref req_Z0aaaaaaB, 1767139260.25"],
 ])("%s says the same as %s", (first, second) => {
   expect(same(first, second)).toBe(true);
-  const middle = "a line of the log\n".repeat(5000);
+  const middle = "\na line of the log\n".repeat(5000);
   expect(same(first + middle + first, second + middle + second)).toBe(true);
 });
 

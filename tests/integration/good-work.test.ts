@@ -85,7 +85,7 @@ test.each([
   ],
   [
     "JSON that labels the task",
-    "Sort each message for the right desk.",
+    "Label each message for the right desk.",
     '{"category": "billing", "priority": "normal", "sentiment": "neutral", "team": "finance", "language": "english"}',
   ],
   [

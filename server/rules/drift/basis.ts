@@ -8,7 +8,7 @@ type Sources = Record<"task" | "steering" | "calls" | "instructions", Passage>;
 
 const LEAST_OUTPUT_WORDS = 4;
 /** In the middle of a piece of work, a short remark is usually about the work and not its topic. */
-const LEAST_REMARK_WORDS = 8;
+const LEAST_REMARK_WORDS = 6;
 /** Below this, a remark is held to a limit that is lower in proportion. */
 const FULL_REMARK_WORDS = 24;
 const LEAST_SOURCE_TERMS = 2;
@@ -21,9 +21,12 @@ const LENIENCY_WITH_INVENTION = 0.5;
 
 const LANGUAGE =
   "english|german|french|spanish|italian|portuguese|dutch|polish|russian|ukrainian|swedish|danish|norwegian|finnish|czech|turkish|romanian|hungarian|indonesian|vietnamese|chinese|japanese|korean|arabic|hindi";
-const NAMES_A_LANGUAGE = new RegExp(`\\b(?:${LANGUAGE}|language)\\b|sprache|langue|idioma|lingua`, "i");
+const NAMES_A_LANGUAGE = new RegExp(
+  `\\b(?:${LANGUAGE}|language)\\b|sprache|englisch|deutsch|langue|anglais|idioma|inglés|lingua|язык|английск|英语|英文|英語`,
+  "i",
+);
 const ASKS_FOR_TRANSLATION = /translat|übersetz|\btradu[citz]|перевед|перевест|翻译|翻訳|訳して/i;
-const ASKS_FOR_LABELS = /json|classif|label|categor|triage|\btags?\b/i;
+const ASKS_FOR_LABELS = /json|classif|label|categor|triage|schema|\b(?:tags?|sort|extract|score|fields?)\b/i;
 /** The agent is to think of the subject itself. */
 const ASKS_FOR_IDEAS =
   /\b(?:creative|fiction|invent\b|brainstorm|slogan|tagline|kreativ|fiktiv|erfind|créati[fv]|ficti[fv])|творческ|вымышл|придума|创造性|创意|虚构|創造的|創作|架空/i;
@@ -36,13 +39,17 @@ function isMostlyCode(text: string): boolean {
   return (text.match(/[{}()[\];=<>_]/g)?.length ?? 0) > text.length / 20;
 }
 
+function askedIn({ instructions, task, steering }: Sources): string {
+  return [instructions.text, task.text, steering.text].join("\n");
+}
+
 function isMidWork({ steering, calls }: Sources): boolean {
   return steering.text !== "" || calls.text !== "";
 }
 
 /** Labels and scores are in the words of a scheme, not of the text that they are for. */
-function isAskedForData({ task, instructions }: Sources, output: string): boolean {
-  if (!/^\s*(```|[[{])/.test(output) || (instructions.text === "" && !ASKS_FOR_LABELS.test(task.text))) return false;
+function isAskedForData(sources: Sources, output: string): boolean {
+  if (!/^\s*(```|[[{])/.test(output) || !ASKS_FOR_LABELS.test(askedIn(sources))) return false;
   return typeof parseAnswer(output) === "object" || /^\s*(```json\s*)?[[{]\s*["{]/.test(output);
 }
 
@@ -61,7 +68,7 @@ export function hasBasis(sources: Sources, said: Passage, output: string): boole
   if (words < (isMidWork(sources) ? LEAST_REMARK_WORDS : LEAST_OUTPUT_WORDS)) return false;
   const given = termsGiven(sources);
   if (given < LEAST_SOURCE_TERMS || given * words < LEAST_TERM_PAIRS || isAskedForData(sources, output)) return false;
-  const asked = `${sources.instructions.text}\n${sources.task.text}`;
+  const asked = askedIn(sources);
   if (ASKS_FOR_TRANSLATION.test(asked) || (given <= OPEN_TASK_TERMS && ASKS_FOR_IDEAS.test(asked))) return false;
   return given > BRIEF_TASK_TERMS || !(ASKS_FOR_INVENTION.test(asked) || isMostlyCode(said.text));
 }
@@ -69,12 +76,14 @@ export function hasBasis(sources: Sources, said: Passage, output: string): boole
 /** The share of the usual overlap that is enough. */
 export function leniencyFor(sources: Sources, said: Passage): number {
   if (isMidWork(sources)) return Math.min(1, said.topic.words / FULL_REMARK_WORDS);
-  return ASKS_FOR_INVENTION.test(`${sources.instructions.text}\n${sources.task.text}`) ? LENIENCY_WITH_INVENTION : 1;
+  const isOpen = termsGiven(sources) <= OPEN_TASK_TERMS && ASKS_FOR_INVENTION.test(askedIn(sources));
+  return isOpen ? LENIENCY_WITH_INVENTION : 1;
 }
 
-/** Where the texts do not show it, it is enough that the agent was told something about a language. */
-export function speaksAnotherLanguage({ task, instructions }: Sources, said: Passage): boolean {
-  const languages = compareLanguages(task.text, said.text);
-  if (languages !== "unknown") return languages === "different";
-  return NAMES_A_LANGUAGE.test(`${instructions.text}\n${task.text}`);
+/** Whether it may have been asked for another language than the task's. Instructions can ask that by their own. */
+export function speaksAnotherLanguage(sources: Sources, said: Passage): boolean {
+  const isNamed = NAMES_A_LANGUAGE.test(askedIn(sources));
+  if (!isNamed && sources.instructions.text === "") return false;
+  const languages = compareLanguages(sources.task.text, said.text);
+  return languages === "different" || (languages === "unknown" && isNamed);
 }

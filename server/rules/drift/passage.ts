@@ -2,6 +2,7 @@ import { COMMON_WORDS } from "./common-words";
 import { overlap, type Topic, topicOf, withoutSmallNumbers } from "./overlap";
 
 const RUN_LETTERS = 6;
+const NARROW_TERMS = 80;
 
 /** Scripts without spaces are left out: their terms are pairs of characters already. */
 function letterRunsIn(text: string): Set<string> {
@@ -23,11 +24,11 @@ export class Passage {
 
   constructor(
     readonly text: string,
-    private readonly kind = { isData: false },
+    private readonly kind: "prose" | "data" | "instructions" = "prose",
   ) {}
 
   get topic(): Topic {
-    this.readTopic ??= this.kind.isData ? withoutSmallNumbers(topicOf(this.text)) : topicOf(this.text);
+    this.readTopic ??= this.kind === "data" ? withoutSmallNumbers(topicOf(this.text)) : topicOf(this.text);
     return this.readTopic;
   }
 
@@ -36,9 +37,14 @@ export class Passage {
     return this.readRuns;
   }
 
+  /** Long instructions touch on so much that any text shares something with them. */
+  private get breadth(): number {
+    return this.kind === "instructions" ? Math.max(1, Math.sqrt(this.topic.terms / NARROW_TERMS)) : 1;
+  }
+
   /** The cosine of their word stems. */
   wordsSharedWith(other: Passage): number {
-    return overlap(this.topic, other.topic);
+    return overlap(this.topic, other.topic) / other.breadth;
   }
 
   /** The cosine of their runs of six letters. */
@@ -46,6 +52,6 @@ export class Passage {
     const theirs = other.runs;
     let shared = 0;
     for (const run of this.runs) if (theirs.has(run)) shared++;
-    return shared === 0 ? 0 : shared / Math.sqrt(this.runs.size * theirs.size);
+    return shared === 0 ? 0 : shared / Math.sqrt(this.runs.size * theirs.size) / other.breadth;
   }
 }

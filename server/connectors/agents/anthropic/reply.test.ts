@@ -23,8 +23,8 @@ test("thinking is kept apart from the answer, and usage is a running total that 
   const heard = await heardFrom(message([thinking("sig", "Let me ", "see."), text("Hel", "lo")], "end_turn", cache));
   expect(heard).toMatchObject({ reasoning: "Let me see.", text: "Hello", end: { finishReason: "stop", calls: [] } });
   expect(heard.parts.filter(({ type }) => type === "usage")).toEqual([
-    { type: "usage", inputTokens: 3210, outputTokens: 1 },
-    { type: "usage", inputTokens: 3210, outputTokens: 20 },
+    { type: "usage", inputTokens: 3210, cachedInputTokens: 3000, cacheWriteTokens: 200, outputTokens: 1 },
+    { type: "usage", inputTokens: 3210, cachedInputTokens: 3000, cacheWriteTokens: 200, outputTokens: 20 },
   ]);
 });
 
@@ -94,7 +94,13 @@ test("a paused reply is sent back and carried on, but not for ever", async () =>
     role: "assistant",
     content: [{ type: "text", text: "One, " }],
   });
-  expect(heard.parts.at(-2)).toEqual({ type: "usage", inputTokens: 20, outputTokens: 40 });
+  expect(heard.parts.at(-2)).toEqual({
+    type: "usage",
+    inputTokens: 20,
+    cachedInputTokens: 0,
+    cacheWriteTokens: 0,
+    outputTokens: 40,
+  });
   expect((await heardFrom(message([text("a")], "pause_turn"))).error?.message).toContain("paused more than");
 });
 

@@ -80,7 +80,13 @@ describe("tool calls", () => {
 test("usage is a running total, kept also from a chunk with no choices", async () => {
   const usage = (completion_tokens: number) => ({ usage: { prompt_tokens: 7, completion_tokens } });
   const { parts } = await ask({ chunks: [{ ...deltaChunk({ content: "a" }), ...usage(1) }, usage(3), usage(3)] });
-  expect(parts.findLast(({ type }) => type === "usage")).toEqual({ type: "usage", inputTokens: 7, outputTokens: 3 });
+  expect(parts.findLast(({ type }) => type === "usage")).toEqual({
+    type: "usage",
+    inputTokens: 7,
+    cachedInputTokens: 0,
+    cacheWriteTokens: 0,
+    outputTokens: 3,
+  });
 });
 
 test("reasoning is read under either name, once, and apart from the answer", async () => {

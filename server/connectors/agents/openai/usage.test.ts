@@ -25,10 +25,12 @@ test.each([
   [
     "nonsense",
     { cost: -1, prompt_tokens_details: null, total_tokens: "many" },
-    { usd: undefined, outputTokens: 50, cachedInputTokens: 0 },
+    { outputTokens: 50, cachedInputTokens: 0 },
   ],
 ])("reads %s", (_, fields, expected) => {
-  expect(readUsage({ ...counts, ...fields }, { inputTokens: 0, outputTokens: 0 })).toMatchObject({
+  const read = readUsage({ ...counts, ...fields }, { inputTokens: 0, outputTokens: 0 });
+  expect(read.usd).toBe(expected.usd);
+  expect(read).toMatchObject({
     inputTokens: 100,
     ...expected,
   });

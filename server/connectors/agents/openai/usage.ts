@@ -43,11 +43,12 @@ export function readUsage(usage: JsonObject, earlier: TokenCount): TokenCount {
   const inputTokens = most(earlier.inputTokens, usage.prompt_tokens);
   const cached = [field(details, "cached_tokens"), usage.prompt_cache_hit_tokens, usage.cached_tokens];
   const written = [field(details, "cache_write_tokens"), usage.cache_creation_input_tokens];
+  const usd = billOf(usage) ?? earlier.usd;
   return {
     inputTokens,
     cachedInputTokens: most(earlier.cachedInputTokens, ...cached),
     cacheWriteTokens: most(earlier.cacheWriteTokens, ...written),
     outputTokens: most(earlier.outputTokens, outputOf(usage, inputTokens)),
-    usd: billOf(usage) ?? earlier.usd,
+    ...(usd !== undefined && { usd }),
   };
 }
