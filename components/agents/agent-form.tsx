@@ -3,12 +3,14 @@
 import type { ReactNode } from "react";
 import type { Agent, Complexity } from "@/server/contract/agent";
 import type { AgentConnector } from "@/server/contract/connections";
+import type { Json } from "@/server/contract/values";
 import { ConnectorField, type ConnectorForm } from "../registry/connector-field";
-import { inside, type Path } from "../registry/draft";
-import { useField } from "../registry/draft-context";
+import { asObject, inside, type Path, valueAt, withValue } from "../registry/draft";
+import { DraftContext, useDraft, useField } from "../registry/draft-context";
 import { ExternalAgentFields } from "../registry/external-fields";
 import { ChoiceField, NameField, NumberField, SwitchField, TextField, WordsField } from "../registry/fields";
 import { FieldRow, FormSection, ListField } from "../registry/form-layout";
+import { ThresholdsField } from "../thresholds/thresholds-field";
 import { A2aFields } from "./a2a-fields";
 import { ConnectionTest } from "./connection-test";
 import { AnthropicFields, OpenaiFields } from "./model-fields";
@@ -40,6 +42,25 @@ function CapabilityFields({ path }: { path: Path }): ReactNode {
       </FieldRow>
       <TestFields capability={path} />
     </>
+  );
+}
+
+function PriceFields(): ReactNode {
+  const draft = useDraft();
+  // A price with nothing in it would make the agent free, where no price leaves it its list price.
+  function change(path: Path, value: Json | undefined): void {
+    const price = valueAt(withValue(draft.value, path, value), "price");
+    draft.change("price", Object.keys(asObject(price)).length > 0 ? price : undefined);
+  }
+  return (
+    <DraftContext value={{ ...draft, change }}>
+      <div className="grid grid-cols-2 gap-x-3 gap-y-4">
+        <NumberField path="price.inputPerMillion" label="Input price" />
+        <NumberField path="price.outputPerMillion" label="Output price" />
+        <NumberField path="price.cachedInputPerMillion" label="Cached input price" placeholder="As input" />
+        <NumberField path="price.cacheWritePerMillion" label="Cache write price" placeholder="As input" />
+      </div>
+    </DraftContext>
   );
 }
 
@@ -75,13 +96,12 @@ function TaskSections(): ReactNode {
       </FormSection>
       <FormSection
         title="Load and price"
-        about="Prices are in US dollars for a million tokens, and give each run its cost."
+        about="Prices are in US dollars for a million tokens, and give each run its cost. Without them, a known model has its list price."
       >
         <FieldRow>
           <NumberField path="maxConcurrent" label="Tasks at once" placeholder="8" />
-          <NumberField path="price.inputPerMillion" label="Input price" />
-          <NumberField path="price.outputPerMillion" label="Output price" />
         </FieldRow>
+        <PriceFields />
       </FormSection>
     </>
   );
@@ -127,6 +147,9 @@ export function AgentForm(): ReactNode {
           placeholder="pii, payments"
           hint="Words that policy can ask for, as agent.scopes. Taking one away also affects runs that are under way."
         />
+      </FormSection>
+      <FormSection title="Limits" about="The numbers at which the supervisor steps in on its work.">
+        <ThresholdsField unchosen="The default set" hint="A run that names a set overrides this." />
       </FormSection>
       {takesTasks && <TaskSections />}
     </>

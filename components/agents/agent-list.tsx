@@ -49,7 +49,7 @@ export function AgentList(): ReactNode {
         {
           title: "Trust",
           className: "w-42",
-          cell: (agent) => <LowestTrust agent={agent.name} />,
+          cell: (agent) => <LowestTrust agent={agent} />,
         },
       ]}
     />

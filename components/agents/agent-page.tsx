@@ -4,6 +4,7 @@ import { useQuery } from "@tanstack/react-query";
 import { Play } from "lucide-react";
 import type { ReactNode } from "react";
 import { Link } from "@/components/ui/link";
+import type { Agent } from "@/server/contract/agent";
 import { useCan } from "../data/session";
 import { trpc } from "../data/trpc";
 import { HoldBadge, HoldButton } from "../incident/hold-controls";
@@ -22,6 +23,7 @@ import { CapabilitiesSection } from "./capabilities-section";
 import { ConnectionTest } from "./connection-test";
 import { GateSection } from "./gate-section";
 import { OversightExplained } from "./oversight";
+import { ThresholdsSection } from "./thresholds-section";
 import { TrustSection } from "./trust-section";
 
 function RecentRuns({ agent }: { agent: string }): ReactNode {
@@ -50,10 +52,21 @@ function RecentRuns({ agent }: { agent: string }): ReactNode {
   );
 }
 
+function describePrice({ price, connector }: Agent): string {
+  if (!price) return "model" in connector ? "Not stated: the model's list price, if it is a known one" : "Not stated";
+  const rates = {
+    in: price.inputPerMillion,
+    "cached in": price.cachedInputPerMillion,
+    "cache write": price.cacheWritePerMillion,
+    out: price.outputPerMillion,
+  };
+  const stated = Object.entries(rates).flatMap(([what, usd]) => (usd === undefined ? [] : `${formatUsd(usd)} ${what}`));
+  return `${stated.join(", ")}, per million tokens`;
+}
+
 function AgentOverview({ agent }: { agent: Stored<"Agent"> }): ReactNode {
   const tools = useResources("Tool");
   const mayTest = useCan("configure");
-  const { price } = agent;
   const isModel = "model" in agent.connector;
   const takesTasks = agent.connector.type !== "external";
   return (
@@ -71,11 +84,7 @@ function AgentOverview({ agent }: { agent: Stored<"Agent"> }): ReactNode {
               <Fact label="Generalist">{agent.generalist ? "Yes" : "No"}</Fact>
               <Fact label="Hands work to">{agent.delegatesTo.join(", ") || "Nobody"}</Fact>
               <Fact label="Review">{agent.review === "always" ? "Every output" : "While its trust is low"}</Fact>
-              <Fact label="Price">
-                {price
-                  ? `${formatUsd(price.inputPerMillion)} in and ${formatUsd(price.outputPerMillion)} out, per million tokens`
-                  : "Not set"}
-              </Fact>
+              <Fact label="Price">{describePrice(agent)}</Fact>
             </>
           )}
         </>
@@ -83,6 +92,7 @@ function AgentOverview({ agent }: { agent: Stored<"Agent"> }): ReactNode {
     >
       {!takesTasks && <GateSection agent={agent.name} />}
       {takesTasks && <CapabilitiesSection agent={agent} />}
+      <ThresholdsSection agent={agent} />
       <TrustSection agent={agent} />
       <RecentRuns agent={agent.name} />
       <Rows

@@ -2,7 +2,6 @@
 
 import { type ReactNode, useState } from "react";
 import type { Agent } from "@/server/contract/agent";
-import { DEFAULT_THRESHOLDS } from "@/server/contract/thresholds";
 import { refresh } from "../data/live";
 import { api, trpc } from "../data/trpc";
 import { useResources } from "../registry/queries";
@@ -10,10 +9,11 @@ import { Confirm } from "../ui/confirm";
 import { Field, Select } from "../ui/field";
 import { plural } from "../ui/format";
 import { Notice } from "../ui/states";
+import { thresholdsOf } from "./use-trust";
 
 export function RunTestsDialog({ agent, onClose }: { agent: Agent; onClose: () => void }): ReactNode {
   const [capability, setCapability] = useState("");
-  const [thresholds, setThresholds] = useState(DEFAULT_THRESHOLDS.name);
+  const [thresholds, setThresholds] = useState("");
   const sets = useResources("Thresholds").data ?? [];
   const tested = agent.capabilities.filter(({ tests }) => tests?.length);
   const count = tested
@@ -24,7 +24,11 @@ export function RunTestsDialog({ agent, onClose }: { agent: Agent; onClose: () =
   );
 
   async function start(): Promise<void> {
-    await api.capabilities.test.mutate({ name: agent.name, capability: capability || undefined, thresholds });
+    await api.capabilities.test.mutate({
+      name: agent.name,
+      capability: capability || undefined,
+      thresholds: thresholds || undefined,
+    });
     await refresh(trpc.capabilities.pathKey());
   }
 
@@ -56,6 +60,7 @@ export function RunTestsDialog({ agent, onClose }: { agent: Agent; onClose: () =
       {sets.length > 1 && (
         <Field label="Thresholds">
           <Select value={thresholds} onChange={({ target }) => setThresholds(target.value)}>
+            <option value="">Its own set: {thresholdsOf(agent)}</option>
             {sets.map(({ name }) => (
               <option key={name}>{name}</option>
             ))}

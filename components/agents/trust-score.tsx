@@ -2,6 +2,7 @@
 
 import { Eye } from "lucide-react";
 import type { ReactNode } from "react";
+import type { Agent } from "@/server/contract/agent";
 import type { Trust } from "@/server/contract/supervision";
 import type { TrustSettings } from "@/server/contract/thresholds";
 import { Badge } from "../ui/badge";
@@ -35,12 +36,14 @@ export function TrustScore({ trust, settings }: { trust: Trust | undefined; sett
 }
 
 /** An agent's weakest capability, which is the one that may need attention. */
-export function LowestTrust({ agent }: { agent: string }): ReactNode {
+export function LowestTrust({ agent }: { agent: Agent }): ReactNode {
   const { data: every, error } = useEveryTrust();
-  const settings = useTrustSettings();
+  const settings = useTrustSettings(agent);
   if (!every || !settings) return error ? "Unavailable" : <Skeleton className="h-3 w-24" />;
   if (!settings.enabled) return "Off";
-  const tried = (every.get(agent) ?? []).filter(({ samples }) => samples > 0).toSorted((a, b) => a.score - b.score);
+  const tried = (every.get(agent.name) ?? [])
+    .filter(({ samples }) => samples > 0)
+    .toSorted((a, b) => a.score - b.score);
   const reviewed = tried.find((trust) => isUnderReview(trust, settings));
   return <TrustScore trust={reviewed ?? tried[0]} settings={settings} />;
 }

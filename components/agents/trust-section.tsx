@@ -1,19 +1,23 @@
 "use client";
 
+import { RotateCcw } from "lucide-react";
 import dynamic from "next/dynamic";
 import { type ReactNode, useState } from "react";
 import { Link } from "@/components/ui/link";
 import type { TrustChange } from "@/server/contract/supervision";
+import { useCan } from "../data/session";
+import { resourceHref } from "../registry/kinds";
 import { Row } from "../registry/overview";
 import type { Stored } from "../registry/queries";
 import { Button } from "../ui/button";
 import { Card, Section } from "../ui/card";
+import { Confirm } from "../ui/confirm";
 import { ErrorNotice, Notice, Skeleton } from "../ui/states";
 import { Status } from "../ui/status";
 import { RelativeTime } from "../ui/time";
 import { lineStyle } from "./trust-lines";
 import { TrustScore } from "./trust-score";
-import { delegationHref, useTrust, useTrustChanges, useTrustSettings } from "./use-trust";
+import { delegationHref, resetTrust, thresholdsOf, useTrust, useTrustChanges, useTrustSettings } from "./use-trust";
 
 const TrustChart = dynamic(() => import("./trust-chart"), {
   ssr: false,
@@ -27,8 +31,15 @@ const TrustChart = dynamic(() => import("./trust-chart"), {
 const FIRST_ROWS = 5;
 const MORE_ROWS = 50;
 
+const SOURCES: Record<TrustChange["source"], string> = {
+  outcome: "by how it ended",
+  test: "by a test",
+  review: "by a review",
+  feedback: "by feedback",
+};
+
 function ChangeRow({ change }: { change: TrustChange }): ReactNode {
-  const { capability, before, score, succeeded, quality, at } = change;
+  const { capability, before, score, succeeded, quality, source, at } = change;
   return (
     <Row>
       <span className="w-24">
@@ -39,7 +50,7 @@ function ChangeRow({ change }: { change: TrustChange }): ReactNode {
         <span className="sr-only"> in {capability}: open the delegation</span>
       </Link>
       <span className="flex-1 text-muted max-sm:order-last max-sm:basis-full">
-        {capability}, {quality === null ? "unscored" : `quality ${quality.toFixed(2)}`}
+        {capability}, {SOURCES[source]}, {quality === null ? "unscored" : `quality ${quality.toFixed(2)}`}
       </span>
       <span className="ml-auto text-muted">
         <RelativeTime at={at} />
@@ -51,7 +62,9 @@ function ChangeRow({ change }: { change: TrustChange }): ReactNode {
 export function TrustSection({ agent }: { agent: Stored<"Agent"> }): ReactNode {
   const scores = useTrust(agent.name, agent.version);
   const history = useTrustChanges(agent.name);
-  const settings = useTrustSettings();
+  const settings = useTrustSettings(agent);
+  const mayReset = useCan("configure");
+  const [resetting, setResetting] = useState(false);
   const [rows, setRows] = useState(FIRST_ROWS);
   const changes = history.data?.pages.flatMap(({ items }) => items);
   const error = scores.error ?? history.error;
@@ -65,14 +78,31 @@ export function TrustSection({ agent }: { agent: Stored<"Agent"> }): ReactNode {
   }
 
   const capabilities = scores.data.map(({ capability }) => capability);
-  const rules = (
-    <Link href="/thresholds/default" className="link text-muted">
-      How it is weighed
-    </Link>
+  const actions = (
+    <>
+      <Link href={resourceHref({ kind: "Thresholds", name: thresholdsOf(agent) })} className="link text-muted">
+        How it is weighed
+      </Link>
+      {mayReset && scores.data.some(({ samples }) => samples > 0) && (
+        <Button size="sm" icon={RotateCcw} onClick={() => setResetting(true)}>
+          Reset trust
+        </Button>
+      )}
+    </>
   );
   return (
-    <Section title="Trust" actions={rules}>
-      {!settings.enabled && <Notice>Trust is switched off in the default thresholds.</Notice>}
+    <Section title="Trust" actions={actions}>
+      {resetting && (
+        <Confirm
+          title={`Reset the trust in ${agent.name}?`}
+          description="Its scores and their history are forgotten, in every capability, and it starts again at 0.5. If it is under review for low trust, that ends. This cannot be undone."
+          action="Reset trust"
+          askReason
+          onConfirm={(reason) => resetTrust(agent.name, reason)}
+          onClose={() => setResetting(false)}
+        />
+      )}
+      {!settings.enabled && <Notice>Trust is switched off in its thresholds.</Notice>}
       <Card className="divide-y">
         <ul aria-label="Trust by capability" className="divide-y">
           {scores.data.map((trust, index) => (
@@ -98,7 +128,7 @@ export function TrustSection({ agent }: { agent: Stored<"Agent"> }): ReactNode {
             <TrustChart changes={changes} capabilities={capabilities} reviewBelow={settings.reviewBelow} />
             <ul aria-label="Changes to trust" className="divide-y">
               {changes.slice(0, rows).map((change) => (
-                <ChangeRow key={change.delegationId} change={change} />
+                <ChangeRow key={`${change.delegationId} ${change.at} ${change.source}`} change={change} />
               ))}
             </ul>
           </>

@@ -5,9 +5,11 @@ import {
   useInfiniteQuery,
   useQuery,
 } from "@tanstack/react-query";
+import type { Agent } from "@/server/contract/agent";
 import type { Trust, TrustChange } from "@/server/contract/supervision";
 import { DEFAULT_THRESHOLDS, type TrustSettings } from "@/server/contract/thresholds";
 import type { Page } from "@/server/contract/values";
+import { refresh } from "../data/live";
 import { api, trpc } from "../data/trpc";
 import { everyPage, useResources } from "../registry/queries";
 
@@ -44,9 +46,18 @@ export function useTrustChanges(name: string): UseInfiniteQueryResult<InfiniteDa
   });
 }
 
-/** The server reckons the scores that it lists by the default thresholds, so the review line comes from those too. */
-export function useTrustSettings(): TrustSettings | undefined {
-  return useResources("Thresholds").data?.find(({ name }) => name === DEFAULT_THRESHOLDS.name)?.trust;
+export async function resetTrust(name: string, reason: string): Promise<void> {
+  await api.agents.resetTrust.mutate({ name, reason });
+  await refresh(trustKey());
+}
+
+export function thresholdsOf(agent: Agent): string {
+  return agent.thresholds ?? DEFAULT_THRESHOLDS.name;
+}
+
+/** The server reckons the scores that it lists by the agent's own set, so the review line comes from that too. */
+export function useTrustSettings(agent: Agent): TrustSettings | undefined {
+  return useResources("Thresholds").data?.find(({ name }) => name === thresholdsOf(agent))?.trust;
 }
 
 export function delegationHref({ runId, delegationId }: TrustChange): string {

@@ -15,6 +15,7 @@ import { Headlines } from "./headlines";
 import { HealthPanel } from "./health-panel";
 import { InboxPanel } from "./inbox-panel";
 import { LoadPanel } from "./load-panel";
+import { Outages } from "./outages";
 import { RANGE_WORDS } from "./periods";
 import { ReasonsPanel } from "./reasons-panel";
 import { DOLLARS, OUTCOMES, TOKENS } from "./series";
@@ -55,6 +56,7 @@ export function DashboardScreen(): ReactNode {
               {messageOf(failure.error)}
             </Notice>
           )}
+          {!now.isError && present && <Outages outages={present.health.outages} />}
           {canConfigure && <Checklist />}
           <Headlines present={present} total={trends?.total} range={range} />
           <div className="grid grid-cols-1 gap-3 lg:grid-cols-2 xl:grid-cols-3">

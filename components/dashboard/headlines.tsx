@@ -2,7 +2,7 @@ import { CircleX, Coins, Hand, LoaderCircle, type LucideIcon } from "lucide-reac
 import type { ReactNode } from "react";
 import type { Present, Tally } from "@/server/contract/dashboard";
 import type { Tone } from "../ui/badge";
-import { formatCompact, formatNumber, formatPercent, formatUsd } from "../ui/format";
+import { formatCompact, formatCost, formatNumber, formatPercent } from "../ui/format";
 import { StatLink } from "../ui/stat";
 import { Skeleton } from "../ui/states";
 import { Duration } from "../ui/time";
@@ -46,7 +46,7 @@ function failed(total: Tally): Headline {
 
 function cost(total: Tally): Headline {
   const detail = `${formatCompact(total.tokens)} tokens${total.estimated ? ", partly estimated" : ""}`;
-  return { href: runsHref(total), value: formatUsd(total.usd), tone: "neutral", detail };
+  return { href: runsHref(total), value: formatCost(total), tone: "neutral", detail };
 }
 
 type TileProps = { label: string; when: string; icon: LucideIcon; headline?: Headline };

@@ -25,7 +25,7 @@ function deliveriesOf({ retrying, failed }: Health["deliveries"]): Omit<Vital, "
   };
 }
 
-function vitalsOf({ database, engine, replicas, oldestQueuedAt, deliveries, holds }: Health): Vital[] {
+function vitalsOf({ database, engine, replicas, oldestQueuedAt, deliveries, holds, outages }: Health): Vital[] {
   const slow = oldestQueuedAt !== null && serverNow() - Date.parse(oldestQueuedAt) > LONG_QUEUE_MS;
   return [
     { name: "Database", tone: database ? "good" : "bad", reading: database ? "Answering" : "Not answering" },
@@ -35,6 +35,11 @@ function vitalsOf({ database, engine, replicas, oldestQueuedAt, deliveries, hold
       name: "Oldest queued work",
       tone: slow ? "warn" : "good",
       reading: oldestQueuedAt ? <Duration from={oldestQueuedAt} to={null} /> : "None",
+    },
+    {
+      name: "Providers",
+      tone: outages.length > 0 ? "warn" : "good",
+      reading: outages.length > 0 ? `${outages.length} not answering` : "No outage",
     },
     { name: "Deliveries", ...deliveriesOf(deliveries) },
     { name: "Holds", tone: holds > 0 ? "warn" : "good", reading: holds > 0 ? `${holds} in place` : "None" },

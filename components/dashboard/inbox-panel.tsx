@@ -1,10 +1,10 @@
 import type { ReactNode } from "react";
 import type { Present } from "@/server/contract/dashboard";
 import { excerpt } from "@/server/contract/values";
+import { ItemStatus } from "../inbox/item-status";
 import { subjectOf } from "../inbox/subject";
 import { ScriptedBadge } from "../ui/badge";
 import { ButtonLink } from "../ui/button";
-import { Status } from "../ui/status";
 import { Untrusted } from "../ui/text";
 import { RelativeTime } from "../ui/time";
 import { Panel, Quiet, Row } from "./panel";
@@ -33,7 +33,7 @@ export function InboxPanel({ inbox }: { inbox?: Present["inbox"] }): ReactNode {
             <span className="flex items-center gap-2">
               <span className="truncate font-medium font-mono">{subjectOf(item)}</span>
               <span className="ml-auto text-muted text-xs">
-                <Status of="kind" value={item.kind} plain />
+                <ItemStatus item={item} plain />
               </span>
             </span>
             <span className="flex items-center gap-2 text-muted text-xs">

@@ -1,13 +1,13 @@
 import type { Tally } from "@/server/contract/dashboard";
-import { formatNumber, formatUsd } from "../ui/format";
+import { formatCost, formatNumber } from "../ui/format";
 
 export type Series = {
-  key: Exclude<keyof Tally, "from" | "to" | "estimated">;
+  key: Exclude<keyof Tally, "from" | "to" | "estimated" | "unpriced">;
   word: string;
   colour: string;
   /** Tells it from its neighbours without colour. */
   texture: "solid" | "hatched" | "hollow" | "dotted";
-  format: (value: number) => string;
+  format: (value: number, tally: Tally) => string;
   /** What cuts the run list down to this series. */
   filter?: Record<string, string>;
 };
@@ -24,5 +24,5 @@ export const OUTCOMES: Series[] = [
 ];
 
 const NEUTRAL = { colour: "var(--color-faint)", texture: "solid" } as const;
-export const DOLLARS: Series = { key: "usd", word: "Cost", format: formatUsd, ...NEUTRAL };
+export const DOLLARS: Series = { key: "usd", word: "Cost", format: (_usd, tally) => formatCost(tally), ...NEUTRAL };
 export const TOKENS: Series = { key: "tokens", word: "Tokens", format: formatNumber, ...NEUTRAL };

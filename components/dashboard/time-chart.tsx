@@ -25,7 +25,7 @@ function Reading({ bucket, trends, series }: TimeChartProps & { bucket: Tally | 
         <p key={one.key} className="flex items-center gap-1.5">
           <Swatch series={one} />
           <span className="flex-1 text-muted">{one.word}</span>
-          {one.format(bucket[one.key])}
+          {one.format(bucket[one.key], bucket)}
         </p>
       ))}
     </div>

@@ -14,7 +14,7 @@ const TimeChart = dynamic(() => import("./time-chart"), { ssr: false });
 type Drawn = { trends: Trends; series: Series[] };
 
 function Figure({ bucket, one, name }: { bucket: Tally; one: Series; name: string }): ReactNode {
-  const text = one.format(bucket[one.key]);
+  const text = one.format(bucket[one.key], bucket);
   if (bucket[one.key] === 0) return <span className="text-faint">{text}</span>;
   return (
     <Link href={runsHref(bucket, one.filter)} aria-label={`${one.word} ${text}, ${name}`} className="link">
@@ -72,7 +72,7 @@ function Legend({ trends: { total }, series }: Drawn): ReactNode {
           >
             <Swatch series={one} />
             <span className="text-muted">{one.word}</span>{" "}
-            <span className="font-medium">{one.format(total[one.key])}</span>
+            <span className="font-medium">{one.format(total[one.key], total)}</span>
           </Link>
         </li>
       ))}

@@ -2,12 +2,14 @@ import type { ReactNode } from "react";
 import { useWorkers } from "../data/agents";
 import { Select } from "../ui/field";
 
-/** An empty value leaves the choice to the router. */
-export function AgentSelect({ value, onChange }: { value: string; onChange: (agent: string) => void }): ReactNode {
+type AgentSelectProps = { value: string; onChange: (agent: string) => void; unchosen?: string };
+
+/** `unchosen` says what an empty value means. */
+export function AgentSelect({ value, onChange, unchosen = "Let the router choose" }: AgentSelectProps): ReactNode {
   const agents = useWorkers();
   return (
     <Select value={value} onChange={(event) => onChange(event.target.value)}>
-      <option value="">Let the router choose</option>
+      <option value="">{unchosen}</option>
       {agents.data?.map(({ name, scripted }) => (
         <option key={name} value={name}>
           {scripted ? `${name} (scripted)` : name}

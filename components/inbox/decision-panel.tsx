@@ -33,6 +33,7 @@ function Outcome({ item }: { item: Escalation }): ReactNode {
         decision={decision}
         proposed={before}
         written={lastOutput}
+        carriesOn={item.carriesOn}
         workEnded={hasOutlivedItsWork(item)}
         at={closedAt}
       />

@@ -24,8 +24,9 @@ type DecisionRecordProps = {
   kind: EscalationKind;
   decision: Decision & { by: Actor };
   proposed?: JsonObject;
-  /** For a review, the output as the agent wrote it. */
+  /** The output as the agent wrote it. */
   written?: string | null;
+  carriesOn?: boolean;
   /** For an unknown outcome, whether the work that made the call had ended. */
   workEnded?: boolean;
   at: string;
@@ -36,20 +37,24 @@ export function DecisionRecord({
   decision,
   proposed = {},
   written,
+  carriesOn,
   workEnded,
   at,
 }: DecisionRecordProps): ReactNode {
   const edit = decision.args && !sameJson(decision.args, proposed) ? decision.args : null;
   const { output, agent } = decision;
   const rewritten = kind === "review" && output !== undefined;
-  const verbs = workEnded ? { ...KIND_VERBS[kind], reject: "found that it did not happen" } : KIND_VERBS[kind];
+  const verbs = { ...VERBS, ...KIND_VERBS[kind] };
+  if (workEnded) verbs.reject = "found that it did not happen";
+  if (carriesOn && !agent) verbs.retry = "had it carry on";
+  if (kind === "stuck" && output === written) verbs.approve = "delivered the agent's answer unchanged";
   return (
     <div className="flex flex-col gap-1">
       <p>
         <strong className="font-medium">
           <Untrusted text={decision.by.name} />
         </strong>{" "}
-        {edit || rewritten ? "changed and approved it" : (verbs?.[decision.decision] ?? VERBS[decision.decision])}
+        {edit || rewritten ? "changed and approved it" : verbs[decision.decision]}
         {agent && ` by ${agent}`}{" "}
         <span className="text-faint">
           <RelativeTime at={at} />

@@ -16,17 +16,10 @@ import { Attempts } from "./attempts";
 import { Claimant, ClaimButton } from "./claim";
 import { Deadline } from "./countdown";
 import { DecisionPanel } from "./decision-panel";
+import { ItemStatus } from "./item-status";
 import { JudgementView } from "./judgement";
 import { subjectOf } from "./subject";
 import { useEdits } from "./use-edits";
-
-export function ItemStatus({ item, plain }: { item: Escalation; plain?: boolean }): ReactNode {
-  return item.status === "open" ? (
-    <Status of="kind" value={item.kind} plain={plain} />
-  ) : (
-    <Status of="escalation" value={item.status} plain={plain} />
-  );
-}
 
 function WorkFacts({ item }: { item: Escalation }): ReactNode {
   // An open review has the output in its form, for those who may decide.

@@ -12,7 +12,7 @@ import { Untrusted } from "../ui/text";
 import { RelativeTime } from "../ui/time";
 import { Claimant } from "./claim";
 import { Deadline } from "./countdown";
-import { ItemStatus } from "./item-detail";
+import { ItemStatus } from "./item-status";
 import { subjectOf } from "./subject";
 
 type ItemRowProps = {

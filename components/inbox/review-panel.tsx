@@ -19,7 +19,7 @@ export function ReviewPanel({ item, control }: { item: Escalation; control: Deci
   useShortcuts({ e: () => field.current?.focus() }, control.shortcuts);
   return (
     <>
-      <Field label="Output to deliver" aside="you may edit it">
+      <Field label="Output to deliver" aside="you may edit it" hint="An edit counts against the agent's trust.">
         <Textarea ref={field} value={output} onChange={(event) => setOutput(event.target.value)} />
       </Field>
       {revealHidden(output, "prose").some(({ hidden }) => hidden) && (

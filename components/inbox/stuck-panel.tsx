@@ -1,9 +1,11 @@
 import { type ReactNode, useRef, useState } from "react";
 import type { Escalation } from "@/server/contract/escalations";
+import { MONITOR_REASONS } from "@/server/contract/outcomes";
 import { problemAt, problemsOf } from "../data/errors";
 import { useShortcuts } from "../data/shortcuts";
 import { UndoRulingPanel, VoteRulingPanel } from "../patterns/ruling-panels";
 import { useRuling } from "../patterns/use-ruling";
+import { Button } from "../ui/button";
 import { Field, Textarea } from "../ui/field";
 import { ErrorNotice, Skeleton } from "../ui/states";
 import { AgentSelect } from "./agent-select";
@@ -12,26 +14,55 @@ import type { DecisionControl } from "./use-decision";
 
 type PanelProps = { item: Escalation; control: DecisionControl };
 
+function retryHint({ carriesOn, agent }: Escalation): string {
+  if (carriesOn)
+    return "The same agent goes on from where it is, with all its work kept. Another starts the task anew.";
+  return agent
+    ? "The router prefers an agent that has not tried yet, and otherwise asks the last one again."
+    : "Name an agent, or register one that fits and let the router look again.";
+}
+
+function DeliverUnchanged({ item, control, output }: PanelProps & { output: string }): ReactNode {
+  const reason = item.history.at(-1)?.failure?.reason;
+  const overrules = MONITOR_REASONS.some((each) => each === reason);
+  return (
+    <div className="flex flex-wrap items-center gap-x-3 gap-y-2 rounded-md border bg-surface px-3 py-2">
+      <div className="min-w-48 flex-1">
+        <p className="font-medium">Was its last answer right after all?</p>
+        <p className="text-muted text-xs">
+          {overrules
+            ? "Delivering it counts as a false alarm of the monitor, and restores the agent's trust."
+            : "It is delivered as the agent wrote it."}
+        </p>
+      </div>
+      <Button size="sm" disabled={!control.ready} onClick={() => control.send({ decision: "approve", output })}>
+        Deliver unchanged
+      </Button>
+    </div>
+  );
+}
+
 function StuckWorkPanel({ item, control }: PanelProps): ReactNode {
   const [agent, setAgent] = useState("");
   const [answer, setAnswer] = useState("");
   const answerField = useRef<HTMLTextAreaElement>(null);
   useShortcuts({ e: () => answerField.current?.focus() }, control.shortcuts);
   const answered = answer.trim() !== "";
+  const carriesOn = item.carriesOn && (agent === "" || agent === item.agent);
   const agentProblem = problemAt(problemsOf(control.error), "agent");
   return (
     <>
+      {!item.carriesOn && item.lastOutput && (
+        <DeliverUnchanged item={item} control={control} output={item.lastOutput} />
+      )}
       <Field
-        label="Retry with"
+        label={item.carriesOn ? "Who carries on" : "Retry with"}
         error={agentProblem?.replace(/^is /, "An agent is ")}
-        hint={
-          item.agent
-            ? "The router prefers an agent that has not tried yet, and otherwise asks the last one again."
-            : "Name an agent, or register one that fits and let the router look again."
-        }
+        hint={retryHint(item)}
       >
         <AgentSelect
           value={agent}
+          unchosen={item.carriesOn ? "The same agent" : undefined}
           onChange={(next) => {
             setAgent(next);
             control.clearError();
@@ -49,7 +80,7 @@ function StuckWorkPanel({ item, control }: PanelProps): ReactNode {
       </Field>
       <DecisionBar
         control={control}
-        commentHint="On a retry, the agent reads it too"
+        commentHint={`${carriesOn ? "If it carries on" : "On a retry"}, the agent reads it too`}
         choices={[
           {
             decision: "reject",
@@ -59,7 +90,7 @@ function StuckWorkPanel({ item, control }: PanelProps): ReactNode {
           },
           {
             decision: "retry",
-            label: "Retry",
+            label: carriesOn ? "Carry on" : "Retry",
             variant: answered ? "secondary" : "primary",
             choose: () => control.send({ decision: "retry", agent: agent || undefined }),
           },

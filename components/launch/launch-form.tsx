@@ -108,7 +108,7 @@ export function LaunchForm({ initial, templateName, caution }: LaunchFormProps):
           <ItemsField source={draft.items} reading={reading} onChange={(items) => edit((it) => ({ ...it, items }))} />
         )}
         <PatternFields pattern={pattern} itemFields={reading.fields} />
-        <RunOptions labels={draft.labels} onLabels={(labels) => edit((it) => ({ ...it, labels }))} />
+        <RunOptions pattern={pattern} labels={draft.labels} onLabels={(labels) => edit((it) => ({ ...it, labels }))} />
         <ErrorNotice
           error={refused.length > 0 ? badInput(...refused.map(countedFromOne)) : (startError ?? vetted?.error)}
         />

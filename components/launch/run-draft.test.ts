@@ -28,3 +28,10 @@ test("a stored request comes back from the form as it was, without its idempoten
   const draft = draftFrom({ ...(stored as JsonObject), idempotencyKey: "used" });
   expect(runRequestSchema.parse(requestOf(draft, readSource(draft.items).items))).toEqual(stored);
 });
+
+test("thresholds are sent only when chosen, and a schema only with a pattern that takes one", () => {
+  expect(requestOf(draftFrom({ task: "Label it" }), [])).not.toHaveProperty("thresholds");
+  const chosen = { thresholds: "default", outputSchema: { type: "object" } };
+  expect(requestOf(draftFrom(chosen), [])).toMatchObject(chosen);
+  expect(requestOf({ ...draftFrom(chosen), pattern: "voting" }, [])).not.toHaveProperty("outputSchema");
+});

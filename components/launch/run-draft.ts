@@ -16,10 +16,10 @@ export type RunDraft = {
   items: ItemSource;
 };
 
-const COMMON = ["task", "priority", "thresholds", "budget", "review", "blackboard"];
+const COMMON = ["task", "priority", "thresholds", "budget", "review", "outputSchema", "blackboard"];
 
 /** A stored request spells these out. A form shows only what somebody chose. */
-const DEFAULTS: JsonObject = { priority: 5, thresholds: "default", reduceChars: 24_000 };
+const DEFAULTS: JsonObject = { priority: 5, reduceChars: 24_000 };
 
 export function draftFrom({ pattern, labels, items, idempotencyKey: _spent, ...fields }: JsonObject): RunDraft {
   const chosen = isPattern(pattern) ? pattern : "delegate";
@@ -49,8 +49,13 @@ export function changed(draft: RunDraft, path: Path, value: Json | undefined): R
   return { ...draft, own: { ...draft.own, [draft.pattern]: asObject(withValue(ownFields(draft), path, value)) } };
 }
 
+/** The output of a vote or a saga is not an agent's answer. */
+export function takesOutputSchema(pattern: Pattern): boolean {
+  return pattern !== "voting" && pattern !== "saga";
+}
+
 export function requestOf(draft: RunDraft, items: Json[]): JsonObject {
-  const { task = "", ...options } = draft.common;
+  const { task = "", outputSchema, ...options } = draft.common;
   const labels = Object.fromEntries(draft.labels.map(({ name, value }) => [name, value]));
   const filled = Object.entries({ ...options, labels }).filter(([, value]) => !sameJson(value, {}));
   return {
@@ -58,6 +63,7 @@ export function requestOf(draft: RunDraft, items: Json[]): JsonObject {
     task,
     ...ownFields(draft),
     ...Object.fromEntries(filled),
+    ...(outputSchema !== undefined && takesOutputSchema(draft.pattern) && { outputSchema }),
     ...(draft.pattern === "map_reduce" && { items }),
   };
 }

@@ -1,22 +1,18 @@
 import { Plus } from "lucide-react";
 import { type ReactNode, useState } from "react";
+import type { Pattern } from "@/server/contract/run-request";
 import { problemAt } from "../data/errors";
 import { useDraft } from "../registry/draft-context";
 import { EntriesField, ValueField } from "../registry/entries-field";
 import { ChoiceField, NumberField } from "../registry/fields";
-import { useResources } from "../registry/queries";
+import { ThresholdsField } from "../thresholds/thresholds-field";
 import { Button } from "../ui/button";
 import { LabelsEditor } from "./labels-editor";
-import type { LabelRow } from "./run-draft";
+import { OutputSchemaField } from "./output-schema-field";
+import { type LabelRow, takesOutputSchema } from "./run-draft";
 
 const SETTINGS = { priority: "Priority", thresholds: "Thresholds", review: "Review", budget: "Budget" };
 const REVIEWS = { "": "When the agent or its trust calls for it", always: "Always, before the output is delivered" };
-
-function ThresholdsField(): ReactNode {
-  const names = useResources("Thresholds").data?.map(({ name }) => [name, name]) ?? [];
-  const options = Object.fromEntries(names);
-  return <ChoiceField path="thresholds" label="Thresholds" options={options} fallback="default" />;
-}
 
 function Offer({ noun, onClick }: { noun: string; onClick: () => void }): ReactNode {
   return (
@@ -26,10 +22,10 @@ function Offer({ noun, onClick }: { noun: string; onClick: () => void }): ReactN
   );
 }
 
-type RunOptionsProps = { labels: LabelRow[]; onLabels: (rows: LabelRow[]) => void };
+type RunOptionsProps = { pattern: Pattern; labels: LabelRow[]; onLabels: (rows: LabelRow[]) => void };
 
 /** What every pattern takes. An option is a small button until it is wanted, and one that is set is always in view. */
-export function RunOptions({ labels, onLabels }: RunOptionsProps): ReactNode {
+export function RunOptions({ pattern, labels, onLabels }: RunOptionsProps): ReactNode {
   const { value, change, problems } = useDraft();
   const [open, setOpen] = useState(() => Object.keys(value));
   const hasBlackboard = Object.keys(value.blackboard ?? {}).length > 0;
@@ -39,7 +35,7 @@ export function RunOptions({ labels, onLabels }: RunOptionsProps): ReactNode {
         {open.includes("priority") && (
           <NumberField path="priority" label="Priority" placeholder="5" hint="0 to 10. Higher goes first." />
         )}
-        {open.includes("thresholds") && <ThresholdsField />}
+        {open.includes("thresholds") && <ThresholdsField unchosen="Each agent's own set" />}
         {open.includes("review") && <ChoiceField path="review" label="Review by a person" options={REVIEWS} />}
         {open.includes("budget") && (
           <div className="grid grid-cols-2 gap-3">
@@ -48,6 +44,7 @@ export function RunOptions({ labels, onLabels }: RunOptionsProps): ReactNode {
           </div>
         )}
       </div>
+      {open.includes("outputSchema") && <OutputSchemaField applies={takesOutputSchema(pattern)} />}
       {labels.length > 0 && <LabelsEditor rows={labels} onChange={onLabels} error={problemAt(problems, "labels")} />}
       {hasBlackboard && (
         <fieldset className="flex min-w-0 flex-col gap-2">
@@ -62,6 +59,9 @@ export function RunOptions({ labels, onLabels }: RunOptionsProps): ReactNode {
         {Object.entries(SETTINGS).map(
           ([key, noun]) =>
             !open.includes(key) && <Offer key={key} noun={noun} onClick={() => setOpen([...open, key])} />,
+        )}
+        {takesOutputSchema(pattern) && !open.includes("outputSchema") && (
+          <Offer noun="Output schema" onClick={() => setOpen([...open, "outputSchema"])} />
         )}
         {labels.length === 0 && <Offer noun="Label" onClick={() => onLabels([{ id: 0, name: "", value: "" }])} />}
         {!hasBlackboard && <Offer noun="Blackboard entry" onClick={() => change("blackboard", { note: "" })} />}

@@ -34,15 +34,17 @@ export function NameField({ placeholder }: { placeholder: string }): ReactNode {
   return <TextField path="name" label="Name" mono placeholder={placeholder} hint={hint} disabled={!isNew} />;
 }
 
-export function NumberField({ path, placeholder, ...field }: FieldProps): ReactNode {
+/** `nullWord` is typed for null, where that differs from leaving the field out. */
+export function NumberField({ path, placeholder, nullWord, ...field }: FieldProps & { nullWord?: string }): ReactNode {
   const { value, set, error } = useField(path);
   function onText(text: string): string | undefined {
-    if (!Number.isFinite(Number(text))) return "Must be a number";
-    set(text.trim() === "" ? undefined : Number(text));
+    if (text.trim().toLowerCase() === nullWord) set(null);
+    else if (Number.isFinite(Number(text))) set(text.trim() === "" ? undefined : Number(text));
+    else return nullWord ? `Must be a number, or ${nullWord}` : "Must be a number";
   }
   return (
     <Field {...field} error={error}>
-      <ParsedInput placeholder={placeholder} text={asText(value)} onText={onText} />
+      <ParsedInput placeholder={placeholder} text={value === null ? (nullWord ?? "") : asText(value)} onText={onText} />
     </Field>
   );
 }

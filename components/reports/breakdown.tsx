@@ -2,7 +2,7 @@ import type { ReactNode } from "react";
 import { type Breakdown, GROUPINGS, type Group, type Grouping, type ReportScope } from "@/server/contract/reports";
 import { patternLabel } from "../launch/patterns";
 import { ScriptedBadge } from "../ui/badge";
-import { formatNumber, formatUsd, plural } from "../ui/format";
+import { formatCost, formatNumber, plural } from "../ui/format";
 import { RowLink } from "../ui/table";
 import { FigureTable } from "./figure-table";
 import { Rate, Seconds, tokensOf } from "./figures";
@@ -83,7 +83,7 @@ export function BreakdownTable({
           Median: ({ durationSeconds }) => <Seconds of={durationSeconds?.p50} />,
           p90: ({ durationSeconds }) => <Seconds of={durationSeconds?.p90} />,
           Tokens: ({ usage }) => tokensOf(usage),
-          Cost: ({ usage }) => formatUsd(usage.usd),
+          Cost: ({ usage }) => formatCost(usage),
         }}
       />
       {idleDays > 0 && <p className="text-faint text-xs">Not listed: {plural(idleDays, "day")} with no work.</p>}

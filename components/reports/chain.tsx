@@ -3,7 +3,7 @@ import type { ReactNode } from "react";
 import type { ChainLink, PostMortem } from "@/server/contract/post-mortem";
 import { WorkerName } from "../patterns/worker-name";
 import { DelegationStatus } from "../run/delegation-link";
-import { formatDuration, plural } from "../ui/format";
+import { formatCost, formatDuration, plural } from "../ui/format";
 import { REASON_WORDS } from "../ui/reasons";
 import { RowLink } from "../ui/table";
 import { Untrusted } from "../ui/text";
@@ -16,6 +16,7 @@ function notesOn({ replacesId, failure, corrections, usage, startedAt, completed
     replacesId && "Took over",
     corrections > 0 && plural(corrections, "correction"),
     tokens > 0 && plural(tokens, "token"),
+    tokens > 0 && formatCost(usage),
     startedAt && completedAt && formatDuration(Date.parse(completedAt) - Date.parse(startedAt)),
   ];
   return notes.filter(Boolean).join(" · ");

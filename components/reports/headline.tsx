@@ -1,6 +1,6 @@
 import type { ReactNode } from "react";
 import type { Summary } from "@/server/contract/reports";
-import { formatNumber, formatUsd, plural } from "../ui/format";
+import { formatCost, formatNumber, plural } from "../ui/format";
 import { Stat } from "../ui/stat";
 import { countsOf, NONE_FINISHED, Rate, Seconds, tailOf, tokensOf } from "./figures";
 
@@ -48,10 +48,10 @@ export function Headline({ summary }: { summary: Summary }): ReactNode {
       </Stat>
       <Stat
         label="Cost"
-        value={formatUsd(usage.usd)}
-        definition="What the agents used, at the prices in their manifests. An agent with no price adds only tokens. Judges, reviewers and classifiers are not counted. ≈ marks a count that is partly estimated."
+        value={formatCost(usage)}
+        definition="What the agents used, by the provider's own figure, the price in the manifest, or a known model's list price. An agent with none of these adds only tokens. Judges, reviewers and classifiers are not counted. ≈ marks a count that is partly estimated."
       >
-        {tokensOf(usage)} tokens
+        {tokensOf(usage)} tokens{usage.cachedInputTokens > 0 && `, ${formatNumber(usage.cachedInputTokens)} cached`}
       </Stat>
     </div>
   );

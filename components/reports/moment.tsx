@@ -4,11 +4,11 @@ import { Link } from "@/components/ui/link";
 import type { Moment } from "@/server/contract/post-mortem";
 import type { Intervention } from "@/server/contract/supervision";
 import { WorkerName } from "../patterns/worker-name";
+import { InterventionResult } from "../run/intervention-result";
 import { formatMeasure, observedAgainstThreshold } from "../run/measure";
 import { Badge, TONE_TEXT, type Tone } from "../ui/badge";
 import { formatDuration, formatExactTime, plural } from "../ui/format";
 import { REASON_WORDS } from "../ui/reasons";
-import { Status } from "../ui/status";
 import { VOCABULARY } from "../ui/status-vocabulary";
 import { Prose, Untrusted } from "../ui/text";
 
@@ -32,7 +32,7 @@ export function transcriptHref(runId: string, delegationId: string | null): stri
 }
 
 function Result({ intervention }: { intervention: Intervention }): ReactNode {
-  const { reason, result, observedAfter, tokens } = intervention;
+  const { reason, observedAfter, tokens } = intervention;
   const numbers = [
     observedAgainstThreshold(intervention),
     observedAfter !== null && `then ${formatMeasure(reason, observedAfter)}`,
@@ -40,7 +40,7 @@ function Result({ intervention }: { intervention: Intervention }): ReactNode {
   ];
   return (
     <p className="flex flex-wrap items-center gap-x-3 text-muted text-xs tabular-nums">
-      <Status of="result" value={result ?? "pending"} plain />
+      <InterventionResult intervention={intervention} />
       {numbers.filter(Boolean).join(" · ")}
     </p>
   );

@@ -122,7 +122,8 @@ export function Supervision({ summary: { supervision }, scope }: SummaryProps): 
               ) : (
                 `${formatNumber(recovered)} of ${formatNumber(recovered + notRecovered)}`
               ),
-            Rate: ({ recoveryRate }) => <Rate of={recoveryRate} why="Still under way, or cancelled" />,
+            Rate: ({ recoveryRate }) => <Rate of={recoveryRate} why="None has recovered or failed to" />,
+            "False alarms": ({ falseAlarms }) => formatNumber(falseAlarms),
             "Mean before → after": (remedy) => <Change remedy={remedy} />,
             "Tokens spent": ({ tokens }) =>
               tokens === null ? <NoFigure why="Counted only when the same agent carried on" /> : formatNumber(tokens),

@@ -30,6 +30,11 @@ export function DelegationLink({
   );
 }
 
-export function DelegationStatus({ delegation: { state, outcome } }: { delegation: Delegation }): ReactNode {
-  return <Status of="delegation" value={state === "ended" ? (outcome ?? "failed") : state} plain />;
+export function DelegationStatus({
+  delegation: { state, outcome, waitingFor },
+}: {
+  delegation: Delegation;
+}): ReactNode {
+  if (state === "ended") return <Status of="delegation" value={outcome ?? "failed"} plain />;
+  return <Status of="delegation" value={waitingFor === "outage" ? "outage" : state} plain />;
 }

@@ -2,10 +2,11 @@ import { Bot } from "lucide-react";
 import type { ReactNode } from "react";
 import type { Delegation, Run } from "@/server/contract/runs";
 import { LongText } from "../ui/long-text";
-import { ErrorNotice, Skeleton } from "../ui/states";
+import { ErrorNotice, Notice, Skeleton } from "../ui/states";
 import { AgentHeading } from "./agent-heading";
 import { DelegationControls } from "./delegation-controls";
 import { DelegationStatus } from "./delegation-link";
+import { DelegationFeedback } from "./feedback";
 import { MonitorPanel } from "./monitor-panel";
 import { RoutingNote } from "./routing-note";
 import { Transcript } from "./transcript";
@@ -30,7 +31,7 @@ export function DelegationView({ run, delegation, held }: DelegationViewProps): 
       {dispatch ? (
         <div className="grid items-start gap-x-6 gap-y-3 xl:grid-cols-[minmax(0,1fr)_17rem]">
           <div className="min-w-0 xl:sticky xl:top-16 xl:order-last">
-            <MonitorPanel events={feed.events} limits={dispatch.limits} corrections={delegation.corrections} />
+            <MonitorPanel events={feed.events} limits={dispatch.limits} delegation={delegation} />
           </div>
           <div className="flex min-w-0 flex-col gap-3">
             {dispatch.task !== run.task && (
@@ -41,6 +42,12 @@ export function DelegationView({ run, delegation, held }: DelegationViewProps): 
             )}
             <RoutingNote routing={dispatch.routing} />
             <Transcript feed={feed} />
+            {delegation.state !== "ended" && delegation.waitingFor === "outage" && (
+              <Notice tone="info" title="Waiting for its provider">
+                It carries on by itself when the provider answers again. Nobody needs to do anything.
+              </Notice>
+            )}
+            <DelegationFeedback run={run} delegation={delegation} />
           </div>
         </div>
       ) : error ? (

@@ -28,8 +28,8 @@ const REPEATS: Record<Pattern, string> = {
 
 /** The page has only a brief reading, without a large run's outputs. */
 async function downloadResult(id: string): Promise<void> {
-  const { pattern, task, status, output, failure, result, usage } = await api.runs.get.query({ id });
-  const text = JSON.stringify({ id, pattern, task, status, output, failure, result, usage }, null, 2);
+  const { pattern, task, status, output, partial, failure, result, usage } = await api.runs.get.query({ id });
+  const text = JSON.stringify({ id, pattern, task, status, output, partial, failure, result, usage }, null, 2);
   const href = URL.createObjectURL(new Blob([text], { type: "application/json" }));
   Object.assign(document.createElement("a"), { href, download: `run-${shortId(id)}.json` }).click();
   URL.revokeObjectURL(href);

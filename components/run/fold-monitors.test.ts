@@ -37,3 +37,12 @@ test("backing off during an outage is neither", () => {
     idleSeconds: 0,
   });
 });
+
+test("a measurement of an earlier release reads as no time or tokens without progress", () => {
+  const old = { at: new Date(0).toISOString(), type: "monitor.measured", data: { seconds: 3, tokens: 40 } };
+  expect(foldMonitors([old as RunEvent]).readings).toMatchObject({
+    tokens: 40,
+    secondsWithoutProgress: 0,
+    tokensWithoutProgress: 0,
+  });
+});

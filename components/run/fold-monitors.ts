@@ -13,6 +13,8 @@ const NO_READINGS: Readings = {
   seconds: 0,
   idleSeconds: 0,
   tokens: 0,
+  secondsWithoutProgress: 0,
+  tokensWithoutProgress: 0,
   repeats: 0,
   drift: null,
   quality: null,
@@ -28,7 +30,7 @@ export function readingsAt({ readings, workingSince, heardAt }: Monitors, now: n
   };
 }
 
-function advance(monitors: Monitors, event: RunEvent): Monitors {
+function advance(monitors: Monitors, event: RunEvent, maxRepeats: number | undefined): Monitors {
   const at = Date.parse(event.at);
   switch (event.type) {
     case "turn.started":
@@ -39,13 +41,19 @@ function advance(monitors: Monitors, event: RunEvent): Monitors {
       // Backing off during an outage is neither work nor silence.
       return { ...monitors, workingSince: at + event.data.delayMs, heardAt: at + event.data.delayMs };
     case "monitor.measured":
-      return { ...monitors, readings: event.data, workingSince: monitors.workingSince === null ? null : at };
+      // An event of an earlier release lacks some readings.
+      return {
+        ...monitors,
+        readings: { ...NO_READINGS, ...event.data },
+        workingSince: monitors.workingSince === null ? null : at,
+      };
     case "call.started":
       return { ...monitors, workingSince: at };
     case "intervention.made": {
       // Repeats are counted between turns, so the count that trips the limit is in no measurement.
-      const { reason, observed } = event.data;
-      if (reason !== "loop" || observed === null) return monitors;
+      const { reason, observed, threshold } = event.data;
+      // A reply that repeats itself is a loop too, but is measured in tokens or seconds.
+      if (reason !== "loop" || threshold !== maxRepeats || observed === null) return monitors;
       return { ...monitors, readings: { ...monitors.readings, repeats: observed } };
     }
     case "turn.completed":
@@ -56,6 +64,7 @@ function advance(monitors: Monitors, event: RunEvent): Monitors {
     case "call.lost":
     case "delegation.ended":
       return { readings: readingsAt(monitors, at), workingSince: null, heardAt: null };
+    case "delegation.delayed":
     case "delegation.recovered":
       return { ...monitors, workingSince: null, heardAt: null };
     default:
@@ -64,5 +73,7 @@ function advance(monitors: Monitors, event: RunEvent): Monitors {
 }
 
 export function foldMonitors(events: RunEvent[]): Monitors {
-  return events.reduce(advance, { readings: NO_READINGS, workingSince: null, heardAt: null });
+  const maxRepeats = events.find((event) => event.type === "delegation.dispatched")?.data.limits.maxRepeats;
+  const start: Monitors = { readings: NO_READINGS, workingSince: null, heardAt: null };
+  return events.reduce((monitors, event) => advance(monitors, event, maxRepeats), start);
 }

@@ -29,7 +29,7 @@ function extend(text: string, piece: TextPiece): string {
 function addSupervision(entries: Entry[], event: RunEvent): void {
   const { seq } = event;
   const last = entries.at(-1);
-  const latest = last?.kind === "intervention" ? last : undefined;
+  const latest = last?.kind === "intervention" && last.intervention.action !== "observe" ? last : undefined;
   switch (event.type) {
     case "intervention.made":
       if (last?.kind === "note" && last.text.endsWith(event.data.message)) entries.pop();
@@ -57,6 +57,9 @@ function addSupervision(entries: Entry[], event: RunEvent): void {
     case "dispatch.judged":
       if (event.data.matches.length > 0) entries.push({ kind: "supervisor", seq, event });
       break;
+    case "delegation.delayed":
+    case "delegation.shortened":
+    case "feedback.given":
     case "grant.made":
     case "delegation.redirected":
     case "output.approved":

@@ -8,6 +8,7 @@ import { Pager } from "../ui/pager";
 import { REASON_WORDS } from "../ui/reasons";
 import { Status } from "../ui/status";
 import { DelegationLink } from "./delegation-link";
+import { InterventionResult } from "./intervention-result";
 import { formatMeasure, observedAgainstThreshold } from "./measure";
 
 const PAGE = 25;
@@ -18,7 +19,7 @@ function afterwards({ reason, observedAfter, tokens }: Intervention): string {
 }
 
 function Row({ intervention, run }: { intervention: Intervention; run: Run }): ReactNode {
-  const { delegationId, agent, reason, message, action, result, at } = intervention;
+  const { delegationId, agent, reason, message, action, at } = intervention;
   const scripted = run.agents.some(({ name, scripted }) => name === agent && scripted);
   return (
     <li className="grid grid-cols-2 items-center gap-x-3 gap-y-0.5 px-3 py-2 tabular-nums lg:grid-cols-[3.5rem_minmax(0,1fr)_minmax(0,1fr)_8.5rem_minmax(0,1.2fr)]">
@@ -39,7 +40,7 @@ function Row({ intervention, run }: { intervention: Intervention; run: Run }): R
         <Status of="action" value={action} plain />
       </span>
       <span className="flex flex-wrap items-center gap-x-2 max-lg:justify-end">
-        <Status of="result" value={result ?? "pending"} plain />
+        <InterventionResult intervention={intervention} />
         <span className="text-muted text-xs empty:hidden">{afterwards(intervention)}</span>
       </span>
     </li>

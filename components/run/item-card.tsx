@@ -5,7 +5,7 @@ import type { Escalation } from "@/server/contract/escalations";
 import { trpc } from "../data/trpc";
 import { Attempts } from "../inbox/attempts";
 import { DecisionPanel } from "../inbox/decision-panel";
-import { ItemStatus } from "../inbox/item-detail";
+import { ItemStatus } from "../inbox/item-status";
 import { LongText } from "../ui/long-text";
 import { ErrorNotice, Skeleton } from "../ui/states";
 import { VOCABULARY } from "../ui/status-vocabulary";

@@ -13,6 +13,7 @@ import { DelegationList } from "./delegation-list";
 import { familyOf } from "./delegation-tree";
 import { DelegationView } from "./delegation-view";
 import { EventLog } from "./event-log";
+import { RunFeedback } from "./feedback";
 import { InterventionList } from "./intervention-list";
 import { ItemCard } from "./item-card";
 import { OutlivedCalls } from "./outlived-calls";
@@ -99,6 +100,7 @@ export function RunBody({ run, progress, selected, items, hasMoreItems, error }:
         )}
         <div data-run-end className="flex flex-col gap-5">
           {!failureLeads && <RunEnding run={run} />}
+          <RunFeedback run={run} />
           {!isSession && <Blackboard run={run} />}
           <InterventionList run={run} />
           <EventLog run={run} />

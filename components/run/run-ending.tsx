@@ -1,9 +1,11 @@
 import { useQuery } from "@tanstack/react-query";
+import clsx from "clsx";
 import type { ReactNode } from "react";
 import type { EventData } from "@/server/contract/events";
 import { SESSION_PATTERN } from "@/server/contract/gate";
 import type { Run } from "@/server/contract/runs";
 import { api } from "../data/trpc";
+import { TONE_FILL, TONE_TEXT } from "../ui/badge";
 import { CopyButton } from "../ui/copy";
 import { REASON_WORDS } from "../ui/reasons";
 import { Notice } from "../ui/states";
@@ -54,10 +56,17 @@ export function RunEnding({ run }: { run: Run }): ReactNode {
     );
   }
   if (run.output === null || run.pattern === SESSION_PATTERN) return null;
+  const tone = run.partial ? "warn" : "good";
   return (
-    <section aria-label="Output" className="rounded-lg border border-good/40">
-      <div className="flex items-center justify-between rounded-t-lg bg-good-soft py-1 pr-1 pl-3">
-        <h2 className="font-medium text-good">Output</h2>
+    <section
+      aria-label="Output"
+      className={clsx("rounded-lg border", run.partial ? "border-warn/40" : "border-good/40")}
+    >
+      <div className={clsx("flex items-center justify-between gap-2 rounded-t-lg py-1 pr-1 pl-3", TONE_FILL[tone])}>
+        <h2 className={clsx("shrink-0 font-medium", TONE_TEXT[tone])}>{run.partial ? "Partial output" : "Output"}</h2>
+        {run.partial && (
+          <p className="flex-1 text-muted text-xs">An answer was cut short, or was wrapped up at a limit.</p>
+        )}
         <CopyButton text={run.output} label="Copy output" />
       </div>
       <Prose text={run.output.trim() || "The agent ended without any text."} className="p-3 text-base" />

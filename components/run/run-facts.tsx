@@ -6,7 +6,7 @@ import type { Run } from "@/server/contract/runs";
 import { patternLabel } from "../launch/patterns";
 import { LabelLink } from "../runs/label-link";
 import { CopyId } from "../ui/copy";
-import { formatNumber, formatUsd } from "../ui/format";
+import { formatCost, formatNumber, formatUsd } from "../ui/format";
 import { Gauge } from "../ui/gauge";
 import { Untrusted } from "../ui/text";
 import { Duration, RelativeTime } from "../ui/time";
@@ -21,7 +21,7 @@ function Fact({ label, children }: { label: string; children: ReactNode }): Reac
 }
 
 export function RunFacts({ run }: { run: Run }): ReactNode {
-  const { inputTokens, outputTokens, usd, estimated } = run.usage;
+  const { inputTokens, cachedInputTokens, outputTokens, usd, estimated, unpriced } = run.usage;
   const labels = Object.entries(run.labels);
   const budget = budgetSchema.safeParse(run.request.budget).data;
   return (
@@ -41,12 +41,13 @@ export function RunFacts({ run }: { run: Run }): ReactNode {
           <>
             <Fact label="Priority">{run.priority}</Fact>
             <Fact label="Tokens">
-              {formatNumber(inputTokens)} in, {formatNumber(outputTokens)} out
+              {formatNumber(inputTokens)} in{cachedInputTokens > 0 && ` (${formatNumber(cachedInputTokens)} cached)`},{" "}
+              {formatNumber(outputTokens)} out
               {estimated && <span className="text-faint">, partly estimated</span>}
             </Fact>
           </>
         )}
-        {usd > 0 && <Fact label="Cost">{formatUsd(usd)}</Fact>}
+        {(usd > 0 || unpriced) && <Fact label="Cost">{formatCost(run.usage)}</Fact>}
         {labels.length > 0 && (
           <Fact label="Labels">
             <span className="flex flex-wrap gap-1">

@@ -5,6 +5,7 @@ import { hasEnded } from "@/server/contract/runs";
 import { idSchema } from "@/server/contract/values";
 import { Redaction } from "../audit/redaction";
 import { useUrlState } from "../data/url-state";
+import { PartialBadge } from "../ui/badge";
 import { shortId } from "../ui/format";
 import { PageHeader } from "../ui/page";
 import { Status } from "../ui/status";
@@ -55,6 +56,11 @@ export function RunScreen({ id }: { id: string }): ReactNode {
         <span role="status" aria-label="Run status" className="flex">
           {run && <Status of="run" value={run.status} />}
         </span>
+        {run?.partial && (
+          <span className="flex max-sm:hidden">
+            <PartialBadge />
+          </span>
+        )}
       </PageHeader>
       {run && progress && !loading ? (
         <RunBody

@@ -6,7 +6,9 @@ import {
   NotebookPen,
   NotebookText,
   ScanEye,
+  Scissors,
   ShieldCheck,
+  StepForward,
   TicketCheck,
   TrendingDown,
   TrendingUp,
@@ -18,7 +20,7 @@ import { EntryValue } from "../blackboard/entry-parts";
 import { describeGrant } from "../inbox/grant-words";
 import { JudgementView } from "../inbox/judgement";
 import { Disclosure } from "../ui/disclosure";
-import { formatExactTime, formatScore, plural } from "../ui/format";
+import { formatExactTime, formatNumber, formatScore, plural } from "../ui/format";
 import { LongText } from "../ui/long-text";
 import { REASON_WORDS } from "../ui/reasons";
 import { Status } from "../ui/status";
@@ -34,6 +36,7 @@ const NOTES: Record<NoteKind, { icon: LucideIcon; title: string }> = {
   answer: { icon: MessageSquare, title: "Answered" },
   steer: { icon: MessageSquare, title: "Steered" },
   briefing: { icon: NotebookText, title: "Briefed on taking over" },
+  carry_on: { icon: StepForward, title: "Told to carry on" },
   review: { icon: Undo2, title: "Sent back from review" },
 };
 
@@ -58,7 +61,9 @@ export function InterventionNote({
       icon={icon}
       tone={tone}
       title={`${deed}: ${REASON_WORDS[reason].toLowerCase()}`}
-      aside={result && <Status of="result" value={result} plain />}
+      aside={
+        result ? <Status of="result" value={result} plain /> : action === "observe" && "Recorded, and not acted on"
+      }
     >
       <Words text={message} />
       {told && (
@@ -80,6 +85,49 @@ export function SupervisorEvent({ event }: Pick<SupervisorEntry, "event">): Reac
           <Words text={event.data.text} />
         </SupervisorNote>
       );
+    case "delegation.delayed": {
+      const { icon, tone } = VOCABULARY.delegation.outage;
+      return (
+        <SupervisorNote
+          icon={icon}
+          tone={tone}
+          title={
+            <>
+              Delayed: <Untrusted text={event.data.provider} /> did not answer
+            </>
+          }
+        >
+          <Words text={event.data.cause} />
+        </SupervisorNote>
+      );
+    }
+    case "delegation.shortened":
+      return (
+        <SupervisorNote
+          icon={Scissors}
+          title="Results were shortened to fit the model's context"
+          aside={`to about ${formatNumber(event.data.chars)} characters`}
+        >
+          <Words text={event.data.cause} />
+        </SupervisorNote>
+      );
+    case "feedback.given": {
+      const { ok, by, comment } = event.data;
+      const { icon, tone, word } = VOCABULARY.feedback[ok ? "good" : "bad"];
+      return (
+        <SupervisorNote
+          icon={icon}
+          tone={tone}
+          title={
+            <>
+              <Untrusted text={by.name} /> marked this work as {word.toLowerCase()}
+            </>
+          }
+        >
+          {comment && <Words text={comment} />}
+        </SupervisorNote>
+      );
+    }
     case "dispatch.judged":
       return (
         <SupervisorNote icon={ShieldCheck} title="Policy judged this dispatch">

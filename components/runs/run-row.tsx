@@ -5,9 +5,9 @@ import { hasEnded, type RunSummary } from "@/server/contract/runs";
 import { excerpt } from "@/server/contract/values";
 import { trpc } from "../data/trpc";
 import { patternLabel } from "../launch/patterns";
-import { AgentName } from "../ui/badge";
+import { AgentName, PartialBadge } from "../ui/badge";
 import { CopyId } from "../ui/copy";
-import { formatNumber } from "../ui/format";
+import { formatCost, formatNumber } from "../ui/format";
 import { REASON_WORDS } from "../ui/reasons";
 import { Status } from "../ui/status";
 import { RowLink, Td, Th, Tr } from "../ui/table";
@@ -27,6 +27,7 @@ export function RunColumns(): ReactNode {
       <Th className="w-56 max-lg:hidden">Agent</Th>
       <Th className="w-28 max-xl:hidden">Id</Th>
       <Th className="w-20 text-right max-xl:hidden">Tokens</Th>
+      <Th className="w-32 text-right max-2xl:hidden">Cost</Th>
       <Th className="w-24 text-right max-sm:hidden">Duration</Th>
       <Th className="w-22 text-right md:w-26">Started</Th>
     </>
@@ -56,6 +57,7 @@ export function RunRow({ row, dropped }: { row: RunSummary; dropped: boolean }):
             </RowLink>
             {run.failure && <span className="ml-2 text-faint">{REASON_WORDS[run.failure.reason]}</span>}
           </span>
+          {run.partial && <PartialBadge />}
           <span className="flex max-w-1/2 shrink-0 gap-1 max-md:hidden">
             {labels.map(([name, value]) => (
               <LabelLink key={name} name={name} value={value} />
@@ -75,6 +77,9 @@ export function RunRow({ row, dropped }: { row: RunSummary; dropped: boolean }):
       </Td>
       <Td className="text-right text-muted max-xl:hidden">
         {run.pattern !== SESSION_PATTERN && formatNumber(run.usage.inputTokens + run.usage.outputTokens)}
+      </Td>
+      <Td className="text-right text-muted max-2xl:hidden">
+        {run.pattern !== SESSION_PATTERN && formatCost(run.usage)}
       </Td>
       <Td className="text-right text-muted max-sm:hidden">
         <Duration from={run.createdAt} to={run.completedAt} />

@@ -4,7 +4,7 @@ export type Setting = {
   label: string;
   hint: string;
   type: "number" | "seconds" | "agent" | "switch";
-  /** What stands in for an agent that is not set. */
+  /** What stands in for an agent or a limit that is not set. */
   without?: string;
 };
 
@@ -14,24 +14,47 @@ function number(path: string, label: string, hint: string): Setting {
   return { path, label, hint, type: "number" };
 }
 
-export const LIMIT_GROUP: Group = {
-  title: "Limits",
-  about: "Each holds for one delegation. At four fifths of its time or tokens, an agent is asked to wrap up.",
+function seconds(path: string, label: string, hint: string): Setting {
+  return { path, label, hint, type: "seconds" };
+}
+
+const MONITOR_GROUP: Group = {
+  title: "Monitors",
+  about: "Each holds for one delegation. Work that keeps getting somewhere passes them, however large it is.",
   settings: [
-    { path: "maxSeconds", label: "Working time", hint: "Waiting does not count.", type: "seconds" },
-    { path: "maxIdleSeconds", label: "Silence", hint: "The longest that it may send nothing.", type: "seconds" },
-    {
-      path: "sessionIdleSeconds",
-      label: "Session silence",
-      hint: "Closes an external agent's session. Read from default.",
-      type: "seconds",
-    },
-    number("maxTokens", "Tokens", "Those that it generates, not those that it reads."),
+    seconds("maxSecondsWithoutProgress", "Time without progress", "Spent saying and finding nothing new."),
+    number("maxTokensWithoutProgress", "Tokens without progress", "Generated with nothing new in them."),
+    seconds("maxIdleSeconds", "Silence", "The longest that it may send nothing."),
+    seconds("sessionIdleSeconds", "Session silence", "Closes an external agent's session. Read from default."),
     number("maxRepeats", "Repeats", "The same call and result this often is a loop."),
     number("driftMax", "Highest drift", "From 0, on topic, to 1, unrelated."),
     number("qualityMin", "Lowest quality", "The judge's score, from 0 to 1."),
   ],
 };
+
+const ASKING_GROUP: Group = {
+  title: "Long work",
+  about: "It pauses, with nothing lost, and a person is asked whether it should carry on.",
+  settings: [
+    { ...seconds("askAfter.seconds", "Time before asking", "Waiting does not count."), without: "Never" },
+    { ...number("askAfter.tokens", "Tokens before asking", "Those that it generates."), without: "Never" },
+    number("askAfter.turns", "Turns before asking", "Each reply is one turn."),
+  ],
+};
+
+const HARD_LIMIT_GROUP: Group = {
+  title: "Hard limits",
+  about:
+    "At four fifths of one an agent is asked to wrap up, and at the limit it is stopped. Each replaces the built-in time or tokens before asking.",
+  settings: [
+    { ...seconds("maxSeconds", "Working time", "Waiting does not count."), without: "No limit" },
+    { ...number("maxTokens", "Tokens", "Those that it generates, not those that it reads."), without: "No limit" },
+  ],
+};
+
+export const LIMIT_GROUPS = [MONITOR_GROUP, ASKING_GROUP, HARD_LIMIT_GROUP];
+
+export const OBSERVE_ABOUT = "What these monitors find is recorded and shown, but not acted on.";
 
 export const LADDER_GROUP: Group = {
   title: "Ladder",
@@ -47,7 +70,13 @@ export const ADVISOR_GROUP: Group = {
   title: "Judge, reviewer and classifier",
   about: "Agents that advise the supervisor. Their tokens count towards a run's budget.",
   settings: [
-    { path: "judge", label: "Judge", hint: "Scores the quality of answers.", type: "agent", without: "None: unscored" },
+    {
+      path: "judge",
+      label: "Judge",
+      hint: "Scores quality, and confirms drift.",
+      type: "agent",
+      without: "None: unscored",
+    },
     number("judgeEveryTokens", "Judge every", "Tokens between scores of a long reply."),
     {
       path: "reviewer",

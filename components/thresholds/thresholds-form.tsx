@@ -1,20 +1,24 @@
 "use client";
 
 import type { ReactNode } from "react";
+import { MONITOR_REASONS } from "@/server/contract/outcomes";
 import { DEFAULT_THRESHOLDS } from "@/server/contract/thresholds";
-import { asText, valueAt } from "../registry/draft";
+import { asList, asText, valueAt } from "../registry/draft";
 import { useField } from "../registry/draft-context";
 import { ChoiceField, NameField, NumberField, SwitchField, TextField } from "../registry/fields";
 import { FieldRow, FormSection } from "../registry/form-layout";
 import { useResources } from "../registry/queries";
 import { SecretField } from "../registry/secret-field";
 import { Field, Select } from "../ui/field";
+import { REASON_WORDS } from "../ui/reasons";
+import { Notice } from "../ui/states";
 import {
   ADVISOR_GROUP,
   EMBEDDINGS_ABOUT,
   type Group,
   LADDER_GROUP,
-  LIMIT_GROUP,
+  LIMIT_GROUPS,
+  OBSERVE_ABOUT,
   type Setting,
   TRUST_GROUP,
 } from "./settings";
@@ -28,7 +32,7 @@ function AgentField({ path, label, hint, without = "None" }: Setting): ReactNode
 }
 
 function SettingField(setting: Setting): ReactNode {
-  const { path, label, hint, type } = setting;
+  const { path, label, hint, type, without } = setting;
   const builtIn = valueAt(DEFAULT_THRESHOLDS, path);
   if (type === "agent") return <AgentField {...setting} />;
   if (type === "switch") {
@@ -39,7 +43,17 @@ function SettingField(setting: Setting): ReactNode {
     );
   }
   const withUnit = type === "seconds" ? `${label} in seconds` : label;
-  return <NumberField path={path} label={withUnit} hint={hint} placeholder={asText(builtIn)} />;
+  if (builtIn === null) return <NumberField path={path} label={withUnit} hint={hint} placeholder={without} />;
+  const nullWord = without?.toLowerCase();
+  return (
+    <NumberField
+      path={path}
+      label={withUnit}
+      hint={nullWord ? `${hint} Or type “${nullWord}”.` : hint}
+      placeholder={asText(builtIn)}
+      nullWord={nullWord}
+    />
+  );
 }
 
 function GroupSection({ title, about, settings }: Group): ReactNode {
@@ -50,6 +64,31 @@ function GroupSection({ title, about, settings }: Group): ReactNode {
           <SettingField key={setting.path} {...setting} />
         ))}
       </div>
+    </FormSection>
+  );
+}
+
+function ObserveSection(): ReactNode {
+  const { value, set, error } = useField("observe");
+  const chosen = asList(value);
+  return (
+    <FormSection title="Only observe" about={OBSERVE_ABOUT}>
+      <fieldset aria-label="Only observe" className="grid gap-x-3 sm:grid-cols-2">
+        {MONITOR_REASONS.map((reason) => (
+          <label key={reason} className="flex h-8 cursor-pointer items-center gap-2.5">
+            <input
+              type="checkbox"
+              className="size-4 shrink-0 accent-ink"
+              checked={chosen.includes(reason)}
+              onChange={({ target }) =>
+                set(MONITOR_REASONS.filter((it) => (it === reason ? target.checked : chosen.includes(it))))
+              }
+            />
+            {REASON_WORDS[reason]}
+          </label>
+        ))}
+      </fieldset>
+      {error && <Notice tone="bad">{error}</Notice>}
     </FormSection>
   );
 }
@@ -87,7 +126,10 @@ export function ThresholdsForm(): ReactNode {
         <NameField placeholder="strict" />
         <TextField path="description" label="Description" rows={1} />
       </FormSection>
-      <GroupSection {...LIMIT_GROUP} />
+      {LIMIT_GROUPS.map((group) => (
+        <GroupSection key={group.title} {...group} />
+      ))}
+      <ObserveSection />
       <GroupSection {...LADDER_GROUP} />
       <GroupSection {...ADVISOR_GROUP} />
       <EmbeddingsSection />

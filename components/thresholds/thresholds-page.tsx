@@ -13,8 +13,9 @@ import { ResourcePage } from "../registry/resource-page";
 import { ScriptedBadge } from "../ui/badge";
 import { Card, Fact, Section } from "../ui/card";
 import { formatNumber } from "../ui/format";
+import { REASON_WORDS } from "../ui/reasons";
 import { Notice } from "../ui/states";
-import { ADVISOR_GROUP, type Group, LADDER_GROUP, LIMIT_GROUP, type Setting, TRUST_GROUP } from "./settings";
+import { ADVISOR_GROUP, type Group, LADDER_GROUP, LIMIT_GROUPS, type Setting, TRUST_GROUP } from "./settings";
 import { ThresholdsForm } from "./thresholds-form";
 
 function AgentValue({ name }: { name: string }): ReactNode {
@@ -30,6 +31,7 @@ function AgentValue({ name }: { name: string }): ReactNode {
 function shown({ type, without }: Setting, value: Json | undefined): ReactNode {
   if (type === "switch") return value ? "On" : "Off";
   if (type === "agent") return value ? <AgentValue name={asText(value)} /> : without;
+  if (value === null) return without;
   return `${formatNumber(Number(value))}${type === "seconds" ? " s" : ""}`;
 }
 
@@ -41,7 +43,7 @@ function GroupValues({ group, thresholds }: { group: Group; thresholds: Threshol
           {group.settings.map((setting) => (
             <div key={setting.path} className="flex min-h-10 items-center justify-between gap-4 px-3 py-2">
               <dt className="flex min-w-0 gap-x-3 max-sm:flex-col">
-                <span className="shrink-0 font-medium sm:w-40">{setting.label}</span>
+                <span className="shrink-0 font-medium sm:w-44">{setting.label}</span>
                 <span className="text-faint">{setting.hint}</span>
               </dt>
               <dd className="wrap-anywhere max-w-1/2 shrink-0 text-right tabular-nums">
@@ -56,14 +58,19 @@ function GroupValues({ group, thresholds }: { group: Group; thresholds: Threshol
 }
 
 function ThresholdsOverview({ thresholds }: { thresholds: Stored<"Thresholds"> }): ReactNode {
-  const { name, embeddings } = thresholds;
+  const { name, embeddings, observe } = thresholds;
   return (
     <Overview
       resource={thresholds}
       facts={
         <>
           <Fact label="Applies to">
-            {name === DEFAULT_THRESHOLDS.name ? "Every run that names no other set" : "The runs that name it"}
+            {name === DEFAULT_THRESHOLDS.name
+              ? "All work for which no other set is named"
+              : "The agents and runs that name it"}
+          </Fact>
+          <Fact label="Only observed">
+            {observe.map((reason) => REASON_WORDS[reason]).join(", ") || "Nothing: every monitor acts"}
           </Fact>
           <Fact label="Drift score">{embeddings ? "From embeddings" : "Built in: it compares words"}</Fact>
           {embeddings && <ConnectorFacts connector={embeddings} />}
@@ -71,7 +78,7 @@ function ThresholdsOverview({ thresholds }: { thresholds: Stored<"Thresholds"> }
       }
     >
       {isBuiltIn(thresholds) && <Notice>These built-in values apply until an admin edits them.</Notice>}
-      {[LIMIT_GROUP, LADDER_GROUP, ADVISOR_GROUP, TRUST_GROUP].map((group) => (
+      {[...LIMIT_GROUPS, LADDER_GROUP, ADVISOR_GROUP, TRUST_GROUP].map((group) => (
         <GroupValues key={group.title} group={group} thresholds={thresholds} />
       ))}
     </Overview>

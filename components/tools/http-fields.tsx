@@ -1,6 +1,7 @@
 "use client";
 
 import type { ReactNode } from "react";
+import { TOOL_TIMEOUT_SECONDS } from "@/server/contract/connector-parts";
 import { HeadersField } from "../registry/entries-field";
 import { NumberField, TextField } from "../registry/fields";
 import { FieldRow } from "../registry/form-layout";
@@ -17,7 +18,11 @@ export function HttpFields(): ReactNode {
           hint="Gets the arguments as a JSON POST, with an Idempotency-Key header."
           className="sm:col-span-2"
         />
-        <NumberField path="connector.timeoutSeconds" label="Time-out (seconds)" placeholder="30" />
+        <NumberField
+          path="connector.timeoutSeconds"
+          label="Time-out (seconds)"
+          placeholder={String(TOOL_TIMEOUT_SECONDS)}
+        />
       </FieldRow>
       <HeadersField path="connector.headers" />
     </>

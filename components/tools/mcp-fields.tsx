@@ -1,6 +1,7 @@
 "use client";
 
 import { type ReactNode, useState } from "react";
+import { TOOL_TIMEOUT_SECONDS } from "@/server/contract/connector-parts";
 import { asList, asObject, asText } from "../registry/draft";
 import { useField } from "../registry/draft-context";
 import { EntriesField, HeadersField, TextOrSecretValue } from "../registry/entries-field";
@@ -89,7 +90,11 @@ export function McpServerFields(): ReactNode {
             <option value="stdio">A program (stdio)</option>
           </Select>
         </Field>
-        <NumberField path="connector.timeoutSeconds" label="Time-out (seconds)" placeholder="30" />
+        <NumberField
+          path="connector.timeoutSeconds"
+          label="Time-out (seconds)"
+          placeholder={String(TOOL_TIMEOUT_SECONDS)}
+        />
       </FieldRow>
       {isProgram ? <ProgramFields /> : <AddressFields />}
     </>

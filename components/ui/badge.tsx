@@ -1,5 +1,5 @@
 import clsx from "clsx";
-import { type LucideIcon, ScrollText } from "lucide-react";
+import { type LucideIcon, Scissors, ScrollText } from "lucide-react";
 import type { ReactNode } from "react";
 
 export type Tone = "neutral" | "info" | "good" | "warn" | "bad";
@@ -43,6 +43,14 @@ export function ScriptedBadge(): ReactNode {
   return (
     <Badge icon={ScrollText} title="This agent replays a script. No model is asked.">
       Scripted
+    </Badge>
+  );
+}
+
+export function PartialBadge(): ReactNode {
+  return (
+    <Badge tone="warn" icon={Scissors} title="An answer was cut short, or was wrapped up at a limit.">
+      Partial
     </Badge>
   );
 }

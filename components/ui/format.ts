@@ -28,6 +28,12 @@ export function formatUsd(value: number): string {
   return (value > 0 && value < 0.01 ? CENTS : DOLLARS).format(value);
 }
 
+/** Work that has no price is not free. */
+export function formatCost({ usd, unpriced }: { usd: number; unpriced: boolean }): string {
+  if (!unpriced) return formatUsd(usd);
+  return usd > 0 ? `at least ${formatUsd(usd)}` : "not priced";
+}
+
 /** For an axis, whose even steps would look uneven if they were rounded to cents. */
 export function formatCompactUsd(value: number): string {
   return ROUND_DOLLARS.format(value);

@@ -7,6 +7,8 @@ export const REASON_WORDS: Record<Reason, string> = {
   quality_below_threshold: "Low quality",
   off_topic: "Off topic",
   loop: "In a loop",
+  no_progress: "No progress",
+  invalid_answer: "Invalid answer",
   cycle: "Circular hand-off",
   depth_exceeded: "Chain too deep",
   blocked: "Blocked by policy",

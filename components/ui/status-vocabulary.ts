@@ -1,11 +1,13 @@
 import {
   Ban,
+  BellOff,
   CircleCheck,
   CircleDashed,
   CircleHelp,
   CirclePause,
   CircleSlash,
   CircleX,
+  CloudOff,
   CornerUpRight,
   Eye,
   Flag,
@@ -22,6 +24,9 @@ import {
   Repeat,
   RotateCw,
   ScanEye,
+  StepForward,
+  ThumbsDown,
+  ThumbsUp,
   TimerOff,
   Undo2,
 } from "lucide-react";
@@ -40,16 +45,17 @@ export type Term = { word: string; icon: LucideIcon; tone: Tone; meaning?: strin
 
 export type StatusValues = {
   run: RunStatus;
-  delegation: Exclude<DelegationState, "ended"> | Outcome;
+  delegation: Exclude<DelegationState, "ended"> | Outcome | "outage";
   call: CallStatus;
   sent: EffectOutcome;
   verdict: Verdict;
   effect: Effect;
   escalation: EscalationStatus;
-  kind: EscalationKind;
+  kind: EscalationKind | "carries_on";
   delivery: DeliveryStatus;
   action: InterventionAction;
   result: NonNullable<Intervention["result"]> | "pending";
+  feedback: "good" | "bad";
 };
 
 function term(word: string, icon: LucideIcon, tone: Tone, meaning?: string): Term {
@@ -79,6 +85,7 @@ export const VOCABULARY: { [Of in keyof StatusValues]: Record<StatusValues[Of], 
     failed,
     cancelled,
     redirected: term("Redirected", CornerUpRight, "neutral"),
+    outage: term("Delayed", CloudOff, "info", "It waits for its provider, and carries on by itself."),
   },
   call: {
     proposed: term("Proposed", CircleDashed, "neutral"),
@@ -135,6 +142,7 @@ export const VOCABULARY: { [Of in keyof StatusValues]: Record<StatusValues[Of], 
     approval: needsApproval,
     review: term("Needs review", ScanEye, "warn", "The output is kept back until someone approves it."),
     stuck: term("Stuck", LifeBuoy, "warn", "The supervisor has nothing left to try."),
+    carries_on: term("Can go on", StepForward, "warn", "It has stopped for now, with all its work kept."),
     unknown_outcome: unknown,
     question: term("Has a question", MessageCircleQuestionMark, "warn", "The agent waits for an answer."),
   },
@@ -153,11 +161,14 @@ export const VOCABULARY: { [Of in keyof StatusValues]: Record<StatusValues[Of], 
     redirect: term("Redirected", CornerUpRight, "neutral", "Another agent took over."),
     escalate: term("Escalated", Hand, "warn", "A person was asked."),
     terminate: term("Terminated", OctagonX, "bad"),
+    observe: term("Observed", Eye, "neutral", "It was recorded, and not acted on."),
   },
   result: {
     pending: term("Not known yet", CircleDashed, "neutral"),
     recovered: term("Recovered", CircleCheck, "good", "The task came right afterwards."),
     not_recovered: term("Did not recover", CircleX, "bad"),
+    false_alarm: term("False alarm", BellOff, "neutral", "A person found the work good as it was."),
     cancelled,
   },
+  feedback: { good: term("Good", ThumbsUp, "good"), bad: term("Bad", ThumbsDown, "bad") },
 };

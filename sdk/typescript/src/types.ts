@@ -28,7 +28,10 @@ export type SagaAction = Step & { tool?: string; args?: JsonObject };
 export type RunRequest = {
   task: string;
   priority?: number;
+  /** Without it, each agent works under its own set. */
   thresholds?: string;
+  /** A JSON Schema for what the run delivers. */
+  outputSchema?: JsonObject;
   budget?: { tokens?: number; usd?: number };
   review?: "always";
   labels?: Record<string, string>;
@@ -74,7 +77,9 @@ export type Reason =
   | "quality_below_threshold"
   | "off_topic"
   | "loop"
+  | "no_progress"
   | "incomplete"
+  | "invalid_answer"
   | "cycle"
   | "depth_exceeded"
   | "blocked"
@@ -87,7 +92,17 @@ export type Reason =
   | "template_error"
   | "internal_error";
 export type Failure = { reason: string; message: string };
-export type Usage = { inputTokens: number; outputTokens: number; usd: number; estimated: boolean };
+export type Usage = {
+  inputTokens: number;
+  /** The part of `inputTokens` that the provider read from its cache. */
+  cachedInputTokens: number;
+  outputTokens: number;
+  usd: number;
+  estimated: boolean;
+  /** `usd` leaves something out, because an agent has no price. */
+  unpriced: boolean;
+};
+export type Feedback = { ok: boolean; comment: string; by: { id: string; name: string }; at: string };
 
 export type RunSummary = {
   id: string;
@@ -98,6 +113,9 @@ export type RunSummary = {
   labels: Record<string, string>;
   agents: { name: string; scripted: boolean }[];
   output: string | null;
+  /** An answer that went into the output was cut short, or was wrapped up at a limit. */
+  partial: boolean;
+  feedback: Feedback | null;
   failure: Failure | null;
   usage: Usage;
   createdAt: string;
@@ -110,6 +128,7 @@ export type Delegation = {
   agent: string;
   state: "queued" | "working" | "waiting" | "external" | "ended";
   outcome: "succeeded" | "failed" | "redirected" | "cancelled" | null;
+  feedback: Feedback | null;
   failure: Failure | null;
   usage: Usage;
 };
@@ -187,6 +206,8 @@ export type Escalation = {
   agent: string | null;
   task: string;
   lastOutput: string | null;
+  /** On a `stuck` item: `retry`, with no `agent`, has the same work go on from where it is. */
+  carriesOn: boolean;
   call: { id: string; tool: string; args: JsonObject; proposedArgs: JsonObject; judgement: Judgement | null } | null;
   /** Those that stand for the present arguments. An edit that trips something new leaves none. */
   approvals: { id: string; name: string; comment: string; at: string }[];
