@@ -7,6 +7,7 @@ import type { CallRecord } from "@/server/rules/call";
 import type { EarlierCall } from "@/server/rules/policy";
 import type { TwinStatuses } from "@/server/rules/repeats";
 import { db, type Queryable, read, sql } from "./database";
+import { withTimes } from "./json-rows";
 import type { CallRow } from "./rows";
 import type { RunTx } from "./transaction";
 
@@ -22,12 +23,15 @@ const PAST_CALL = sql`id, "delegationId", turn, seq, tool, effect, "proposedArgs
   "externalKey", outlived, blameless, "sentAt", left(result, ${QUOTED_RESULT_CHARS}::int) AS result`;
 
 async function loadWhere(tx: RunTx, condition: ReturnType<typeof sql>): Promise<CallRow[]> {
-  const calls = await tx.read<CallRow>(sql`SELECT * FROM call WHERE ${condition} ORDER BY seq`);
-  return calls.map((call) => tx.track(call));
+  const rows = await tx.read<{ call: CallRow }>(
+    sql`SELECT to_json(call) AS call FROM call WHERE ${condition} ORDER BY seq`,
+  );
+  return rows.map(({ call }) => tx.track(withTimes(call, ["sentAt"])));
 }
 
 export function loadCalls(tx: RunTx, ids: string[]): Promise<CallRow[]> {
-  return loadWhere(tx, sql`id = ANY (${ids}::uuid[])`);
+  // Postgres plans a list anew each time, and nearly always there is one.
+  return loadWhere(tx, ids.length === 1 ? sql`id = ${ids[0]}::uuid` : sql`id = ANY (${ids}::uuid[])`);
 }
 
 export async function loadCall(tx: RunTx, id: string): Promise<CallRow> {

@@ -9,6 +9,7 @@ import { addUsage, NO_USAGE } from "@/server/rules/usage";
 import { unsealedRow } from "./audit/record";
 import { BREAKER_IS_OPEN } from "./breakers";
 import { sql, transaction } from "./database";
+import { withTimes } from "./json-rows";
 import { KeyedQueue } from "./keyed-queue";
 import { SHARE_FENCE } from "./limits/backfill";
 import { announce, type Notice, publish } from "./notices";
@@ -165,10 +166,17 @@ const LOCKED = sql`id, pattern, status, priority, labels, revision, thresholds, 
 
 type LockedRow = LockedRun & { latest: number; holds: string[]; outages: string[] };
 
+function changeTo(tx: RunTx, row: LockedRow, latestRevision: number): RunChange {
+  const run = withTimes(row, ["createdAt", "completedAt"]);
+  return new RunChange(tx, run, latestRevision, new Set(row.holds), new Set(row.outages));
+}
+
 async function lock(tx: RunTx, id: string): Promise<RunChange> {
-  const [row] = await tx.read<LockedRow>(sql`SELECT ${LOCKED} FROM run WHERE id = ${id}::uuid FOR NO KEY UPDATE`);
-  if (!row) throw runNotFound(id);
-  return new RunChange(tx, row, row.latest, new Set(row.holds), new Set(row.outages));
+  const [found] = await tx.read<{ row: LockedRow }>(
+    sql`SELECT to_json(locked) AS row FROM (SELECT ${LOCKED} FROM run WHERE id = ${id}::uuid FOR NO KEY UPDATE) locked`,
+  );
+  if (!found) throw runNotFound(id);
+  return changeTo(tx, found.row, found.row.latest);
 }
 
 const queue = new KeyedQueue<Opening>((id, body) => transact((tx) => lock(tx, id), body));
@@ -213,11 +221,12 @@ export async function createRun(run: NewRun, body: Body<void>): Promise<boolean>
   const keyTaken = Symbol();
   async function insert(tx: RunTx): Promise<RunChange> {
     const rows = [{ ...run, status: "queued" }];
-    const text = `${insertSql("run", rows, "$1")} ON CONFLICT DO NOTHING RETURNING ${LOCKED.text}`;
-    const [row] = await tx.read<LockedRow>({ text, values: [JSON.stringify(rows)] });
-    if (!row) throw keyTaken;
+    const text = `WITH locked AS (${insertSql("run", rows, "$1")} ON CONFLICT DO NOTHING RETURNING ${LOCKED.text})
+      SELECT to_json(locked) AS row FROM locked`;
+    const [stored] = await tx.read<{ row: LockedRow }>({ text, values: [JSON.stringify(rows)] });
+    if (!stored) throw keyTaken;
     indexRun(tx, run);
-    return new RunChange(tx, row, run.revision, new Set(row.holds), new Set(row.outages));
+    return changeTo(tx, stored.row, run.revision);
   }
   try {
     await transact(insert, async ({ opened }) => body(await opened));

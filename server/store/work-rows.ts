@@ -1,6 +1,7 @@
 import { GENERAL } from "@/server/rules/router";
 import type { TrustRecord } from "@/server/rules/trust";
 import { sql } from "./database";
+import { withTimes } from "./json-rows";
 import type { DelegationRow, StepRow } from "./rows";
 import type { RunTx } from "./transaction";
 
@@ -13,22 +14,21 @@ export type WorkRows = {
   hasAskedPerson: boolean;
 };
 
+const DELEGATION_TIMES = ["startedAt", "completedAt", "queueAt", "leasedAt", "gatedAt"] as const;
+
 /** One statement, because every round of every delegation begins with it. */
 export async function loadWorkRows(tx: RunTx, delegationId: string): Promise<WorkRows> {
-  const [row] = await tx.read<DelegationRow & { step: StepRow; record: TrustRecord | null; hasAskedPerson: boolean }>(
-    sql`SELECT d.*, (SELECT to_json(s) FROM step s WHERE id = d."stepId") AS step,
+  const [row] = await tx.read<Omit<WorkRows, "trustRecord"> & { record: TrustRecord | null }>(
+    sql`SELECT to_json(d) AS delegation, (SELECT to_json(s) FROM step s WHERE id = d."stepId") AS step,
       (SELECT record FROM trust WHERE agent = d.agent AND capability = coalesce(d.capability, ${GENERAL})),
       EXISTS (SELECT FROM escalation WHERE "runId" = d."runId") AS "hasAskedPerson"
     FROM delegation d WHERE id = ${delegationId}::uuid`,
   );
   if (!row) throw new Error(`There is no delegation ${delegationId}.`);
-  const { step, record, hasAskedPerson, ...delegation } = row;
-  // Inside JSON, a time arrives as text.
-  const classifyingAt = step.classifyingAt && new Date(step.classifyingAt);
   return {
-    delegation: tx.track(delegation),
-    step: { ...step, classifyingAt },
-    trustRecord: record ?? undefined,
-    hasAskedPerson,
+    delegation: tx.track(withTimes(row.delegation, DELEGATION_TIMES)),
+    step: withTimes(row.step, ["classifyingAt"]),
+    trustRecord: row.record ?? undefined,
+    hasAskedPerson: row.hasAskedPerson,
   };
 }

@@ -4,9 +4,10 @@ import type { Judgement } from "@/server/contract/policy";
 import { excerpt } from "@/server/contract/values";
 import { argsHashOf } from "@/server/rules/args-hash";
 import { newAllowances } from "@/server/rules/cost/steps";
-import { repeatOnProposal } from "@/server/rules/repeats";
+import { type Repeat, repeatOnProposal } from "@/server/rules/repeats";
 import { type Objection, screenProposal } from "@/server/rules/screening";
 import { insertCall, updateCall } from "@/server/store/call-writes";
+import type { PastCall } from "@/server/store/calls";
 import type { CallRow } from "@/server/store/rows";
 import { toolsOf, type Work } from "../context/work";
 import { applyEvent } from "./apply-event";
@@ -67,14 +68,11 @@ function newCall(
 }
 
 /** Judges a new call. Resolves to why it is refused, if it is. */
-async function examine(work: Work, proposed: Case, remembersFrom?: number): Promise<Objection | null> {
+async function examine(work: Work, proposed: Case, repeat: Repeat<PastCall>): Promise<Objection | null> {
   const { call } = proposed;
-  const repeat = await checkRepeat(work, proposed, repeatOnProposal, remembersFrom);
   if (repeat.type === "refuse") return { refusal: "repeated", message: repeat.message };
-  const { judgement, facts } = await judge(work, {
-    ...proposed,
-    repeats: repeat.type === "ask" ? repeat.earlier : undefined,
-  });
+  const repeats = repeat.type === "ask" ? repeat.earlier : undefined;
+  const { judgement, facts } = await judge(work, { ...proposed, repeats });
   const { agent, above, run } = facts;
   updateCall(work.change.tx, call, { judgement, facts: { agent, above, tokens: run.tokens, usd: run.usd } });
   logJudgement(work, call, judgement);
@@ -96,13 +94,12 @@ async function admit(
   change.emit("call.proposed", { callId: id, turn: turn ?? 0, tool, args, ...unreadable }, delegation.id);
   // A tool that does not exist has no effect for other calls to count on.
   const call = newCall(work, id, proposal, { args, effect: tools.find(({ name }) => name === tool)?.effect ?? "read" });
-  // First, so that large arguments are not written while other runs wait for the lock on shared limits.
+  const fit = bar || "objection" in screened ? null : { ...screened, call, ...reply };
+  const repeat = fit && (await checkRepeat(work, fit, repeatOnProposal, remembersFrom));
+  // Before it is judged, so that large arguments are not written while other runs wait for the lock on shared limits.
   insertCall(change.tx, call);
-  const objection =
-    bar ??
-    ("objection" in screened
-      ? screened.objection
-      : await examine(work, { ...screened, call, ...reply }, remembersFrom));
+  const unfit = bar ?? ("objection" in screened ? screened.objection : null);
+  const objection = fit && repeat ? await examine(work, fit, repeat) : unfit;
   if (objection) await applyEvent(work, call, { type: "refuse", ...objection });
   return call;
 }

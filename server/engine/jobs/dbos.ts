@@ -3,6 +3,7 @@ import { log } from "@/server/log";
 import { exclusively } from "@/server/store/exclusive";
 import { JOBS_VERSION, QUEUES } from "@/server/store/jobs";
 import { openPool } from "@/server/store/pools";
+import { PreparingClient } from "@/server/store/preparing-client";
 import { REPLICA } from "@/server/store/replicas";
 
 /** How long a shutdown waits for tool calls that are under way. Cutting a `write` short would leave it unknown. */
@@ -33,7 +34,9 @@ export async function launchDbos(
   keepHouse: () => Promise<void>,
 ): Promise<() => Promise<void>> {
   // DBOS need not wait for the disk: the reconciler begins again whatever a crash of Postgres makes it forget.
-  const pool = openPool(databaseUrl, { max: 4, replica: REPLICA, settings: { synchronous_commit: "off" } });
+  // Nor may a prepared statement keep a scan that was planned while its table was small.
+  const settings = { synchronous_commit: "off", enable_seqscan: "off", jit: "off" };
+  const pool = openPool(databaseUrl, { Client: PreparingClient, max: 4, replica: REPLICA, settings });
   // As one step, or DBOS would store each list of workflows that it reads.
   const workflowFn = DBOS.registerWorkflow(() => DBOS.runStep(keepHouse, { name: HOUSEKEEPING }), {
     name: HOUSEKEEPING,
