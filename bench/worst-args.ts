@@ -31,7 +31,7 @@ async function tokenOf({ api }: ServerHandle, agent: string): Promise<string> {
 }
 
 /** Its calls are under a limit that spans runs, so it also waits for any lock that the other run holds. */
-async function startBystander(server: ServerHandle): Promise<() => Promise<void>> {
+async function startBystander(server: ServerHandle): Promise<Record<"ask" | "closeSessions", () => Promise<void>>> {
   const rules = [{ name: "small", tool: "refund", when: "args.amount <= 100", decision: "approve" }];
   const limits = [{ name: "total", tool: "refund", sum: "args.amount", per: "all", max: 1e12 }];
   await server.api.post("/apply", {
@@ -43,13 +43,19 @@ async function startBystander(server: ServerHandle): Promise<() => Promise<void>
   });
   const send = jsonClient(server.url, await tokenOf(server, "clerk"));
   let count = 0;
-  return async () => {
+  async function ask(): Promise<void> {
     const order = count++;
     const session = `session-${order % SESSIONS}`;
     const request = { session, callId: `${order}`, tool: "refund", args: { order, amount: 20 } };
     const { decision, reason } = await send<GateAnswer>("POST", "/gate", request);
     if (decision !== "approve") throw new Error(`An ordinary call got ${decision}: ${reason}`);
-  };
+  }
+  /** That withdraws the calls, which it never claims. Otherwise each case would meet more of them than the last. */
+  async function closeSessions(): Promise<void> {
+    for (let session = 0; session < SESSIONS; session++)
+      await send("POST", "/gate/close", { session: `session-${session}` });
+  }
+  return { ask, closeSessions };
 }
 
 /** The condition stands in a rule and in a limit, enforced and in shadow, since each has its own allowance. */
@@ -86,11 +92,10 @@ async function asModel({ api }: ServerHandle, model: ModelServer, name: string, 
   model.script(name, () => ({ calls }));
   const { baseUrl } = model;
   const agent = { kind: "Agent", name, connector: { type: "openai", baseUrl, model: name }, tools: [name] };
-  const thresholds = { kind: "Thresholds", name, maxTokens: 10_000_000 };
-  const resources = [...resourcesFor(name, worst, { type: "http", url: baseUrl }), agent, thresholds];
+  const resources = [...resourcesFor(name, worst, { type: "http", url: baseUrl }), agent];
   await api.post("/apply", { resources });
   return async () => {
-    const { id } = await api.post<{ id: string }>("/runs", { agent: name, task: "Make the calls", thresholds: name });
+    const { id } = await api.post<{ id: string }>("/runs", { agent: name, task: "Make the calls" });
     for (;;) {
       const { status, failure } = await api.get<{ status: RunStatus; failure: unknown }>(`/runs/${id}`);
       if (status === "waiting")
@@ -138,13 +143,14 @@ console.log(
 );
 const model = await startModel();
 const worstP99 = await withBenchServer(async (server) => {
-  const ask = await startBystander(server);
+  const { ask, closeSessions } = await startBystander(server);
   await timeQuiet(ask, spanMs);
   const p99s: number[] = [];
   for (const [index, worst] of WORST_CASES.entries()) {
     if (!worst.name.includes(options.only)) continue;
     const name = `worst${index}`;
     const send = await (worst.callsInReply ? asModel(server, model, name, worst) : asOutsideAgent(server, name, worst));
+    await closeSessions();
     const quiet = await timeQuiet(ask, spanMs / 2);
     const { times, outcomes } = await timeBeside(ask, send);
     const sent = `${outcomes.length} sent: ${[...new Set(outcomes)].join(", ")}`;

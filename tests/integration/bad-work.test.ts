@@ -102,7 +102,8 @@ test("a judge is shown the calls that were really made", async () => {
 test("a lead that says nothing after a hand-off is asked for its answer", async () => {
   const { capability } = await stage.team([() => ON_TOPIC]);
   const handOff = { calls: [{ tool: "delegate", args: { capability, task: TASK } }] };
-  const run = await finish({ agent: await stage.agent(replies(handOff, "", ON_TOPIC), { delegatesTo: [capability] }) });
+  const script = ({ turn, lastText }) => (turn === 0 ? handOff : lastText.includes("was empty") ? ON_TOPIC : "");
+  const run = await finish({ agent: await stage.agent(script, { delegatesTo: [capability] }) });
   expect([rungs(run), run.output]).toEqual([["incomplete correct"], ON_TOPIC]);
 });
 

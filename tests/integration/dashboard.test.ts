@@ -21,6 +21,7 @@ test("a new installation has nothing to show, and the sample team ticks nothing 
       oldestQueuedAt: null,
       deliveries: { retrying: 0, failed: 0 },
       holds: 0,
+      outages: [],
     },
   });
   expect((await get("/dashboard/trends")).buckets.map(({ runs }: Tally) => runs)).toEqual(Array(24).fill(0));
