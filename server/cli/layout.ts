@@ -1,3 +1,4 @@
+import type { Feedback } from "@/server/contract/feedback";
 import type { Usage } from "@/server/contract/outcomes";
 import { excerpt } from "@/server/contract/values";
 import { note, oneLine, print } from "./terminal";
@@ -39,9 +40,22 @@ export function agentLabel(name: string | null, scripted: boolean): string | nul
   return name && scripted ? `${name} (scripted)` : name;
 }
 
-export function usageLabel({ inputTokens, outputTokens, usd, estimated }: Usage): string {
-  const cost = usd > 0 ? `, $${usd.toFixed(4)}` : "";
-  return `${estimated ? "about " : ""}${counted(inputTokens + outputTokens, "token")}${cost}`;
+function costLabel({ usd, unpriced }: Usage): string | null {
+  if (usd === 0) return unpriced ? "not priced" : null;
+  return `${unpriced ? "at least " : ""}$${usd.toFixed(4)}`;
+}
+
+export function usageLabel(usage: Usage): string {
+  const { inputTokens, cachedInputTokens, outputTokens, estimated } = usage;
+  const tokens = `${estimated ? "about " : ""}${counted(inputTokens + outputTokens, "token")}`;
+  const cached = cachedInputTokens > 0 && `${cachedInputTokens.toLocaleString("en")} of them cached`;
+  return [tokens, cached, costLabel(usage)].filter(Boolean).join(", ");
+}
+
+export const PARTIAL_OUTPUT = "The output is partial: an answer was cut short, or was wrapped up at a limit.";
+
+export function feedbackLabel({ ok, by, comment }: Omit<Feedback, "at">): string {
+  return `${by.name} marked it as ${ok ? "good" : "bad"}${comment ? `: ${comment}` : ""}`;
 }
 
 export function timeLabel(time: string | null): string | null {

@@ -7,9 +7,11 @@ import { addAdmin, type ResetPassword } from "./subcommands/admin";
 import { addApply } from "./subcommands/apply";
 import { addAudit, type VerifyExport } from "./subcommands/audit";
 import { addBackup, type Backups } from "./subcommands/backup";
+import { addCalibrate } from "./subcommands/calibrate";
 import { addCapability } from "./subcommands/capability";
 import { addDecide } from "./subcommands/decide";
 import { addExport } from "./subcommands/export";
+import { addFeedback } from "./subcommands/feedback";
 import { addInbox } from "./subcommands/inbox";
 import { addQuery } from "./subcommands/query";
 import { addReport } from "./subcommands/report";
@@ -18,6 +20,7 @@ import { addSecret } from "./subcommands/secret";
 import { addSignal } from "./subcommands/signal";
 import { addTest } from "./subcommands/test";
 import { addToken } from "./subcommands/token";
+import { addTrust } from "./subcommands/trust";
 import { note } from "./terminal";
 
 const SERVE_HELP = `
@@ -66,11 +69,14 @@ function createProgram({ serve, resetPassword, backups, loadReader, verifyExport
   addExport(program);
   addCapability(program);
   addTest(program);
+  addCalibrate(program);
+  addTrust(program);
   addRun(program, loadReader);
   addQuery(program);
   addSignal(program);
   addInbox(program);
   addDecide(program);
+  addFeedback(program);
   addReport(program);
   addSecret(program);
   addToken(program);

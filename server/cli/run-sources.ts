@@ -12,12 +12,14 @@ import { placed, readTextFile } from "./read-file";
 import type { Draft } from "./run-flags";
 import { note } from "./terminal";
 
+type Document = { value: unknown; lineOf(path: string[]): number };
+
 /** The server's own reading of YAML, so that a run file and a resource file follow the same rules. */
 export type DocumentReader = {
   readDocuments(
     text: string,
     limits: { chars: number; tokens: number },
-  ): { documents: { value: unknown; lineOf(path: string[]): number }[]; problems: Problem[] };
+  ): { documents: Document[]; problems: Problem[] };
   withKeywordCase(schema: z.ZodType, value: unknown): unknown;
 };
 
@@ -27,7 +29,7 @@ export type Source<Value> = { value: Value; place(problem: Problem): string };
 /** Wider than the server's, because a run file may hold its items and reading it keeps nobody else waiting. */
 const RUN_FILE_LIMITS = { chars: LIMITS.bodyBytes, tokens: 1_000_000 };
 
-export async function fromFile(path: string, reader: DocumentReader): Promise<Source<Draft>> {
+async function readFile(path: string, reader: DocumentReader): Promise<{ name: string; documents: Document[] }> {
   const { name, text } = await readTextFile(path);
   const { documents, problems } = reader.readDocuments(text, RUN_FILE_LIMITS);
   if (problems.length > 0)
@@ -35,6 +37,11 @@ export async function fromFile(path: string, reader: DocumentReader): Promise<So
       "No run was started.",
       problems.map((problem) => placed(name, problem)),
     );
+  return { name, documents };
+}
+
+export async function fromFile(path: string, reader: DocumentReader): Promise<Source<Draft>> {
+  const { name, documents } = await readFile(path, reader);
   const [document, second] = documents;
   const value = reader.withKeywordCase(runRequestSchema, document?.value);
   if (!document || !isJsonObject(value)) throw misuse(`${name} must hold a run: fields such as task and pattern.`);
@@ -43,6 +50,13 @@ export async function fromFile(path: string, reader: DocumentReader): Promise<So
   }
   if (second) throw misuse(`${name}:${second.lineOf([])}: a second document starts here, but a file holds one run.`);
   return { value, place: (problem) => placed(name, { ...problem, line: document.lineOf(problem.path.split(".")) }) };
+}
+
+export async function fromSchemaFile(path: string, reader: DocumentReader): Promise<Source<Draft>> {
+  const { name, documents } = await readFile(path, reader);
+  const value = documents[0]?.value;
+  if (documents.length !== 1 || !isJsonObject(value)) throw misuse(`${name} must hold one JSON Schema, as an object.`);
+  return { value, place: (problem) => placed(name, problem) };
 }
 
 export async function fromTemplate(client: Client, name: string): Promise<Source<Draft>> {

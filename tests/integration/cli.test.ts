@@ -333,6 +333,52 @@ test("client commands load none of the server", () => {
   ]);
 });
 
+describe("outcomes", () => {
+  test("feedback marks a run, and trust reset forgets it", async () => {
+    const agent = await stage.agent(() => "Done.");
+    const { id } = await stage.reaches(await stage.start({ agent }), "succeeded");
+    expect((await json(["feedback", id, "bad", "--comment", "Wrong order"])).feedback).toMatchObject({ ok: false });
+    expect((await cli(["query", id])).stdout).toMatch(/not priced.*marked it as bad: Wrong order/s);
+
+    expect(await cli(["trust", "reset", agent, "--reason", "New model"])).toMatchObject({ code: 0 });
+    expect((await stage.server.api.get(`/agents/${agent}`)).trust).toEqual([]);
+  });
+
+  test("calibrate prints a draft that applies, and its evidence apart", async () => {
+    const agent = await stage.agent(() => "Done.");
+    await stage.reaches(await stage.start({ agent }), "succeeded");
+    const { stdout, stderr } = await cli(["calibrate", agent]);
+    expect(stderr).toContain("Drafted from 1 good run");
+    const { changes } = await json(["apply", "-f", "-"], { input: stdout });
+    expect(changes).toMatchObject([{ kind: "Thresholds", name: agent, action: "created" }]);
+  });
+
+  test("run sends an output schema, and no thresholds unless asked", async () => {
+    const agent = await stage.agent(() => "Done.");
+    const args = ["run", "Label it", "--agent", agent, "--output-schema", "-", "--dry-run"];
+    expect(await json(args, { input: "type: object" })).toEqual({
+      task: "Label it",
+      agent,
+      outputSchema: { type: "object" },
+    });
+    expect(await cli(args, { input: "[1]" })).toMatchObject({
+      code: 2,
+      stderr: expect.stringContaining("one JSON Schema"),
+    });
+  });
+
+  test("the watcher tells what was only observed, and that the output is partial", async () => {
+    await stage.server.api.post("/apply", {
+      resources: [{ kind: "Thresholds", name: "lenient", observe: ["incomplete"] }],
+    });
+    const agent = await stage.agent(() => ({ text: "The first half of", finishReason: "length" }), {
+      thresholds: "lenient",
+    });
+    const { stderr } = await cli(["run", "Write it all", "--agent", agent, "--watch"]);
+    expect(stderr).toMatch(/Observed on .*The output is partial/s);
+  });
+});
+
 describe("audit", () => {
   test("exports a file that verifies with no server, until a line is changed or dropped", async () => {
     await stage.server.api.put("/secrets/audited", { value: "anything" });

@@ -3,7 +3,7 @@ import { type Escalation, escalationKindSchema, escalationStatusSchema } from "@
 import { hasOutlivedItsWork, needsSecondLook } from "@/server/contract/item-state";
 import { type Client, connect, route } from "../client";
 import { misuse } from "../exit";
-import { decideCommand, describeConcerns, describeEarlierCall } from "../item-words";
+import { CARRIES_ON, decideCommand, describeConcerns, describeEarlierCall } from "../item-words";
 import { agentLabel, printFacts, printTable, timeLabel } from "../layout";
 import { choiceOption, clientCommand, toNumber } from "../options";
 import { type Format, inertJson, note, report } from "../terminal";
@@ -39,6 +39,7 @@ async function showItem(client: Client, id: string, options: Options): Promise<v
       Comment: decision?.comment,
       Expires: timeLabel(item.expiresAt),
       Decide: item.status === "open" ? decideCommand(item) : null,
+      Note: item.status === "open" && item.carriesOn ? CARRIES_ON : null,
     }),
   );
 }

@@ -7,7 +7,7 @@ import { RUN_STATUSES, type Run, type RunSummary } from "@/server/contract/runs"
 import type { Step } from "@/server/contract/steps";
 import { type Client, connect, route } from "../client";
 import { misuse } from "../exit";
-import { agentLabel, printFacts, printTable, timeLabel, usageLabel } from "../layout";
+import { agentLabel, feedbackLabel, PARTIAL_OUTPUT, printFacts, printTable, timeLabel, usageLabel } from "../layout";
 import { choiceArgument, choiceOption, clientCommand, toNumber } from "../options";
 import { outlivedLines } from "../outlived-calls";
 import { inertJson, note, report } from "../terminal";
@@ -33,7 +33,7 @@ async function showRuns(client: Client, path: string, options: Options): Promise
       page.items,
       {
         id: ({ id }) => id,
-        status: (run) => run.status,
+        status: ({ status, partial }) => (partial ? `${status} (partial)` : status),
         pattern: ({ pattern }) => pattern,
         started: ({ createdAt }) => timeLabel(createdAt),
         task: ({ task }) => task,
@@ -59,6 +59,8 @@ async function showRun(client: Client, path: string, options: Options): Promise<
       Task: run.task,
       Failure: run.failure && `${run.failure.reason}: ${run.failure.message}`,
       Calls: outlivedLines(run).join("\n"),
+      Feedback: run.feedback && feedbackLabel(run.feedback),
+      Note: run.partial ? PARTIAL_OUTPUT : null,
       Output: run.output,
     }),
   );

@@ -12,7 +12,14 @@ import { note, print, report } from "../terminal";
 import { addWatchOptions, type WatchOptions, watchRun } from "../watch/watch-run";
 
 type Options = RunFlags &
-  WatchOptions & { file?: string; template?: string; items?: string; itemsFormat?: ItemFormat; dryRun?: boolean };
+  WatchOptions & {
+    file?: string;
+    template?: string;
+    items?: string;
+    itemsFormat?: ItemFormat;
+    outputSchema?: string;
+    dryRun?: boolean;
+  };
 
 export type LoadReader = () => Promise<DocumentReader>;
 
@@ -22,24 +29,26 @@ async function requestOf(
   options: Options,
   load: LoadReader,
 ): Promise<Source<Draft>> {
-  const { file, template, items: itemsFile, itemsFormat } = options;
+  const { file, template, items: itemsFile, itemsFormat, outputSchema: schemaFile } = options;
   if (task === undefined && !file && !template) throw misuse("Give a task, a run file with -f, or --template.");
   if (itemsFormat && !itemsFile) throw misuse("--items-format goes only with --items.");
-  if (file === STANDARD_INPUT && itemsFile === file)
-    throw misuse("Only one of -f and --items can read standard input.");
+  if ([file, itemsFile, schemaFile].filter((path) => path === STANDARD_INPUT).length > 1)
+    throw misuse("Only one of -f, --items and --output-schema can read standard input.");
 
   // The parsers are a good part of the start-up time, and no other command needs them.
-  const { fromFile, fromItemsFile, fromTemplate } = await import("../run-sources");
+  const { fromFile, fromItemsFile, fromSchemaFile, fromTemplate } = await import("../run-sources");
   let draft: Source<Draft> = { value: {}, place: describeProblem };
   if (file !== undefined) draft = await fromFile(file, await load());
   if (template !== undefined) draft = await fromTemplate(client, template);
   const items = itemsFile === undefined ? undefined : await fromItemsFile(itemsFile, itemsFormat);
+  const schema = schemaFile === undefined ? undefined : await fromSchemaFile(schemaFile, await load());
   const overrides = overridesOf(draft.value, options, task, items?.value);
   return {
-    value: { ...draft.value, ...overrides },
+    value: { ...draft.value, ...overrides, ...(schema && { outputSchema: schema.value }) },
     place(problem) {
       const [field = ""] = problem.path.split(".");
       if (items && field === "items") return items.place(problem);
+      if (schema && field === "outputSchema") return schema.place(problem);
       return Object.hasOwn(overrides, field) ? describeProblem(problem) : draft.place(problem);
     },
   };
@@ -99,7 +108,8 @@ export function addRun(program: Command, load: LoadReader): void {
     .option("--max-failures <count>", "items that may fail", toNumber)
     .optionsGroup("Any run:")
     .option("--priority <level>", "0 to 10, higher first", toNumber)
-    .option("--thresholds <name>", "the limits to supervise it by")
+    .option("--thresholds <name>", "the limits to supervise it by, in place of each agent's own set")
+    .option("--output-schema <path>", "a JSON Schema that the output must fit, as JSON or YAML")
     .option("--budget-tokens <count>", "stop at this many tokens", toNumber)
     .option("--budget-usd <amount>", "stop at this cost", toNumber)
     .option("--review", "have the output approved before it is delivered")

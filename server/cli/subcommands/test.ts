@@ -57,7 +57,7 @@ export function addTest(program: Command): void {
   ])
     .argument("<agent>", "the agent whose manifest has the tests")
     .option("--capability <name>", "only this capability's")
-    .option("--thresholds <name>", "the thresholds that supervise the runs")
+    .option("--thresholds <name>", "the thresholds that supervise the runs, in place of the agent's own set")
     .option("--no-wait", "start the runs, and do not wait for their results")
     .action(test);
 }

@@ -1,5 +1,5 @@
 import type { RunEvent } from "@/server/contract/events";
-import { agentLabel, counted } from "../layout";
+import { agentLabel, counted, feedbackLabel } from "../layout";
 import { inertJson } from "../terminal";
 
 /** What a person following the run wants to hear of an event, or null for its bookkeeping. */
@@ -15,11 +15,18 @@ export function describeEvent({ type, data }: RunEvent): string | null {
       return `Handed to ${agentLabel(data.agent, data.scripted)}${data.capability ? ` for ${data.capability}` : ""}`;
     case "delegation.redirected":
       return `Redirected from ${data.from} to ${data.to}: ${data.failure.message}`;
+    case "delegation.delayed":
+      return `Waiting for ${data.provider}, and will carry on when it answers: ${data.cause}`;
+    case "delegation.shortened":
+      return `Results shortened to about ${counted(data.chars, "character")} for the model: ${data.cause}`;
+    case "feedback.given":
+      return feedbackLabel(data);
     case "delegation.ended":
       return data.outcome === "failed" ? `Failed: ${data.failure?.message}` : null;
     case "routing.warned":
       return `Warning: ${data.warning}`;
     case "intervention.made":
+      if (data.action === "observe") return `Observed on ${data.agent}, and not acted on: ${data.message}`;
       return `Intervention on ${data.agent} (${data.action}): ${data.message}`;
     case "turn.retried":
       return `Asking the model again: ${data.cause}`;

@@ -6,8 +6,8 @@ import { hasEnded, type Run, type RunStatus } from "@/server/contract/runs";
 import type { Progress } from "@/server/contract/steps";
 import { type Client, route } from "../client";
 import { CommandError, EXIT } from "../exit";
-import { decideCommand } from "../item-words";
-import { usageLabel } from "../layout";
+import { CARRIES_ON, decideCommand } from "../item-words";
+import { PARTIAL_OUTPUT, usageLabel } from "../layout";
 import { toNumber } from "../options";
 import { outlivedLines } from "../outlived-calls";
 import { type Format, print, report } from "../terminal";
@@ -92,6 +92,7 @@ class Watcher {
       this.narrator.say(`Waiting for a person (${kind}): ${reason}`);
       this.narrator.say(`  ${this.client.link(`/inbox?item=${id}`)}`);
       this.narrator.say(`  or: ${decideCommand(item)}`);
+      if (item.carriesOn) this.narrator.say(`  ${CARRIES_ON}`);
     }
   }
 
@@ -128,6 +129,7 @@ export async function watchRun(client: Client, id: string, options: WatchOptions
   const run = await watcher.untilEnded().finally(() => watcher.narrator.endLine());
   const cause = run.failure ? ` ${run.failure.reason}: ${run.failure.message}` : "";
   watcher.narrator.say(`Run ${run.status} (${usageLabel(run.usage)}).${cause}`);
+  if (run.partial) watcher.narrator.say(PARTIAL_OUTPUT);
   for (const line of outlivedLines(run)) watcher.narrator.say(line);
   if (run.status !== "succeeded") process.exitCode = EXIT.unsuccessful;
   report(options, run, () => {
