@@ -74,7 +74,7 @@ test("draft thresholds are backtested before they are saved", async ({ adminPage
   await page.goto("/thresholds/default?edit=1");
   await press(page, "Run backtest");
   await expect(page.getByText(/^No difference in \d tasks?/)).toBeVisible();
-  await page.getByPlaceholder("4000").fill("1");
+  await page.getByLabel("Tokens", { exact: true }).fill("1");
   await expect(page.getByText("The draft has changed since this backtest")).toBeVisible();
   await press(page, "Run backtest");
   await expect(page.getByText(/stopped \d more tasks? for using too many tokens/)).toBeVisible();

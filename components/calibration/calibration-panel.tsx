@@ -58,7 +58,7 @@ function Evidence({ agent, calibration }: { agent: Agent; calibration: Calibrati
         </Notice>
       )}
       <Section
-        title={`Its ${plural(runs, "good run")}`}
+        title={`From ${plural(runs, "good run")}`}
         description={`The worst reading of each, against the set ${basedOn}.`}
       >
         <SpreadList spreads={limits} />

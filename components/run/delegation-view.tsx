@@ -44,7 +44,7 @@ export function DelegationView({ run, delegation, held }: DelegationViewProps): 
             <Transcript feed={feed} />
             {delegation.state !== "ended" && delegation.waitingFor === "outage" && (
               <Notice tone="info" title="Waiting for its provider">
-                It carries on by itself when the provider answers again. Nobody needs to do anything.
+                The provider is tried again from time to time, and the work then carries on by itself.
               </Notice>
             )}
             <DelegationFeedback run={run} delegation={delegation} />

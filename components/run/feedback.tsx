@@ -60,8 +60,8 @@ function FeedbackBar({ label, question, subject, feedback }: FeedbackBarProps): 
         <p className="wrap-anywhere mr-auto text-muted">
           {feedback ? (
             <>
-              <Status of="feedback" value={feedback.ok ? "good" : "bad"} /> said <Untrusted text={feedback.by.name} />,{" "}
-              <RelativeTime at={feedback.at} />
+              <Status of="feedback" value={feedback.ok ? "good" : "bad"} /> marked by{" "}
+              <Untrusted text={feedback.by.name} />, <RelativeTime at={feedback.at} />
             </>
           ) : (
             question

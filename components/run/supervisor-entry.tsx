@@ -97,6 +97,7 @@ export function SupervisorEvent({ event }: Pick<SupervisorEntry, "event">): Reac
             </>
           }
         >
+          <p>It carries on by itself when its provider answers again.</p>
           <Words text={event.data.cause} />
         </SupervisorNote>
       );

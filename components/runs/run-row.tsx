@@ -47,7 +47,7 @@ export function RunRow({ row, dropped }: { row: RunSummary; dropped: boolean }):
   return (
     <Tr>
       <Td>
-        <Status of="run" value={run.status} plain />
+        {run.partial && run.status === "succeeded" ? <PartialBadge /> : <Status of="run" value={run.status} plain />}
       </Td>
       <Td>
         <span className="flex items-center gap-2">
@@ -57,7 +57,6 @@ export function RunRow({ row, dropped }: { row: RunSummary; dropped: boolean }):
             </RowLink>
             {run.failure && <span className="ml-2 text-faint">{REASON_WORDS[run.failure.reason]}</span>}
           </span>
-          {run.partial && <PartialBadge />}
           <span className="flex max-w-1/2 shrink-0 gap-1 max-md:hidden">
             {labels.map(([name, value]) => (
               <LabelLink key={name} name={name} value={value} />

@@ -49,7 +49,7 @@ export function Gauge({ label, value, limit, format, score, note }: GaugeProps):
           <div className="absolute -inset-y-0.5 w-0.5 rounded-full bg-ink" style={{ left: `${limit * 100}%` }} />
         )}
       </div>
-      {note && <p className="text-faint text-xs">{note}</p>}
+      {note && <p className="-mt-1 mb-1 text-faint text-xs">{note}</p>}
     </figure>
   );
 }
