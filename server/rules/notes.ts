@@ -16,8 +16,9 @@ const ADVICE: Partial<Record<Failure["reason"], string>> = {
   no_progress: "You are getting nowhere. Use what you have, try another way, or say what stops you.",
 };
 
+/** What to mend comes last: a small model answers the end of a note, and would just do the task as before. */
 export function correctionNote({ reason, message }: Breach, task: string): string {
-  return `Supervisor's correction: ${ADVICE[reason]}\n${message}\nYour objective is still: ${excerpt(task, OBJECTIVE_CHARS)}`;
+  return `Supervisor's correction. Your objective is still: ${excerpt(task, OBJECTIVE_CHARS)}\n${ADVICE[reason]}\n${message}`;
 }
 
 export function wrapUpNote({ reason, observed, threshold }: Breach): string {

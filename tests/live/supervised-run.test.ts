@@ -1,6 +1,7 @@
-import { afterAll, expect, test } from "vitest";
+import { afterAll, expect, onTestFinished, test } from "vitest";
 import type { ConnectionReport } from "@/server/contract/connections";
 import type { RunEvent } from "@/server/contract/events";
+import { startModel } from "../support/model";
 import { startWatchbill } from "../support/server";
 import { startTools } from "../support/tool";
 
@@ -93,4 +94,44 @@ test("a refund is held, cut by a person, and carried out once", async () => {
   console.log("Ran:", tools.calls()[0]?.args, "\nSaid:", run.output, run.usage);
   expect(run.status).toBe("succeeded");
   expect(tools.calls().map((call) => call.args)).toEqual([args]);
+});
+
+test("an answer that a judge finds wanting is corrected, and the model mends it", async () => {
+  const judges = await startModel();
+  onTestFinished(judges.close);
+  // Scripted, and it wants something that the task does not ask for, so that any model needs the correction.
+  judges.script("judge", ({ lastText }) =>
+    JSON.stringify({
+      score: /Seine/.test(JSON.parse(lastText).answer) ? 1 : 0,
+      reason: "The answer must also say that the city is on the river Seine.",
+    }),
+  );
+  await api.post("/apply", {
+    resources: [
+      {
+        kind: "Agent",
+        name: "judge",
+        scripted: true,
+        connector: { type: "openai", baseUrl: judges.baseUrl, model: "judge" },
+      },
+      { kind: "Thresholds", name: "judged", judge: "judge" },
+    ],
+  });
+  const { id } = await api.post("/runs", {
+    agent: "writer",
+    task: "What is the capital of France?",
+    thresholds: "judged",
+  });
+  const run = await settled(id);
+  console.log(
+    "Said:",
+    run.output,
+    run.interventions.map(({ reason, result }) => `${reason}: ${result}`),
+  );
+  expect(run).toMatchObject({ status: "succeeded", output: expect.stringContaining("Seine") });
+  expect(run.interventions.at(-1)).toMatchObject({
+    reason: "quality_below_threshold",
+    action: "correct",
+    result: "recovered",
+  });
 });
