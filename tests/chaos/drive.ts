@@ -67,6 +67,7 @@ async function runWaves(scene: Scene, settings: Settings, plans: PlannedRun[], f
   const kinds = shuffled(settings.faults, dice, "fault");
   const waves = Math.max(1, kinds.length);
   let accepted = 0;
+  let shown = 0;
   const openRuns = async () =>
     runIds.size - accepted + (await client.read("/runs?status=unfinished&limit=200")).items.length;
 
@@ -86,8 +87,9 @@ async function runWaves(scene: Scene, settings: Settings, plans: PlannedRun[], f
     }
     if (!kind) continue;
     const { inFlight } = await striker.strike(kind, runs.length);
-    const sofar = violations.length > 0 ? `; ${violations.length} violations so far` : "";
-    settings.onProgress?.(`${striker.blows.length}/${kinds.length} ${kind}, with ${inFlight} runs in flight${sofar}`);
+    settings.onProgress?.(`${striker.blows.length}/${kinds.length} ${kind}, with ${inFlight} runs in flight`);
+    for (const { rule, detail } of violations.slice(shown)) settings.onProgress?.(`Violation: ${rule}: ${detail}`);
+    shown = violations.length;
   }
   await Promise.all([striker.finish(), ...runIds.values()]);
   await drain(scene, 0, openRuns);
