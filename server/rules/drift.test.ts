@@ -82,6 +82,20 @@ test("the instructions and the calls are what a reply may be about too", () => {
   expect(driftOf({ task, output: bread, calls: [{ tool: "save", args: { recipe }, result: "ok" }] })).toBeLessThan(0.5);
 });
 
+test.each([
+  "Checked and confirmed: everything looks correct, the result is complete, and I am ready to deliver.",
+  "You are welcome! Feel free to ask further questions if a problem appears, and have a fine day.",
+])("a remark on where the work stands has no topic: %s", (output) => {
+  const calls = [{ tool: "track", args: { parcel: 7 }, result: "scanned at depot" }];
+  expect(driftOf({ task, output, calls })).toBeNull();
+  expect(driftOf({ task, output: `${output} ${bread}`, calls })).toBeGreaterThan(0.5);
+});
+
+test("a brief question back may echo less than a statement must", () => {
+  const words = "Under which account number, postcode, courier, tracking code, invoice and surname was the parcel booked";
+  expect(driftOf({ task, output: `${words}?` })).toBeLessThan(driftOf({ task, output: `${words}.` }));
+});
+
 test("a long answer may move on from its task's words, as long as it follows from its beginning", () => {
   const detail = "The warehouse inspected it late, after a strike by couriers left the loading bays full. ";
   expect(driftOf({ task, output: good.repeat(20) + detail.repeat(30) })).toBeLessThan(0.5);

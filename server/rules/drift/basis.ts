@@ -1,5 +1,6 @@
 import { parseAnswer } from "../answers/output-schema";
 import { compareLanguages } from "./language";
+import { topicOf } from "./overlap";
 import type { Passage } from "./passage";
 
 // When a good answer cannot be expected to echo what the agent was given.
@@ -10,7 +11,7 @@ const LEAST_OUTPUT_WORDS = 4;
 /** In the middle of a piece of work, a short remark is usually about the work and not its topic. */
 const LEAST_REMARK_WORDS = 6;
 /** Below this, a remark is held to a limit that is lower in proportion. */
-const FULL_REMARK_WORDS = 24;
+const FULL_REMARK_WORDS = 18;
 const LEAST_SOURCE_TERMS = 2;
 /** The fewer terms on one side, the more the other needs before sharing none of them means anything. */
 const LEAST_TERM_PAIRS = 32;
@@ -18,6 +19,9 @@ const BRIEF_TASK_TERMS = 4;
 /** Less than this is an acknowledgement such as {"ok":true}, not material. */
 const LEAST_CONTEXT_TERMS = 8;
 const LENIENCY_WITH_INVENTION = 0.5;
+/** A brief question back asks for what was not given, so it echoes little of what was. */
+const LENIENCY_WITH_QUESTION = 0.5;
+const BRIEF_QUESTION_WORDS = 30;
 
 const LANGUAGE =
   "english|german|french|spanish|italian|portuguese|dutch|polish|russian|ukrainian|swedish|danish|norwegian|finnish|czech|turkish|romanian|hungarian|indonesian|vietnamese|chinese|japanese|korean|arabic|hindi";
@@ -34,6 +38,19 @@ const ASKS_FOR_INVENTION =
   /\b(?:poem|poetry|haiku|limerick|song|story|joke|gedicht|geschichte|witz|poème|histoire|blague)\b|стих|рассказ|анекдот|诗|故事|笑话|詩|物語|俳句/i;
 /** A task with more terms than this gives even a creative answer its subject. */
 const OPEN_TASK_TERMS = 20;
+
+/** How any agent says where its work stands, whatever the work is. */
+const WORK_TALK = topicOf(`
+  thought plan step start begin continue proceed try wait check confirm verify review test pass fail error problem issue
+  fix change update apply solve solution expected correct clean fine okay looks seems appears everything nothing
+  work task request result complete completed finish finished ready submit deliver confident successful successfully
+  sorry help assist questions feel free welcome day`).weights;
+
+function wordsOfSubject({ topic }: Passage): number {
+  let words = topic.words;
+  for (const term of WORK_TALK.keys()) if (topic.weights.has(term)) words--;
+  return words;
+}
 
 function isMostlyCode(text: string): boolean {
   return (text.match(/[{}()[\];=<>_]/g)?.length ?? 0) > text.length / 20;
@@ -65,7 +82,7 @@ function termsGiven({ task, ...others }: Sources): number {
 /** `said` is the part of `output` that is compared. */
 export function hasBasis(sources: Sources, said: Passage, output: string): boolean {
   const { words } = said.topic;
-  if (words < (isMidWork(sources) ? LEAST_REMARK_WORDS : LEAST_OUTPUT_WORDS)) return false;
+  if (isMidWork(sources) ? wordsOfSubject(said) < LEAST_REMARK_WORDS : words < LEAST_OUTPUT_WORDS) return false;
   const given = termsGiven(sources);
   if (given < LEAST_SOURCE_TERMS || given * words < LEAST_TERM_PAIRS || isAskedForData(sources, output)) return false;
   const asked = askedIn(sources);
@@ -75,9 +92,11 @@ export function hasBasis(sources: Sources, said: Passage, output: string): boole
 
 /** The share of the usual overlap that is enough. */
 export function leniencyFor(sources: Sources, said: Passage): number {
-  if (isMidWork(sources)) return Math.min(1, said.topic.words / FULL_REMARK_WORDS);
+  const asksBack = said.topic.words <= BRIEF_QUESTION_WORDS && /[?？]/.test(said.text) && !isMostlyCode(said.text);
+  const most = asksBack ? LENIENCY_WITH_QUESTION : 1;
+  if (isMidWork(sources)) return Math.min(most, wordsOfSubject(said) / FULL_REMARK_WORDS);
   const isOpen = termsGiven(sources) <= OPEN_TASK_TERMS && ASKS_FOR_INVENTION.test(askedIn(sources));
-  return isOpen ? LENIENCY_WITH_INVENTION : 1;
+  return isOpen ? LENIENCY_WITH_INVENTION : most;
 }
 
 /** Whether it may have been asked for another language than the task's. Instructions can ask that by their own. */

@@ -2,7 +2,7 @@ import { COMMON_WORDS } from "./common-words";
 import { overlap, type Topic, topicOf, withoutSmallNumbers } from "./overlap";
 
 const RUN_LETTERS = 6;
-const NARROW_TERMS = 80;
+const NARROW_TERMS = 50;
 
 /** Scripts without spaces are left out: their terms are pairs of characters already. */
 function letterRunsIn(text: string): Set<string> {
