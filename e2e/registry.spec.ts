@@ -118,7 +118,7 @@ test("an agent is made in its form, restored from its history and deleted", asyn
   await field(page, "Model").fill("large");
   await press(page, "Add header");
   await field(page, "header").fill("X-Team-Key");
-  await page.getByRole("combobox", { name: "Holds" }).selectOption("secret");
+  await page.getByRole("combobox", { name: "Holds", exact: true }).selectOption("secret");
   await field(page, "Secret").selectOption({ label: "Store a new secret…" });
   await page.getByRole("dialog").getByLabel("Name").fill("team-key");
   await page.getByRole("dialog").getByLabel("Value").fill("not-a-real-key");
