@@ -66,6 +66,8 @@ export class Approver {
   /** Asks the tool whether it happened, as a person would, and now and then has it sent again all the same. */
   private settle({ ref }: Payment, arrivals: number, mayRetry: boolean, plan?: PlannedRun): Ruling {
     const happened = arrivals > 0 && !ref.endsWith("full");
+    // A refusal says nothing of the attempt before it, so it is asked about again. Twice refused is enough.
+    if (!happened && arrivals > 1) return { decision: { decision: "reject" } };
     if (!mayRetry) return { decision: { decision: happened ? "approve" : "reject" } };
     const isNeedless = !plan?.isAbandoned && this.dice(`retry ${ref} ${arrivals}`) < NEEDLESS_RETRIES;
     if (happened && !isNeedless) return { decision: { decision: "approve" } };

@@ -16,11 +16,14 @@ async function comesTrue(seconds: number, signal: AbortSignal, isTrue: () => Pro
   return true;
 }
 
+/** A refusal of a second attempt leaves the first in doubt, so it is logged in a `call.lost`. */
+const ANSWERS = ["call.succeeded", "call.failed", "call.answered", "call.lost"];
+
 function holdsAnswer(events: RunEvent[], { key }: Entry) {
-  return events.some((event) => {
-    if (event.type !== "call.succeeded" && event.type !== "call.failed" && event.type !== "call.answered") return false;
+  return events.some(({ type, data }) => {
+    if (!ANSWERS.includes(type) || !("callId" in data)) return false;
     // A person's word that the call happened is logged as a success too, and so is the answer to a later attempt.
-    return event.data.callId === key && JSON.stringify(event.data).includes(GIVEN_ON_A_FULL_DISK);
+    return data.callId === key && JSON.stringify(data).includes(GIVEN_ON_A_FULL_DISK);
   });
 }
 
