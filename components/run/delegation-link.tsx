@@ -30,11 +30,7 @@ export function DelegationLink({
   );
 }
 
-export function DelegationStatus({
-  delegation: { state, outcome, waitingFor },
-}: {
-  delegation: Delegation;
-}): ReactNode {
+export function DelegationStatus({ delegation: { state, outcome, delayed } }: { delegation: Delegation }): ReactNode {
   if (state === "ended") return <Status of="delegation" value={outcome ?? "failed"} plain />;
-  return <Status of="delegation" value={waitingFor === "outage" ? "outage" : state} plain />;
+  return <Status of="delegation" value={delayed ? "outage" : state} plain />;
 }

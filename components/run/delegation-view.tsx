@@ -42,7 +42,7 @@ export function DelegationView({ run, delegation, held }: DelegationViewProps): 
             )}
             <RoutingNote routing={dispatch.routing} />
             <Transcript feed={feed} />
-            {delegation.state !== "ended" && delegation.waitingFor === "outage" && (
+            {delegation.state !== "ended" && delegation.delayed && (
               <Notice tone="info" title="Waiting for its provider">
                 The provider is tried again from time to time, and the work then carries on by itself.
               </Notice>

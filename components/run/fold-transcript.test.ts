@@ -124,3 +124,24 @@ test("a late answer is shown with its call, and does not change how the call end
     { status: "failed", steps: [{ kind: "trouble" }, { kind: "late", succeeded: true, answer: "Refunded" }] },
   ]);
 });
+
+test("tries that bring nothing during an outage add nothing to the transcript", () => {
+  const failedTry = (turn: number): [string, object][] => [
+    ["turn.started", { turn }],
+    ["turn.retried", { turn, cause: "HTTP 503" }],
+    ["turn.interrupted", { turn, cause: "HTTP 503" }],
+  ];
+  const events = log(
+    ["delegation.delayed", { provider: "127.0.0.1", cause: "HTTP 503" }],
+    ...failedTry(1),
+    ...failedTry(2),
+    ["turn.started", { turn: 3 }],
+    ["turn.streamed", { turn: 3, channel: "text", offset: 0, text: "Back" }],
+    ["turn.interrupted", { turn: 3, cause: "The stream broke" }],
+  );
+  expect(foldTranscript(events)).toMatchObject([
+    { kind: "supervisor" },
+    { kind: "turn", text: "Back" },
+    { kind: "note", text: "The reply was cut short: The stream broke" },
+  ]);
+});

@@ -81,13 +81,27 @@ function noteFor(event: RunEvent): string | null {
   return null;
 }
 
+/** During an outage the provider is tried again and again, and one entry says so for all the tries that brought nothing. */
+function withoutFruitlessTries(events: RunEvent[]): RunEvent[] {
+  let isDelayed = false;
+  const kept: RunEvent[] = [];
+  for (const event of events) {
+    const { type } = event;
+    if (type === "delegation.delayed") isDelayed = true;
+    if (type === "turn.streamed" || type === "turn.completed") isDelayed = false;
+    if (!isDelayed || (type !== "turn.retried" && type !== "turn.interrupted")) kept.push(event);
+    else if (type === "turn.interrupted" && kept.at(-1)?.type === "turn.started") kept.pop();
+  }
+  return kept;
+}
+
 /** One delegation's events, as a reader follows them. An event of an unknown type is passed over. */
 export function foldTranscript(events: RunEvent[]): Entry[] {
   const entries: Entry[] = [];
   const turns = new Map<number, TurnEntry>();
   const calls = new Map<string, CallEntry>();
 
-  for (const event of events) {
+  for (const event of withoutFruitlessTries(events)) {
     const { seq } = event;
     if (event.type === "turn.started") {
       const turn: TurnEntry = {

@@ -36,9 +36,7 @@ export function MonitorPanel({ events, limits, delegation }: MonitorPanelProps):
     if (stated !== null) return { limit: stated, note: noteOn(reason) };
     const allowance = askAfter?.[unit];
     if (!allowance) return { limit: null };
-    // Work that carries on is given the same allowance again.
-    const allowances = Math.floor(readings[unit] / allowance) + (delegation.waitingFor === "limit" ? 0 : 1);
-    return { limit: allowance * Math.max(1, allowances), note: "At this, a person is asked" };
+    return { limit: allowance * (1 + delegation.extensions), note: "At this, a person is asked" };
   }
 
   return (

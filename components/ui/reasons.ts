@@ -9,6 +9,7 @@ export const REASON_WORDS: Record<Reason, string> = {
   loop: "In a loop",
   no_progress: "No progress",
   invalid_answer: "Invalid answer",
+  long_work: "Long work",
   cycle: "Circular hand-off",
   depth_exceeded: "Chain too deep",
   blocked: "Blocked by policy",

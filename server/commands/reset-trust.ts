@@ -21,5 +21,5 @@ export async function resetTrust(name: string, reason: string, actor: Actor): Pr
     }));
     await recordAudit(tx, { action: "trust.reset", actor, subject: name, details: { reason, was } });
   });
-  announce(["registry"]);
+  announce(["registry", "runs"]);
 }

@@ -10,6 +10,7 @@ export const REASONS = [
   "no_progress",
   "incomplete",
   "invalid_answer",
+  "long_work",
   "cycle",
   "depth_exceeded",
   "blocked",

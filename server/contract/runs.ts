@@ -36,6 +36,10 @@ export const delegationSchema = z.object({
   thresholds: z.string(),
   state: delegationStateSchema,
   waitingFor: waitingForSchema.nullable(),
+  /** Its provider is down. It stays so while a try is under way. */
+  delayed: z.boolean(),
+  /** How many times more the amounts of `askAfter` a person has allowed it. */
+  extensions: z.number(),
   startedAt: timeSchema.nullable(),
   completedAt: timeSchema.nullable(),
   outcome: outcomeSchema.nullable(),

@@ -28,7 +28,7 @@ export function isMonitorReason(reason: Reason): boolean {
 
 /** Whether the set has this breach recorded, and no more. */
 export function isOnlyObserved({ reason, scope }: Breach, { observe }: Thresholds): boolean {
-  return scope !== "run" && scope !== "ask" && observe.some((each) => each === reason);
+  return scope !== "run" && observe.some((each) => each === reason);
 }
 
 /** Of two limits on the same thing, one that somebody stated overrides one that nobody did. */
@@ -116,8 +116,7 @@ export function nearExhaustion(spent: Spent, limits: Thresholds): Breach | null 
 export function longWork(unit: keyof Thresholds["askAfter"], used: number, limit: number): Breach {
   const amount = (value: number): string => `${Math.round(value).toLocaleString("en")} ${unit}`;
   const message = `It has used ${amount(used)}, and a person is asked after ${amount(limit)}.`;
-  const reason = unit === "seconds" ? "timeout" : "budget_exceeded";
-  return { reason, observed: rounded(used), threshold: limit, message, scope: "ask" };
+  return { reason: "long_work", observed: rounded(used), threshold: limit, message, scope: "ask" };
 }
 
 function stalled({ seconds, tokens }: Spent, limits: Thresholds, reason: Reason, what: string): Breach | null {

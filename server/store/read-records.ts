@@ -121,7 +121,8 @@ export function recordedDelegations(
 export function goodDelegations(agent: string, afterVersion: number, count: number): Promise<RecordedDelegation[]> {
   return db().$queryRaw(
     withReadings(Prisma.sql`(
-      SELECT * FROM delegation WHERE agent = ${agent} AND "agentVersion" > ${afterVersion} AND outcome = 'succeeded' AND NOT faulted
+      SELECT * FROM delegation WHERE agent = ${agent} AND "agentVersion" > ${afterVersion} AND outcome = 'succeeded'
+        AND NOT faulted AND NOT "cutShort"
         AND NOT EXISTS (SELECT FROM intervention
           WHERE "delegationId" = delegation.id AND action = 'correct' AND result <> 'false_alarm')
       ORDER BY "runId" DESC LIMIT ${count}) own`),

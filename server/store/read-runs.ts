@@ -20,7 +20,7 @@ export function runNotFound(id: string): WatchbillError {
 
 export function toDelegation(row: DelegationRow): Delegation {
   const { id, parentId, stepId, agent, agentVersion, scripted, capability, state, failure } = row;
-  const { replacesId, thresholds, waitingFor, corrections, drift, quality, feedback } = row;
+  const { replacesId, thresholds, waitingFor, delayed, extensions, corrections, drift, quality, feedback } = row;
   return {
     id,
     parentId,
@@ -32,6 +32,8 @@ export function toDelegation(row: DelegationRow): Delegation {
     thresholds,
     state,
     waitingFor,
+    delayed,
+    extensions,
     outcome: row.endedAs ?? row.outcome,
     feedback,
     failure,

@@ -166,6 +166,13 @@ test("an agent works under its own thresholds, unless the run names a set", asyn
   await expect(stage.agent(() => "", { thresholds: "absent" })).rejects.toThrow("no Thresholds named");
 });
 
+test("an answer that was cut off and let through is not one of an agent's good runs", async () => {
+  const thresholds = await stage.thresholds({ observe: ["incomplete"] });
+  const agent = await stage.agent(() => ({ text: "The parcel was", finishReason: "length" }), { thresholds });
+  expect(await finish({ agent })).toMatchObject({ partial: true });
+  expect((await api().post(`/agents/${agent}/calibrate`)).evidence.runs).toBe(0);
+});
+
 test("thresholds are drafted from an agent's good runs, can be backtested, and are not stored", async () => {
   const thresholds = await stage.thresholds({ maxTokens: 1000 });
   let output = 0;

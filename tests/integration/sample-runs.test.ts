@@ -113,7 +113,7 @@ test.concurrent("the ramblers end in the inbox, and a comment brings them round"
 test.concurrent("the auditor is paused, and carries on", async () => {
   const id = await rehearse("auditor");
   const { open, rungs } = await reach(id, "waiting");
-  expect([rungs, open]).toMatchObject([["budget_exceeded escalate"], [{ kind: "stuck", carriesOn: true }]]);
+  expect([rungs, open]).toMatchObject([["long_work escalate"], [{ kind: "stuck", carriesOn: true }]]);
   await api.post(`/escalations/${open[0].id}/decision`, { decision: "retry" });
   expect(await reach(id, "succeeded")).toMatchObject({
     output: "I found 4 orders, which come to 5715.",

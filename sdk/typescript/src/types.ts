@@ -80,6 +80,7 @@ export type Reason =
   | "no_progress"
   | "incomplete"
   | "invalid_answer"
+  | "long_work"
   | "cycle"
   | "depth_exceeded"
   | "blocked"
