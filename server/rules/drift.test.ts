@@ -92,7 +92,8 @@ test.each([
 });
 
 test("a brief question back may echo less than a statement must", () => {
-  const words = "Under which account number, postcode, courier, tracking code, invoice and surname was the parcel booked";
+  const words =
+    "Under which account number, postcode, courier, tracking code, invoice and surname was the parcel booked";
   expect(driftOf({ task, output: `${words}?` })).toBeLessThan(driftOf({ task, output: `${words}.` }));
 });
 
