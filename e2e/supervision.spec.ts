@@ -99,7 +99,7 @@ test("the clocks run in silence and stop in a pause, and steering is read on res
 }) => {
   await addAgent(watchbill, "ponderer", ({ lastText }) => (lastText.includes("French") ? "Voilà." : { silent: true }));
   await openRun(page, watchbill, { agent: "ponderer" });
-  await expect.poll(() => secondsOn(page, "Idle time")).toBeGreaterThan(1);
+  await expect.poll(() => secondsOn(page, "Silence")).toBeGreaterThan(1);
   await expect.poll(() => secondsOn(page, "Working time")).toBeGreaterThan(1);
 
   await page.getByRole("button", { name: "Pause", exact: true }).click();

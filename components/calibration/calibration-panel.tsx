@@ -59,7 +59,7 @@ function Evidence({ agent, calibration }: { agent: Agent; calibration: Calibrati
       )}
       <Section
         title={`From ${plural(runs, "good run")}`}
-        description={`The worst reading of each, against the set ${basedOn}.`}
+        description={`How close each run came to the limits of the thresholds "${basedOn}".`}
       >
         <SpreadList spreads={limits} />
       </Section>

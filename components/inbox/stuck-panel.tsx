@@ -50,11 +50,13 @@ function StuckWorkPanel({ item, control }: PanelProps): ReactNode {
   const answered = answer.trim() !== "";
   const carriesOn = item.carriesOn && (agent === "" || agent === item.agent);
   const agentProblem = problemAt(problemsOf(control.error), "agent");
+  const isUnchangedRefused = !answered && problemsOf(control.error).some(({ path }) => path.startsWith("output"));
   return (
     <>
       {!item.carriesOn && item.lastOutput && (
         <DeliverUnchanged item={item} control={control} output={item.lastOutput} />
       )}
+      {isUnchangedRefused && <ErrorNotice error={control.error} />}
       <Field
         label={item.carriesOn ? "Who carries on" : "Retry with"}
         error={agentProblem?.replace(/^is /, "An agent is ")}
@@ -103,7 +105,7 @@ function StuckWorkPanel({ item, control }: PanelProps): ReactNode {
           },
         ]}
       >
-        {!agentProblem && <ErrorNotice error={control.error} />}
+        {!agentProblem && !isUnchangedRefused && <ErrorNotice error={control.error} />}
       </DecisionBar>
     </>
   );

@@ -36,7 +36,7 @@ export function MonitorPanel({ events, limits, delegation }: MonitorPanelProps):
     if (stated !== null) return { limit: stated, note: noteOn(reason) };
     const allowance = askAfter?.[unit];
     if (!allowance) return { limit: null };
-    return { limit: allowance * (1 + delegation.extensions), note: "At this, a person is asked" };
+    return { limit: allowance * (1 + delegation.extensions), note: "Pauses and asks at the limit" };
   }
 
   return (
@@ -77,7 +77,7 @@ export function MonitorPanel({ events, limits, delegation }: MonitorPanelProps):
           />
         )}
         <Gauge
-          label="Idle time"
+          label="Silence"
           value={idleSeconds}
           limit={limits.maxIdleSeconds}
           format={formatSeconds}

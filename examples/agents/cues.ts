@@ -1,7 +1,7 @@
 import type { Conversation } from "./script";
 
 export function wasCorrected({ heard }: Conversation): boolean {
-  return heard.includes("Supervisor's correction:");
+  return heard.includes("Supervisor's correction");
 }
 
 export function wasSteered({ heard }: Conversation): boolean {

@@ -1,14 +1,19 @@
 import type { Calibration } from "@/server/contract/calibration";
 import { LIMITS } from "@/server/contract/limits";
 import { calibrate } from "@/server/rules/calibration";
+import { thresholdsFor } from "@/server/rules/registry";
 import { db } from "@/server/store/database";
 import { goodDelegations } from "@/server/store/read-records";
 import { currentRegistry } from "@/server/store/registry";
 import { readResource } from "@/server/store/resource-versions";
 import { lastDeletionOf } from "@/server/store/trust";
+import { usesInWork } from "@/server/store/uses";
 
 export async function calibrateAgent(name: string): Promise<Calibration> {
   await readResource("Agent", name);
   const good = await goodDelegations(name, await lastDeletionOf(db(), name), LIMITS.calibrationRuns);
-  return calibrate(name, good, await currentRegistry());
+  const registry = await currentRegistry();
+  const uses = await usesInWork(db(), { kind: "Thresholds", name: thresholdsFor(registry, name).name });
+  const isInTemplate = uses.some(({ kind }) => kind === "Template");
+  return calibrate(name, good, registry, isInTemplate);
 }

@@ -37,7 +37,7 @@ test("it takes twenty runs to tighten a limit, and scores are never tightened", 
   const { name: _name, description: _description, ...defaults } = DEFAULT_THRESHOLDS;
   expect(calibrate("coder", Array(19).fill(small), registry).resource).toMatchObject(defaults);
   expect(calibrate("coder", Array(20).fill(small), registry).resource).toMatchObject({
-    maxIdleSeconds: 60,
+    maxIdleSeconds: 600,
     askAfter: { seconds: 300, tokens: 10_000, turns: 20 },
     maxTokens: null,
     driftMax: 0.5,

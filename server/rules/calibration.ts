@@ -15,12 +15,12 @@ const ENOUGH_ROOM = 1.5;
 const SCORE_MARGIN = 0.1;
 const NAME_CHARS = 56;
 
-/** However small an agent's work has been, a provider has slow days. */
+/** However small an agent's work has been, a provider has slow days, and a model may think for minutes. */
 const RANGES: Partial<Record<CalibratedLimit, [least: number, most: number]>> = {
   maxSeconds: [60, DAY_SECONDS],
   maxTokens: [2000, 10_000_000],
-  maxIdleSeconds: [60, DAY_SECONDS],
-  maxSecondsWithoutProgress: [60, DAY_SECONDS],
+  maxIdleSeconds: [DEFAULT_THRESHOLDS.maxIdleSeconds, DAY_SECONDS],
+  maxSecondsWithoutProgress: [DEFAULT_THRESHOLDS.maxSecondsWithoutProgress, DAY_SECONDS],
   maxTokensWithoutProgress: [2000, 10_000_000],
   "askAfter.seconds": [300, DAY_SECONDS],
   "askAfter.tokens": [10_000, 10_000_000],
@@ -46,23 +46,31 @@ function suggest(limit: CalibratedLimit, current: number, values: number[]): num
   return values.length >= RUNS_TO_TIGHTEN ? Math.min(current, fitted) : current;
 }
 
-/** The agent's set if nobody else works under it, and otherwise a name that is free. */
-function nameFor(agent: string, { agents, thresholds }: Registry): string {
+/** The agent's set if nothing else names it, and otherwise a name that is free. */
+function nameFor(agent: string, { agents, thresholds }: Registry, isInTemplate: boolean): string {
   const own = agents.get(agent)?.thresholds ?? DEFAULT_THRESHOLDS.name;
   const isShared = [...agents.values()].some((other) => other.name !== agent && other.thresholds === own);
-  if (own !== DEFAULT_THRESHOLDS.name && !isShared) return own;
+  if (own !== DEFAULT_THRESHOLDS.name && !isShared && !isInTemplate) return own;
   const stem = agent.slice(0, NAME_CHARS);
   let name = stem;
   for (let count = 2; name === DEFAULT_THRESHOLDS.name || thresholds.has(name); count++) name = `${stem}-${count}`;
   return name;
 }
 
-/** Drafts thresholds under which every one of these runs would have been left alone. A limit that is unset stays so. */
-export function calibrate(agent: string, good: RecordedDelegation[], registry: Registry): Calibration {
+/**
+ * Drafts thresholds under which every one of these runs would have been left alone. A limit that is unset stays so.
+ * `isInTemplate`: a template names the agent's set.
+ */
+export function calibrate(
+  agent: string,
+  good: RecordedDelegation[],
+  registry: Registry,
+  isInTemplate = false,
+): Calibration {
   const base = thresholdsFor(registry, agent);
   const settings = Object.keys(thresholdsSchema.shape).map((key) => [key, base[key as keyof Thresholds]]);
   const description = `Drafted from ${good.length} good ${good.length === 1 ? "run" : "runs"} of ${agent}.`;
-  const draft = { ...Object.fromEntries(settings), name: nameFor(agent, registry), description };
+  const draft = { ...Object.fromEntries(settings), name: nameFor(agent, registry, isInTemplate), description };
   draft.askAfter = { ...base.askAfter };
 
   const limits = CALIBRATED_LIMITS.map((limit) => {

@@ -115,7 +115,7 @@ export function nearExhaustion(spent: Spent, limits: Thresholds): Breach | null 
 
 export function longWork(unit: keyof Thresholds["askAfter"], used: number, limit: number): Breach {
   const amount = (value: number): string => `${Math.round(value).toLocaleString("en")} ${unit}`;
-  const message = `It has used ${amount(used)}, and a person is asked after ${amount(limit)}.`;
+  const message = `It has used ${amount(used)}, and may use ${amount(limit)} without asking.`;
   return { reason: "long_work", observed: rounded(used), threshold: limit, message, scope: "ask" };
 }
 

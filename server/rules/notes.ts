@@ -9,7 +9,8 @@ const RESULT_CHARS = 500;
 const ADVICE: Partial<Record<Failure["reason"], string>> = {
   off_topic: "You have gone off topic. Drop that line and answer the task itself.",
   quality_below_threshold: "Your answer is not good enough yet. Write it again, whole, and put that right.",
-  incomplete: "Your answer did not arrive whole. Say what you have found or done, more briefly if you were cut off.",
+  incomplete:
+    "Your answer did not arrive whole, and none of it is delivered. Do not continue it: say from the beginning what you have found or done, more briefly if you were cut off.",
   invalid_answer:
     "Your answer cannot be delivered. If you meant to use a tool, make a real tool call. Otherwise write it again in the form that was asked for.",
   loop: "You are in a loop. Do not do that again: use what you have, try another way, or say what stops you.",
@@ -30,7 +31,7 @@ export function wrapUpNote({ reason, observed, threshold }: Breach): string {
 }
 
 export const CARRY_ON_NOTE =
-  "Supervisor: your reply was paused there, and you may go on. Only your last reply is delivered, so it must stand by itself.";
+  "Supervisor: your reply was paused there, and you may go on. What you wrote before is not delivered, so your last reply must stand by itself.";
 
 export function steeringNote(message: string): string {
   return `Message from the operator: ${message}`;

@@ -85,6 +85,13 @@ export async function lastDeletionOf(on: Queryable, agent: string): Promise<numb
   return row?.version ?? 0;
 }
 
+/** Only entries of no run are read, which keeps it to a small part of an index. */
+export async function wasResetSince(on: Queryable, agent: string, since: Date): Promise<boolean> {
+  const resets = sql`SELECT FROM audit_entry
+    WHERE "runId" IS NULL AND action = 'trust.reset' AND subject = ${agent} AND at >= ${since} LIMIT 1`;
+  return (await read(on, resets)).length > 0;
+}
+
 /** Newest first. */
 export async function listTrustChanges(agent: string, page: PageRequest): Promise<Page<TrustChange>> {
   const cursor = checkedCursor(page.cursor);

@@ -131,13 +131,16 @@ test("an agent that fails its tests loses trust, and its tests still finish", as
 
 test("trust can be reset, and the audit log keeps what it was", async () => {
   const { capability, agents } = await stage.team([() => "Done."]);
-  await finish({ capability });
+  const { id } = await finish({ capability });
   await api().post(`/agents/${agents[0]}/trust/reset`, { reason: "A new model" });
+  await feedback(id, { ok: false });
   expect(await trustOf(agents[0])).toEqual({ capability, score: 0.5, samples: 0 });
   await stage
-    .until(async () => (await api().get("/audit?category=trust")).items.find(({ subject }) => subject === agents[0]))
+    .until(async () =>
+      (await api().get("/audit?category=trust")).items.findLast(({ action }) => action === "trust.reset"),
+    )
     .toMatchObject({
-      action: "trust.reset",
+      subject: agents[0],
       details: { reason: "A new model", was: [{ capability, score: 0.667, samples: 1 }] },
     });
   expect((await api().send("POST", "/agents/nobody/trust/reset", {})).status).toBe(404);
@@ -171,6 +174,15 @@ test("an answer that was cut off and let through is not one of an agent's good r
   const agent = await stage.agent(() => ({ text: "The parcel was", finishReason: "length" }), { thresholds });
   expect(await finish({ agent })).toMatchObject({ partial: true });
   expect((await api().post(`/agents/${agent}/calibrate`)).evidence.runs).toBe(0);
+});
+
+test("a draft does not take the name of a set that a template uses", async () => {
+  const thresholds = await stage.thresholds({});
+  const [agent, other] = [await stage.agent(() => "Done.", { thresholds }), await stage.agent(() => "Done.")];
+  const draftName = async () => (await api().post(`/agents/${agent}/calibrate`)).resource.name;
+  expect(await draftName()).toBe(thresholds);
+  await api().put("/templates/weekly", { request: { agent: other, task: "Report", thresholds } });
+  expect(await draftName()).toBe(agent);
 });
 
 test("thresholds are drafted from an agent's good runs, can be backtested, and are not stored", async () => {

@@ -3,7 +3,15 @@ import { rounded } from "@/server/rules/monitors";
 import { GENERAL } from "@/server/rules/router";
 import { faded, needsReview, type TrustRecord, trustScore, withOutcome, withoutOutcome } from "@/server/rules/trust";
 import type { RunChange } from "@/server/store/run-change";
-import { lastDeletionOf, lockTrust, saveRecord, saveTrust, takeOutcome, trustRecords } from "@/server/store/trust";
+import {
+  lastDeletionOf,
+  lockTrust,
+  saveRecord,
+  saveTrust,
+  takeOutcome,
+  trustRecords,
+  wasResetSince,
+} from "@/server/store/trust";
 import type { Work } from "./work";
 
 /** Why the agent is not trusted to act alone in this capability, or null when it is. */
@@ -53,8 +61,10 @@ export async function learnFrom(work: Work, verdict: Verdict): Promise<void> {
   if (await isStillRegistered(work)) changeTrust(work, verdict, false);
 }
 
-/** Replaces what an ended delegation did to trust. With no verdict, it no longer counts either way. */
+/** Replaces what an ended delegation did to trust. With no verdict, it no longer counts either way. What a reset forgot stays forgotten. */
 export async function relearnFrom(work: Work, verdict: Verdict | null): Promise<void> {
+  const { agent, completedAt } = work.delegation;
+  if (completedAt && (await wasResetSince(work.change.tx, agent, completedAt))) return;
   if (await isStillRegistered(work)) changeTrust(work, verdict, true);
 }
 

@@ -28,6 +28,17 @@ test.each([
   expect([reasonFor(answer), reasonFor(answer, { calls: [made] })]).toEqual(["invalid_answer", "invalid_answer"]);
 });
 
+test("a fenced call amid prose is an example only where the task asks for one", () => {
+  const call = '```json\n{"name": "refund", "arguments": {"order": "7"}}\n```';
+  const explained = `To refund an order, send:\n${call}`;
+  const task = "Write documentation for the refund tool.";
+  expect([reasonFor(explained, { task }), reasonFor(call, { task }), reasonFor(explained)]).toEqual([
+    null,
+    "invalid_answer",
+    "invalid_answer",
+  ]);
+});
+
 test("a result that no tool gave is made up", () => {
   const answer = 'Tool result: {"refunded": 5}\nThe order is refunded.';
   expect([reasonFor(answer), reasonFor(answer, { calls: [made] })]).toEqual(["invalid_answer", null]);

@@ -4,7 +4,7 @@ import type { JsonObject } from "@/server/contract/values";
 import { wasCutOff } from "../finish-reasons";
 import type { Breach } from "../monitors";
 import { outputProblems } from "./output-schema";
-import { hasWrittenResult, type MadeCall, speaksOfWrittenCalls, writtenCall } from "./written-calls";
+import { hasWrittenResult, type MadeCall, speaksOfWrittenCalls, withoutExamples, writtenCall } from "./written-calls";
 
 /** What an agent was asked, and what it has really done. */
 export type WorkRecord = {
@@ -24,10 +24,11 @@ function fault(reason: Reason, message: string): Breach {
 
 function invention(answer: string, { tools, calls, task, instructions }: WorkRecord): Breach | null {
   if (tools.length === 0) return null;
-  const tool = writtenCall(answer, tools, calls);
+  const claimed = withoutExamples(answer, task);
+  const tool = writtenCall(claimed, tools, calls);
   const message = tool
     ? `It wrote a call to ${tool} as text. Text is never run, so that call has not been made.`
-    : hasWrittenResult(answer, calls) && "It wrote a tool's result, but no tool has been called.";
+    : hasWrittenResult(claimed, calls) && "It wrote a tool's result, but no tool has been called.";
   return message && ![task, instructions].some(speaksOfWrittenCalls) ? fault("invalid_answer", message) : null;
 }
 

@@ -24,7 +24,7 @@ export function parseAnswer(answer: string): Json | undefined {
 
 export function outputProblems(answer: string, schema: JsonObject): Problem[] {
   const value = parseAnswer(answer);
-  const fault = value === undefined ? "is not JSON" : jsonFault(value);
+  const fault = value === undefined ? "is not JSON, or has other text around the JSON" : jsonFault(value);
   if (fault) return [{ path: "output", message: fault }];
   const problems = checkValue(schema, value ?? null, "output", new Allowance(STEPS));
   return problems ?? [{ path: "output", message: "takes too much work to check against the schema" }];

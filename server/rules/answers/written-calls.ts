@@ -71,3 +71,16 @@ export function hasWrittenResult(answer: string, calls: MadeCall[]): boolean {
 export function speaksOfWrittenCalls(text: string): boolean {
   return ARGUMENTS_KEY.test(text) || !text.matchAll(IN_MARKUP).next().done;
 }
+
+const ASKS_FOR_EXAMPLES =
+  /\b(?:examples? (?:of|call)|how to (?:call|use|invoke)|documentation|docs|readme|tutorial)\b/i;
+
+/** Where the task is to explain a tool, a fenced block amid prose is an example. */
+export function withoutExamples(answer: string, task: string): string {
+  if (!ASKS_FOR_EXAMPLES.test(task)) return answer;
+  const prose = answer
+    .split("```")
+    .filter((_, part) => part % 2 === 0)
+    .join("\n");
+  return prose.trim() === "" ? answer : prose;
+}
