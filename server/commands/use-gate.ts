@@ -4,7 +4,7 @@ import type { GateAnswer, GateClose, GateRequest, GateResult } from "@/server/co
 import { sameJson } from "@/server/contract/values";
 import { isPaused, loadWork, type Work } from "@/server/engine/context/work";
 import { ask, claim, hearFrom, report } from "@/server/engine/drivers/external/calls";
-import { closeSession, isSession, openSession } from "@/server/engine/drivers/external/session";
+import { closeSession, isSession, type Opener, openSession } from "@/server/engine/drivers/external/session";
 import { gateUserProblems } from "@/server/rules/check-request";
 import { holdsUnsafeInteger } from "@/server/rules/exact-integers";
 import { answerAbout } from "@/server/rules/gate-answer";
@@ -41,12 +41,13 @@ function answerIn({ change, delegation }: Work, call: CallRow): GateAnswer {
   return answerAbout({ ...call, isPaused: isPaused(change), hasEnded: delegation.state === "ended" });
 }
 
-async function startSession(agent: string, session: string, by: Actor): Promise<void> {
+async function startSession(opener: Opener): Promise<void> {
+  const { agent } = opener;
   const registry = await currentRegistry();
   const problems = gateUserProblems(agent, registry);
   if (problems.length > 0) throw badInput(...problems);
   if (isDisabled(registry, agent)) throw badInput({ path: "agent", message: `${agent} is disabled` });
-  await openSession(agent, session, registry.revision, by);
+  await openSession(opener, registry.revision);
 }
 
 export async function askGate(request: GateRequest, asker: Asker): Promise<GateAnswer> {
@@ -64,7 +65,7 @@ export async function askGate(request: GateRequest, asker: Asker): Promise<GateA
       throw conflict("callId: a call had this id, and retention has deleted its run. It must not run again.");
     if (spent.length > 0) throw conflict("session: this session was cancelled, and retention has deleted its run.");
     if (!open) {
-      await startSession(agent, session, asker.actor);
+      await startSession({ agent, session, externalKey, by: asker.actor });
       continue;
     }
     const answer = await changeRunWith(

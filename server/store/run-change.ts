@@ -216,15 +216,25 @@ export type NewRun = Pick<
 > &
   Partial<Pick<RunRow, "session" | "expect">>;
 
-/** Stores a run together with its first change. Resolves to false, storing nothing, when its key or session is taken. */
-export async function createRun(run: NewRun, body: Body<void>): Promise<boolean> {
+/**
+ * Stores a run together with its first change. Resolves to false, storing nothing, when its key or session is taken, or
+ * when `isDone` finds, once both are held, that another run has done its work.
+ */
+export async function createRun(
+  run: NewRun,
+  body: Body<void>,
+  isDone?: (tx: RunTx) => Promise<boolean>,
+): Promise<boolean> {
   const keyTaken = Symbol();
   async function insert(tx: RunTx): Promise<RunChange> {
     const rows = [{ ...run, status: "queued" }];
     const text = `WITH locked AS (${insertSql("run", rows, "$1")} ON CONFLICT DO NOTHING RETURNING ${LOCKED.text})
       SELECT to_json(locked) AS row FROM locked`;
-    const [stored] = await tx.read<{ row: LockedRow }>({ text, values: [JSON.stringify(rows)] });
-    if (!stored) throw keyTaken;
+    const [[stored], done] = await Promise.all([
+      tx.read<{ row: LockedRow }>({ text, values: [JSON.stringify(rows)] }),
+      isDone?.(tx),
+    ]);
+    if (!stored || done) throw keyTaken;
     indexRun(tx, run);
     return changeTo(tx, stored.row, run.revision);
   }

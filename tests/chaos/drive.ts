@@ -127,9 +127,14 @@ async function awaitLateAnswers(scene: Scene, accounts: Account[], reread: (plan
   });
 }
 
-async function* checkCluster({ cluster, client, runIds }: Scene, stored: number): AsyncGenerator<Violation> {
+async function* checkCluster({ cluster, client, runIds }: Scene, stored: Set<string>): AsyncGenerator<Violation> {
   for (const detail of cluster.crashes) yield { rule: "replica crashed", detail };
-  if (stored > runIds.size) yield { rule: "run started twice", detail: `${stored} runs for ${runIds.size} requests` };
+  const accepted = new Set(await Promise.all(runIds.values()));
+  for (const id of stored) {
+    if (accepted.has(id)) continue;
+    const { task, status, lastSeq } = await client.read(`/runs/${id}`);
+    yield { rule: "run started twice", detail: `"${task}" is ${status} after ${lastSeq} events` };
+  }
   const [item] = (await client.read("/escalations?status=open")).items;
   if (item) yield { rule: "item left open", detail: `${item.kind} of run ${item.runId}` };
   const audit = await client.read("/audit/verify");
@@ -153,7 +158,7 @@ async function play(scene: Scene, settings: Settings, fail: Fail) {
   await awaitLateAnswers(scene, accounts, read);
   await drain(scene, 0, async () => (await client.read("/escalations?status=open")).items.length);
   for (const account of accounts) violations.push(...check(account));
-  for await (const violation of checkCluster(scene, stored.size)) violations.push(violation);
+  for await (const violation of checkCluster(scene, stored)) violations.push(violation);
   const decisions = [...approver.decided.values()];
   return { accounts, blows, violations, decisions, logs: cluster.logs(), ...farSide.faults };
 }

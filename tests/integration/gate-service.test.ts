@@ -1,4 +1,6 @@
 import { describe, expect, test } from "vitest";
+import { createApiClient } from "../support/api";
+import { holdLocks, waitingFor } from "../support/locks";
 import { outsideAgent } from "../support/outside";
 import { QUICK_SWEEP } from "../support/server";
 import { useStage } from "../support/stage";
@@ -35,6 +37,26 @@ describe("asking", () => {
     });
     expect(await stage.logged(asked.runId, "call.started")).toMatchObject([{ args: { amount: 800 } }]);
     expect((await stage.server.api.get(`/calls?tool=${outsider.tool}`)).items).toHaveLength(1);
+  });
+
+  test("a copy of an ask that is held up until its session has closed opens no run", async () => {
+    const outsider = await outsideAgent(stage);
+    const { api, url, databaseUrl, sql } = stage.server;
+    const { token } = await api.post("/tokens", { name: "held-up", agent: outsider.agent });
+    await sql(`CREATE FUNCTION hold_up() RETURNS trigger LANGUAGE plpgsql AS
+      'BEGIN PERFORM pg_advisory_xact_lock(1); RETURN NEW; END'`);
+    await sql(`CREATE TRIGGER hold_up BEFORE INSERT ON run FOR EACH ROW
+      WHEN (NEW."createdBy"::text LIKE '%held-up%') EXECUTE FUNCTION hold_up()`);
+    const release = await holdLocks(databaseUrl, "SELECT pg_advisory_xact_lock(1)");
+    const request = outsider.request(10);
+    const copy = createApiClient(url, token).post("/gate", request);
+    await stage.until(() => waitingFor(databaseUrl, "advisory")).toHaveLength(1);
+
+    const { id, runId } = await outsider.api.post("/gate", request);
+    await outsider.close();
+    await release();
+    expect(await copy).toMatchObject({ id, runId });
+    expect((await api.get(`/runs?agent=${outsider.agent}`)).items).toMatchObject([{ id: runId }]);
   });
 
   test("gives each verdict, and a block leaves the session open", async () => {

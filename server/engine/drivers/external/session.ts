@@ -7,8 +7,8 @@ import { runRequestSchema } from "@/server/contract/run-request";
 import { failureFrom } from "@/server/rules/call";
 import { firstBlockedCall, hasCallIn, metSharedLimit, openCalls } from "@/server/store/calls";
 import { openDelegations, updateDelegation } from "@/server/store/delegations";
-import { createRun } from "@/server/store/run-change";
-import { keyOf } from "@/server/store/sessions";
+import { createRun, type RunChange } from "@/server/store/run-change";
+import { isExternalKeyTaken, keyOf } from "@/server/store/sessions";
 import { noteContinued, noteIfWaiting, wake } from "../../context/waiting";
 import type { Work } from "../../context/work";
 import { withdraw } from "../../gate/abandon";
@@ -19,13 +19,19 @@ export function isSession({ change }: Work): boolean {
   return change.run.pattern === SESSION_PATTERN;
 }
 
-/** A session is one delegation that no worker takes. Does nothing when another request has just opened it. */
-export async function openSession(agent: string, session: string, revision: number, by: Actor): Promise<void> {
+/** `externalKey` is that of the call which opens it. */
+export type Opener = { agent: string; session: string; externalKey: string; by: Actor };
+
+/**
+ * A session is one delegation that no worker takes. Does nothing when another request has just opened it, or when this
+ * one was held up while a copy of it was answered and the session closed.
+ */
+export async function openSession({ agent, session, externalKey, by }: Opener, revision: number): Promise<void> {
   const request = runRequestSchema.parse({ task: `Session ${session}`, agent, labels: { session } });
   const { task, priority, labels } = request;
   const pattern = SESSION_PATTERN;
   const run = { id: newId(), pattern, task, request, priority, labels, revision, thresholds: null, createdBy: by };
-  await createRun({ ...run, budget: null, idempotencyKey: null, session: keyOf(agent, session) }, async (change) => {
+  async function begin(change: RunChange): Promise<void> {
     change.emit("run.created", { pattern, task, by, revision });
     await advanceRun(change, request);
     change.update({ status: "running" });
@@ -35,7 +41,9 @@ export async function openSession(agent: string, session: string, revision: numb
       updateDelegation(change.tx, delegation, { state: "external", startedAt: now, gatedAt: now });
       change.emit("delegation.started", {}, delegation.id);
     }
-  });
+  }
+  const stored = { ...run, budget: null, idempotencyKey: null, session: keyOf(agent, session) };
+  await createRun(stored, begin, (tx) => isExternalKeyTaken(tx, externalKey));
 }
 
 /** Has a delegation take account of a call that was held, decided or answered: by its worker, or here for a session. */
