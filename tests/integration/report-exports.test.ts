@@ -84,7 +84,7 @@ describe("an export", () => {
     const markdown = await get(`/reports/export?format=markdown&${SCOPE}`);
     expect(markdown).toContain("| Success rate | 50% |");
     expect(markdown).toContain(`| ${clerk} | 1 | 1 | 0 | 100% | 0% | 30 | not priced |`);
-    expect(markdown).toContain("| off_topic | redirect | 1 | 1 | 0 | 100% |  |  |  |");
+    expect(markdown).toContain("| off_topic | redirect | 1 | 1 | 0 | 0 | 100% |  |  |  |");
   });
 
   test("leaves a missing rate empty, and a formula as text", async () => {
