@@ -150,8 +150,9 @@ test("a large map is opened by cell and by keyboard, and downloads whole", async
 
   const [grid, work] = [page.getByRole("slider", { name: "Items" }), region(page, "Work of mapper")];
   await grid.click({ position: { x: 35, y: 5 } });
-  await expect(work).toContainText("labelled ticket 2");
+  await expect(work).toContainText(/labelled ticket 2(?!\d)/);
   await grid.press("End");
+  await page.mouse.move(0, 0);
   await grid.press("Enter");
   await expect(work).toContainText("labelled ticket 230");
   await rows(page, "Failed items")

@@ -34,11 +34,16 @@ export function StepGrid({ label, noun, statuses, selected, onOpen }: StepGridPr
   }, []);
 
   const [cursor, setCursor] = useState<number | null>(null);
+  // Apart from the keys' cursor, or a page that shifts under a resting pointer would move that.
+  const [hovered, setHovered] = useState<number | null>(null);
   const grid = gridFor(statuses.length, width);
   const current = cursor ?? selected ?? 0;
-  const state = CELL_STATES.find(({ letter }) => letter === statuses[current]);
-  const description = `${noun} ${formatNumber(current + 1)}: ${state?.word.toLowerCase()}`;
+  const marked = hovered ?? cursor;
 
+  function describe(position: number): string {
+    const state = CELL_STATES.find(({ letter }) => letter === statuses[position]);
+    return `${noun} ${formatNumber(position + 1)}: ${state?.word.toLowerCase()}`;
+  }
   function pointedAt({ currentTarget, clientX, clientY }: MouseEvent): number | null {
     const { left, top } = currentTarget.getBoundingClientRect();
     return positionAt(grid, clientX - left, clientY - top);
@@ -57,10 +62,11 @@ export function StepGrid({ label, noun, statuses, selected, onOpen }: StepGridPr
     if (move) setCursor(Math.min(count - 1, Math.max(0, current + move)));
     else if (event.key === "Enter" || event.key === " ") onOpen(current);
     else return;
+    setHovered(null);
     event.preventDefault();
   }
 
-  const corner = cornerOf(grid, current);
+  const corner = cornerOf(grid, marked ?? current);
   return (
     <div
       ref={box}
@@ -70,16 +76,18 @@ export function StepGrid({ label, noun, statuses, selected, onOpen }: StepGridPr
       aria-valuemin={1}
       aria-valuemax={statuses.length}
       aria-valuenow={current + 1}
-      aria-valuetext={description}
+      aria-valuetext={describe(current)}
       className="relative cursor-pointer rounded-xs outline-offset-4"
       onKeyDown={onKeyDown}
       onFocus={() => setCursor(current)}
       onBlur={() => setCursor(null)}
-      onMouseMove={(event) => setCursor(pointedAt(event))}
-      onMouseLeave={() => setCursor(null)}
+      onMouseMove={(event) => setHovered(pointedAt(event))}
+      onMouseLeave={() => setHovered(null)}
       onClick={(event) => {
         const position = pointedAt(event);
-        if (position !== null) onOpen(position);
+        if (position === null) return;
+        setCursor(position);
+        onOpen(position);
       }}
     >
       {width > 0 && (
@@ -90,10 +98,10 @@ export function StepGrid({ label, noun, statuses, selected, onOpen }: StepGridPr
             ))}
           </g>
           {selected !== null && <Ring grid={grid} position={selected} className="stroke-ink" />}
-          {cursor !== null && <Ring grid={grid} position={cursor} className="stroke-muted" />}
+          {marked !== null && <Ring grid={grid} position={marked} className="stroke-muted" />}
         </svg>
       )}
-      {cursor !== null && (
+      {marked !== null && (
         <span
           className="pointer-events-none absolute z-10 whitespace-nowrap rounded bg-ink px-1.5 py-0.5 text-surface text-xs tabular-nums"
           style={{
@@ -101,7 +109,7 @@ export function StepGrid({ label, noun, statuses, selected, onOpen }: StepGridPr
             ...(corner.x < width / 2 ? { left: corner.x } : { right: width - corner.x - grid.side }),
           }}
         >
-          {description}
+          {describe(marked)}
         </span>
       )}
     </div>
